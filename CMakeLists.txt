@@ -1,0 +1,92 @@
+cmake_minimum_required(VERSION 3.25)
+project(qconv VERSION 0.1.0 LANGUAGES CXX)
+
+option(QCONV_BUILD_TESTS "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+# Contracting a multiply and an add would make rounding depend on the CPU.
+add_compile_options(-ffp-contract=off)
+# abseil's status macros hold an `else` of their own, which GCC takes for a dangling one.
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-dangling-else)
+
+find_package(absl CONFIG REQUIRED)
+find_package(CLI11 CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(protobuf CONFIG REQUIRED)
+find_package(ONNX 1.22 CONFIG REQUIRED)
+find_package(re2 CONFIG REQUIRED)
+find_package(simdjson CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+find_package(yaml-cpp CONFIG REQUIRED)
+# libzip's CMake package wants the headers of every compressor that it was built with.
+find_library(LIBZIP zip REQUIRED)
+
+# qconv_module(folder USES module... LINKS library...) makes one library of a folder's sources.
+function(qconv_module folder)
+  cmake_parse_arguments(MODULE "" "" "USES;LINKS" ${ARGN})
+  cmake_path(GET folder FILENAME name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cc")
+  list(TRANSFORM MODULE_USES PREPEND qconv_)
+  add_library(qconv_${name} STATIC ${sources})
+  target_link_libraries(qconv_${name} PUBLIC ${MODULE_USES} PRIVATE ${MODULE_LINKS})
+endfunction()
+
+# The dependency table. A module may include the modules that it uses and those that they use, but
+# only its own libraries. tests/end_to_end/test_architecture.py holds every #include to it.
+qconv_module(converter/base LINKS yaml-cpp::yaml-cpp)
+qconv_module(converter/tensor USES base)
+qconv_module(converter/quant USES tensor)
+qconv_module(converter/ir USES quant)
+qconv_module(converter/formats USES ir
+             LINKS ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf simdjson::simdjson ${LIBZIP})
+qconv_module(converter/kernels USES quant LINKS hwy::hwy Threads::Threads)
+qconv_module(converter/ops USES ir kernels)
+qconv_module(converter/target USES ops)
+qconv_module(converter/analysis USES ops)
+qconv_module(converter/exec USES target)
+qconv_module(converter/rewrite USES analysis exec formats)
+qconv_module(converter/match USES rewrite LINKS re2::re2)
+qconv_module(converter/bind USES rewrite)
+qconv_module(converter/emit USES rewrite)
+qconv_module(converter/verify USES bind)
+qconv_module(converter/driver USES emit match verify LINKS nlohmann_json::nlohmann_json)
+qconv_module(passes USES match)
+qconv_module(converter/cli USES driver passes LINKS CLI11::CLI11)
+
+target_include_directories(qconv_base PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(qconv_base PUBLIC absl::flat_hash_map absl::status absl::status_macros
+                                        absl::statusor absl::str_format absl::strings)
+
+# Rules and target profiles are compiled in, so that the program is one file.
+file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+     patterns/*.yaml schemas/targets/*.yaml)
+list(JOIN embedded "," embedded_names)
+add_custom_command(
+  OUTPUT embedded.cc
+  COMMAND "${CMAKE_COMMAND}" "-DROOT=${PROJECT_SOURCE_DIR}" "-DFILES=${embedded_names}"
+          -DOUTPUT=embedded.cc -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake"
+  DEPENDS ${embedded} cmake/embed.cmake
+  VERBATIM)
+target_sources(qconv_base PRIVATE embedded.cc)
+set_source_files_properties(converter/base/version.cc
+                            PROPERTIES COMPILE_DEFINITIONS QCONV_VERSION="${PROJECT_VERSION}")
+
+add_executable(qconv converter/main.cc)
+target_link_libraries(qconv PRIVATE qconv_cli)
+install(TARGETS qconv)
+
+if(QCONV_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,42 @@
+#ifndef QCONV_ANALYSIS_RANGES_H_
+#define QCONV_ANALYSIS_RANGES_H_
+
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "converter/ops/registry.h"
+#include "converter/quant/interval.h"
+
+namespace qconv {
+
+// Sound ranges, from the graph alone: whatever the inputs, a value stays inside its range.
+// Sums of products have none here. Their worst case is so wide that a grid over it would be
+// useless.
+class RangeAnalysis {
+ public:
+  // The graph may gain grids while the analysis lives; it must not change otherwise.
+  RangeAnalysis(const Graph& graph, const OpRegistry& ops);
+
+  Interval Of(ValueId id);
+
+  // What a node can compute before its output is rounded.
+  Interval Produced(NodeId id);
+
+  // A range to which an operand may be clamped, with no effect on the node's outputs once they are
+  // clamped to `output`.
+  Interval Needed(Use use, Interval output);
+
+ private:
+  std::vector<Interval> OfInputs(const Node& node);
+
+  const Graph& graph_;
+  const OpRegistry& ops_;
+  absl::flat_hash_map<ValueId, Interval> known_;
+};
+
+// The lowest and the highest of a constant's numbers. Unbounded if they cannot be read.
+Interval RangeOfConstant(const Value& value);
+
+}  // namespace qconv
+
+#endif  // QCONV_ANALYSIS_RANGES_H_

@@ -1,0 +1,44 @@
+#ifndef QCONV_BASE_ATOMIC_FILE_H_
+#define QCONV_BASE_ATOMIC_FILE_H_
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "converter/base/status.h"
+
+namespace qconv {
+
+// A file that appears under its name whole, at Commit, or not at all.
+class AtomicFile {
+ public:
+  static absl::StatusOr<std::unique_ptr<AtomicFile>> Create(const std::string& path);
+
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  absl::Status Append(std::string_view bytes);
+
+  // Where what has been appended can be read before Commit.
+  const std::string& draft_path() const { return draft_path_; }
+
+  absl::Status Commit();
+
+ private:
+  AtomicFile() = default;
+  absl::Status Failure(std::string_view action) const;
+
+  std::string given_path_;
+  std::string final_path_;  // links resolved
+  std::string draft_path_;
+  std::string temporary_path_;
+  int descriptor_ = -1;
+};
+
+// Whether two paths lead to one file, existing or not.
+bool IsSameFile(const std::string& a, const std::string& b);
+
+}  // namespace qconv
+
+#endif  // QCONV_BASE_ATOMIC_FILE_H_

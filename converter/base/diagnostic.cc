@@ -1,0 +1,69 @@
+#include "converter/base/diagnostic.h"
+
+#include <array>
+#include <cstddef>
+
+namespace qconv {
+namespace {
+
+struct CodeInfo {
+  std::string_view name;
+  Severity usual;
+  Severity strict;
+};
+
+CodeInfo InfoOf(Code code) {
+  using enum Severity;
+  switch (code) {
+    case Code::kAxisGuessed:
+      return {"axis-guessed", kWarning, kError};
+    case Code::kCoarseGrid:
+      return {"coarse-grid", kWarning, kError};
+    case Code::kContradictoryEntry:
+      return {"contradictory-entry", kWarning, kError};
+    case Code::kDanglingInput:
+      return {"dangling-input", kError, kError};
+    case Code::kDynamicShape:
+      return {"dynamic-shape", kWarning, kError};
+    case Code::kEntryInBody:
+      return {"entry-in-body", kWarning, kError};
+    case Code::kMisfiledEntry:
+      return {"misfiled-entry", kNote, kNote};
+    case Code::kMissingEncoding:
+      return {"missing-encoding", kWarning, kError};
+    case Code::kNewerOpset:
+      return {"newer-opset", kWarning, kError};
+    case Code::kNotChecked:
+      return {"not-checked", kWarning, kError};
+    case Code::kNotInteger:
+      return {"not-integer", kWarning, kError};
+    case Code::kSimulationFarFromFloat:
+      return {"simulation-far-from-float", kWarning, kWarning};
+    case Code::kTargetMiscomputes:
+      return {"target-miscomputes", kWarning, kError};
+    case Code::kUnknownField:
+      return {"unknown-field", kWarning, kWarning};
+    case Code::kUnmatchedEntry:
+      return {"unmatched-entry", kWarning, kWarning};
+    case Code::kVerificationDiffers:
+      return {"verification-differs", kError, kError};
+    case Code::kWeightWithoutEntry:
+      return {"weight-without-entry", kWarning, kError};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string_view NameOf(Code code) { return InfoOf(code).name; }
+
+std::string_view NameOf(Severity severity) {
+  constexpr std::array kNames = {"note", "warning", "error"};
+  return kNames.at(static_cast<size_t>(severity));
+}
+
+Severity SeverityOf(Code code, bool strict) {
+  return strict ? InfoOf(code).strict : InfoOf(code).usual;
+}
+
+}  // namespace qconv

@@ -1,0 +1,54 @@
+#ifndef QCONV_BASE_DIAGNOSTIC_H_
+#define QCONV_BASE_DIAGNOSTIC_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace qconv {
+
+enum class Severity : uint8_t { kNote, kWarning, kError };
+
+// What can be wrong with a model. Programs match on the names, so a name never changes.
+// docs/diagnostics.md explains each.
+enum class Code : uint8_t {
+  kAxisGuessed,
+  kCoarseGrid,
+  kContradictoryEntry,
+  kDanglingInput,
+  kDynamicShape,
+  kEntryInBody,
+  kMisfiledEntry,
+  kMissingEncoding,
+  kNewerOpset,
+  kNotChecked,
+  kNotInteger,
+  kSimulationFarFromFloat,
+  kTargetMiscomputes,
+  kUnknownField,
+  kUnmatchedEntry,
+  kVerificationDiffers,
+  kWeightWithoutEntry,
+};
+
+struct Diagnostic {
+  Code code;
+  std::string tensor;  // empty if the finding is about no single tensor
+  std::string cause;
+  std::string remedy;
+
+  auto operator<=>(const Diagnostic&) const = default;
+};
+
+using Diagnostics = std::vector<Diagnostic>;
+
+std::string_view NameOf(Code code);
+std::string_view NameOf(Severity severity);
+
+// `strict` makes an error of every finding that leaves something guessed, unproven or in float.
+Severity SeverityOf(Code code, bool strict);
+
+}  // namespace qconv
+
+#endif  // QCONV_BASE_DIAGNOSTIC_H_

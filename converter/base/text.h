@@ -1,0 +1,29 @@
+#ifndef QCONV_BASE_TEXT_H_
+#define QCONV_BASE_TEXT_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "converter/base/status.h"
+
+namespace qconv {
+
+// A name as messages show it.
+std::string Quoted(std::string_view name);
+
+// "1 tensor", "2 tensors"; `plural` is for nouns that do not just take an s.
+std::string Counted(int64_t count, std::string_view noun, std::string_view plural = {});
+
+// Escapes control characters, so that a name from a model cannot steer a terminal.
+std::string Printable(std::string_view text);
+
+// One word of a POSIX shell command.
+std::string ShellQuoted(std::string_view word);
+
+// A text file's content as UTF-8 without a byte-order mark, whether it was saved so or as UTF-16.
+absl::StatusOr<std::string> DecodeText(std::string_view bytes);
+
+}  // namespace qconv
+
+#endif  // QCONV_BASE_TEXT_H_

@@ -1,0 +1,7 @@
+#include "converter/base/version.h"
+
+namespace qconv {
+
+std::string_view Version() { return QCONV_VERSION; }
+
+}  // namespace qconv

@@ -1,0 +1,191 @@
+#include "converter/bind/bind.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "converter/base/text.h"
+#include "converter/ops/axes.h"
+
+namespace qconv {
+namespace {
+
+constexpr int kMostHopsToConsumer = 8;
+
+// The axes of a value that its consumers take for output channels, seen through Identity and
+// Transpose.
+std::set<int> ChannelAxes(const Graph& graph, const OpRegistry& ops, ValueId id, int hops_left) {
+  std::set<int> axes;
+  for (const Use use : graph.value(id).uses) {
+    const Node& node = graph.node(use.node);
+    if (const std::optional<int> axis = ops.ChannelAxis(graph, use)) axes.insert(*axis);
+    if (hops_left == 0 || (!node.Is("Identity") && !node.Is("Transpose"))) continue;
+    const size_t rank = graph.value(id).type.rank();
+    const auto permutation = node.Is("Transpose") ? PermutationOf(node, rank) : AxesOrAll({}, rank);
+    for (const int axis : ChannelAxes(graph, ops, node.output(), hops_left - 1)) {
+      if (permutation.ok() && axis < std::ssize(*permutation))
+        axes.insert(static_cast<int>((*permutation)[axis]));
+    }
+  }
+  return axes;
+}
+
+bool IsInBody(const Graph& graph, const std::string& name) {
+  return graph.Find(name) == ValueId::kNone && graph.IsNameTaken(name);
+}
+
+bool SameForm(const FileEntry& a, const FileEntry& b) {
+  const auto* grid = std::get_if<Encoding>(&a.form);
+  const auto* other = std::get_if<Encoding>(&b.form);
+  if (grid && other) return grid->SameGrid(*other) && a.stated_axis == b.stated_axis;
+  return a.form.index() == b.form.index();
+}
+
+class Binder {
+ public:
+  Binder(const OpRegistry& ops, Graph& graph, Diagnostics& diagnostics)
+      : ops_(ops), graph_(graph), diagnostics_(diagnostics) {}
+
+  absl::StatusOr<InputEntry> Bind(const FileEntry& file_entry, EntryId entry_id) {
+    InputEntry entry{.name = file_entry.name};
+    if (const auto [first, is_first] = seen_.emplace(entry.name, &file_entry); !is_first) {
+      if (!SameForm(*first->second, file_entry))
+        return BadInput("it is given twice, with different grids; remove one");
+      entry.refusal = "it repeats an earlier entry";
+      return entry;
+    }
+    const ValueId id = graph_.Find(entry.name);
+    if (id == ValueId::kNone) return Unbound(std::move(entry));
+    // The file's word that a tensor can be quantized is all that is known of an unknown op's
+    // output.
+    if (TensorType type = graph_.value(id).type;
+        type.dtype == DType::kUnknown && type.opaque.empty()) {
+      type.dtype = DType::kFloat32;
+      graph_.SetType(id, type);
+    }
+    const Value& value = graph_.value(id);
+    if (!value.is_float()) {
+      entry.refusal =
+          absl::StrCat("the tensor is ", NameOf(value.type.dtype), ", which is not quantized");
+      return entry;
+    }
+    if (value.encoding())
+      return ModelFault(
+          "the model's own Q/DQ nodes quantize this tensor too; give the float model, or no "
+          "encodings");
+    ABSL_ASSIGN_OR_RETURN(entry.state, StateOf(file_entry, id));
+    entry.state.entry = entry_id;
+    entry.value = id;
+    graph_.SetState(id, entry.state);
+    if (file_entry.section == Section::kParameters && !graph_.ConstantBehind(id))
+      NoteMisfiled(value);
+    return entry;
+  }
+
+ private:
+  void NoteMisfiled(const Value& value) {
+    diagnostics_.push_back(
+        {Code::kMisfiledEntry, value.name,
+         "it is an activation, but its entry is under param_encodings; it was applied",
+         "move the entry to activation_encodings before giving the file to another tool"});
+  }
+
+  InputEntry Unbound(InputEntry entry) {
+    if (IsInBody(graph_, entry.name)) {
+      entry.refusal =
+          "the tensor is inside the body of an If, a Loop or a Scan, or was merged with a Q/DQ "
+          "pair";
+      diagnostics_.push_back({Code::kEntryInBody, entry.name,
+                              absl::StrCat("its entry was not applied: ", entry.refusal),
+                              "move the op out of the body to quantize it"});
+    } else {
+      diagnostics_.push_back(
+          {Code::kUnmatchedEntry, entry.name,
+           "no tensor of the model has this name, so its entry was not applied",
+           "if the model was changed after quantization, quantize the changed model"});
+    }
+    return entry;
+  }
+
+  absl::StatusOr<QuantState> StateOf(const FileEntry& entry, ValueId id) {
+    if (const auto* kept = std::get_if<KeepFloat>(&entry.form)) return QuantState{*kept};
+    if (const auto* width = std::get_if<Unspecified>(&entry.form)) return QuantState{*width};
+    const TensorType& type = graph_.value(id).type;
+    if (type.dtype != DType::kFloat32)
+      return Unsupported("the tensor is ", NameOf(type.dtype), "; export the model in float32");
+    Encoding grid = std::get<Encoding>(entry.form);
+    if (!grid.per_tensor()) {
+      if (!type.shape)
+        return ModelFault(
+            "it has a scale for each channel of a tensor of unknown shape; quantize it per tensor");
+      ABSL_ASSIGN_OR_RETURN(
+          const int axis, entry.stated_axis ? NormalizeAxis(*entry.stated_axis, type.shape->size())
+                                            : FindAxis(id, std::ssize(grid.scales())));
+      ABSL_ASSIGN_OR_RETURN(const Encoding along,
+                            Encoding::Make(grid.type(), Granularity::PerAxis(axis), grid.scales(),
+                                           grid.zero_points()));
+      if (const absl::Status fits = along.CheckFits(*type.shape); !fits.ok())
+        return ModelFault(fits.message(), kSameExport);
+      grid = along.WithRounding(grid.rounding());
+    }
+    return QuantState::On(grid, Origin::kFile, "");
+  }
+
+  absl::StatusOr<int> FindAxis(ValueId id, int64_t count) {
+    const Value& value = graph_.value(id);
+    const Shape& shape = *value.type.shape;
+    const std::set<int> wanted = ChannelAxes(graph_, ops_, id, kMostHopsToConsumer);
+    std::set<int> fitting;
+    for (int axis = 0; axis < std::ssize(shape); ++axis) {
+      if (shape[axis] == count) fitting.insert(axis);
+    }
+    if (fitting.empty())
+      return ModelFault("it has ", count, " scales, but no axis of ", ToString(shape),
+                        " has that size", kSameExport);
+    if (wanted.size() == 1 && fitting.contains(*wanted.begin())) return *wanted.begin();
+    if (fitting.size() > 1) {
+      return ModelFault("several axes of ", ToString(shape), " fit its ", count,
+                        " scales, and its readers do not say which; "
+                        "export encodings of version 2.0.0, which state the axis");
+    }
+    if (count != ElementCount(shape) && !wanted.contains(*fitting.begin())) {
+      diagnostics_.push_back(
+          {Code::kAxisGuessed, value.name,
+           absl::StrCat("its scales were put along axis ", *fitting.begin(),
+                        ", the only one of their number; no reader has its channels there"),
+           "export encodings of version 2.0.0, which state the axis"});
+    }
+    return *fitting.begin();
+  }
+
+  static constexpr std::string_view kSameExport =
+      "; check that the model and the encodings come from one export";
+
+  const OpRegistry& ops_;
+  Graph& graph_;
+  Diagnostics& diagnostics_;
+  absl::flat_hash_map<std::string, const FileEntry*> seen_;
+};
+
+}  // namespace
+
+absl::Status BindEntries(const std::vector<FileEntry>& file, const OpRegistry& ops, Graph& graph,
+                         std::vector<InputEntry>& entries, Diagnostics& diagnostics) {
+  Binder binder(ops, graph, diagnostics);
+  for (const FileEntry& file_entry : file) {
+    ABSL_ASSIGN_OR_RETURN(InputEntry entry,
+                          Within(absl::StrCat("entry ", Quoted(file_entry.name)),
+                                 binder.Bind(file_entry, static_cast<EntryId>(entries.size()))));
+    entries.push_back(std::move(entry));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace qconv

@@ -1,0 +1,149 @@
+#include "converter/bind/lift.h"
+
+#include <algorithm>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "converter/ops/qdq.h"
+
+namespace qconv {
+namespace {
+
+class Lifter {
+ public:
+  Lifter(Graph& graph, std::vector<InputEntry>& entries) : graph_(graph), entries_(entries) {}
+
+  absl::Status Run() {
+    for (const NodeId id : graph_.Nodes()) {
+      if (!IsQdq(graph_.node(id))) continue;
+      const absl::StatusOr<Encoding> grid = GridOfQdq(graph_, graph_.node(id));
+      if (grid.ok()) grids_.emplace(id, *grid);
+      if (!grid.ok() && !absl::IsUnimplemented(grid.status()))
+        return Within(graph_.Describe(graph_.node(id)), grid.status());
+    }
+    for (const NodeId id : graph_.Nodes()) {
+      if (!graph_.contains(id) || !grids_.contains(id)) continue;
+      graph_.node(id).Is(kQuantize) ? LiftQuantize(id) : LiftDequantize(id);
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  void Mark(ValueId id, const Encoding& grid) {
+    QuantState state = QuantState::On(grid, Origin::kLifted, "");
+    state.entry = static_cast<EntryId>(entries_.size());
+    entries_.push_back({graph_.value(id).name, state, id});
+    graph_.SetState(id, std::move(state));
+  }
+
+  bool Reads(Use use, std::string_view op, const Encoding& grid) const {
+    return use.operand == 0 && graph_.node(use.node).Is(op) && grids_.contains(use.node) &&
+           grids_.at(use.node).SameCodes(grid);
+  }
+
+  // Also removes the constants that only this node read, unless they have an entry to account for.
+  void Remove(NodeId id) {
+    const std::vector<ValueId> operands = graph_.node(id).operands;
+    graph_.RemoveNode(id);
+    for (const ValueId operand : operands) {
+      if (!graph_.contains(operand)) continue;
+      const Value& value = graph_.value(operand);
+      if (value.constant && value.uses.empty() && !value.is_output &&
+          value.quant.entry == EntryId::kNone)
+        graph_.RemoveValue(operand);
+    }
+  }
+
+  // `from` has no producer left; its readers read `to`.
+  void Merge(ValueId from, ValueId to) {
+    for (const Use use : std::set<Use>(graph_.value(from).uses)) graph_.SetOperand(use, to);
+    graph_.RemoveValue(from);
+  }
+
+  void LiftDequantize(NodeId id) {
+    const Encoding grid = grids_.at(id);
+    const ValueId real = graph_.node(id).output();
+    if (const Constant* codes = graph_.ConstantBehind(graph_.node(id).input(0))) {
+      const Constant numbers = Constant::Dequantized(*codes, grid);
+      Remove(id);
+      graph_.SetConstant(real, numbers);
+    }
+    Mark(real, grid);
+  }
+
+  void LiftQuantize(NodeId id) {
+    const Encoding grid = grids_.at(id);
+    const ValueId source = graph_.node(id).input(0);
+    const ValueId codes = graph_.node(id).output();
+    if (const Constant* numbers = graph_.ConstantBehind(source)) {
+      const Constant quantized = numbers->Codes(grid);
+      Remove(id);
+      graph_.SetConstant(codes, quantized);
+      return;
+    }
+    std::vector<ValueId> reals = TakeDequantizers(codes, grid);
+    const Value& value = graph_.value(source);
+    const auto quantizes_alike = [&](Use use) { return Reads(use, kQuantize, grid); };
+    // The grid is the tensor's own if nobody sees it any other way.
+    const bool is_own = value.encoding()
+                            ? value.encoding()->SameCodes(grid)
+                            : !value.is_output && std::ranges::all_of(value.uses, quantizes_alike);
+    if (graph_.value(codes).uses.empty() && !graph_.value(codes).is_output) {
+      Remove(id);
+      graph_.RemoveValue(codes);
+    }
+    if (!is_own && reals.empty()) return;
+    ValueId carrier = source;
+    if (!is_own) {
+      carrier = reals.front();
+      graph_.AddNode({std::string(kRequantize), {source}, {carrier}});
+    } else if (!value.encoding() && !reals.empty() && graph_.value(reals.front()).is_output &&
+               value.producer != NodeId::kNone) {
+      carrier = reals.front();  // an output keeps its name
+      Node producer = graph_.node(value.producer);
+      graph_.RemoveNode(value.producer);
+      std::ranges::replace(producer.outputs, source, carrier);
+      graph_.AddNode(std::move(producer));
+      Merge(source, carrier);
+    }
+    if (graph_.value(carrier).encoding() == nullptr) Mark(carrier, grid);
+    std::erase(reals, carrier);
+    for (const ValueId real : reals) Join(real, carrier, grid);
+  }
+
+  void Join(ValueId real, ValueId carrier, const Encoding& grid) {
+    if (!graph_.value(real).is_output) return Merge(real, carrier);
+    graph_.AddNode({std::string(kRequantize), {carrier}, {real}});
+    Mark(real, grid);
+  }
+
+  // Removes the DQs that undo a Q. Returns their outputs, the one with the best claim to name the
+  // tensor first: a graph output, or else the shortest.
+  std::vector<ValueId> TakeDequantizers(ValueId codes, const Encoding& grid) {
+    std::vector<ValueId> reals;
+    for (const Use use : std::set<Use>(graph_.value(codes).uses)) {
+      if (!Reads(use, kDequantize, grid)) continue;
+      reals.push_back(graph_.node(use.node).output());
+      Remove(use.node);
+    }
+    std::ranges::stable_sort(reals, {}, [&](ValueId id) {
+      return std::pair(!graph_.value(id).is_output, graph_.value(id).name.size());
+    });
+    return reals;
+  }
+
+  Graph& graph_;
+  std::vector<InputEntry>& entries_;
+  absl::flat_hash_map<NodeId, Encoding> grids_;
+};
+
+}  // namespace
+
+absl::Status LiftQdq(Graph& graph, std::vector<InputEntry>& entries) {
+  return Lifter(graph, entries).Run();
+}
+
+}  // namespace qconv

@@ -1,0 +1,14 @@
+#ifndef QCONV_CLI_CLI_H_
+#define QCONV_CLI_CLI_H_
+
+#include <ostream>
+
+namespace qconv {
+
+// The whole program. Returns its exit status: 0 done, 1 the model has a fault or verification
+// differs, 2 wrong usage or unreadable input, 3 a bug in qconv.
+int RunCommandLine(int argc, const char* const* argv, std::ostream& out, std::ostream& errors);
+
+}  // namespace qconv
+
+#endif  // QCONV_CLI_CLI_H_

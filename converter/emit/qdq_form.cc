@@ -1,0 +1,182 @@
+#include "converter/emit/qdq_form.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "converter/ops/qdq.h"
+
+namespace qconv {
+namespace {
+
+class Emitter {
+ public:
+  explicit Emitter(const Graph& source) : source_(source) {
+    for (const ValueId id : source.Values()) out_.ReserveName(source.value(id).name);
+    for (const NodeId id : source.Nodes()) {
+      node_names_.emplace(source.node(id).name, id);
+      for (const Body& body : source.node(id).bodies()) out_.ReserveNamesOf(*body);
+    }
+  }
+
+  Graph Run() && {
+    out_.title = source_.title;
+    for (const ValueId id : source_.inputs()) {
+      forms_[id].real = Named(id);
+      out_.AddInput(forms_[id].real);
+    }
+    for (const NodeId id : source_.Nodes()) EmitNode(id);
+    for (const ValueId id : source_.outputs()) out_.AddOutput(AsOutput(id));
+    return std::move(out_);
+  }
+
+ private:
+  // The tensors that stand for one value.
+  struct Form {
+    ValueId real = ValueId::kNone;  // before any Q
+    ValueId codes = ValueId::kNone;
+    ValueId scale = ValueId::kNone;
+    ValueId zero_point = ValueId::kNone;
+    ValueId named = ValueId::kNone;  // whichever has the value's own name
+    bool dequantized = false;        // `real` comes out of one of the model's own DQs
+  };
+
+  ValueId Named(ValueId id) {
+    const ValueId named = out_.AddReservedValue(source_.value(id).name);
+    out_.SetType(named, source_.value(id).type);
+    return forms_[id].named = named;
+  }
+
+  ValueId Suffixed(ValueId id, std::string_view suffix, DType dtype) {
+    TensorType type = source_.value(id).type;
+    type.dtype = dtype;
+    return out_.AddValue(absl::StrCat(source_.value(id).name, suffix), type);
+  }
+
+  // Whether the node is one of the model's own Qs or DQs, and on this value's grid.
+  bool SpellsGridOf(const Node& node, ValueId id) const {
+    if (!IsQdq(node) || source_.value(id).encoding() == nullptr) return false;
+    const absl::StatusOr<Encoding> grid = GridOfQdq(source_, node);
+    return grid.ok() && grid->SameGrid(*source_.value(id).encoding());
+  }
+
+  // Runtimes want node names unique, and the vendor's tools report by them.
+  void Add(Node node, NodeId original = NodeId::kNone) {
+    const bool keeps_name =
+        original != NodeId::kNone && !node.name.empty() && node_names_.at(node.name) == original;
+    if (!keeps_name) {
+      const auto named =
+          std::ranges::find_if(node.outputs, [](ValueId id) { return id != ValueId::kNone; });
+      node.name = absl::StrCat(out_.value(*named).name, "/", node.op);
+      while (!node_names_.emplace(node.name, NodeId::kNone).second) node.name += "_";
+    }
+    out_.AddNode(std::move(node));
+  }
+
+  void AddQdq(std::string_view op, ValueId id, ValueId from, ValueId to) {
+    const Granularity& granularity = source_.value(id).encoding()->granularity();
+    Node node{std::string(op), {from, forms_[id].scale, forms_[id].zero_point}, {to}};
+    if (granularity.kind != Granularity::Kind::kPerTensor)
+      node.attributes["axis"] = int64_t{granularity.axis};
+    if (granularity.kind == Granularity::Kind::kBlocked)
+      node.attributes["block_size"] = granularity.block_size;
+    Add(std::move(node));
+  }
+
+  ValueId Codes(ValueId id) {
+    if (forms_[id].codes != ValueId::kNone) return forms_[id].codes;
+    const Value& value = source_.value(id);
+    const Encoding& grid = *value.encoding();
+    const Shape shape = grid.granularity().ScaleShape(value.type.shape.value_or(Shape()));
+    const DType storage = grid.type().storage();
+    const Tensor scales =
+        Tensor::FromDoubles(DType::kFloat32, shape, {grid.scales().begin(), grid.scales().end()});
+    Form& form = forms_[id];
+    form.scale = out_.AddConstant(value.name + "_scale", Constant(scales));
+    form.zero_point = out_.AddConstant(
+        value.name + "_zero_point", Constant(Tensor::FromInts(storage, shape, grid.zero_points())));
+    form.codes = Suffixed(id, "_q", storage);
+    if (value.constant) {
+      out_.SetConstant(form.codes, value.constant->Codes(grid));
+    } else {
+      AddQdq(kQuantize, id, form.real, form.codes);
+    }
+    return form.codes;
+  }
+
+  // The tensor that one reader of the value gets.
+  ValueId Read(ValueId id) {
+    const Value& value = source_.value(id);
+    if (value.encoding() == nullptr && forms_[id].real == ValueId::kNone) {
+      forms_[id].real = Named(id);
+      if (value.constant) out_.SetConstant(forms_[id].real, *value.constant);
+    }
+    if (value.encoding() == nullptr || forms_[id].dequantized) return forms_[id].real;
+    const bool takes_name = forms_[id].named == ValueId::kNone && !value.is_output;
+    const ValueId codes = Codes(id);
+    const ValueId real = takes_name ? Named(id) : Suffixed(id, "_dq", DType::kFloat32);
+    AddQdq(kDequantize, id, codes, real);
+    return real;
+  }
+
+  ValueId AsOutput(ValueId id) {
+    if (forms_[id].named != ValueId::kNone) return forms_[id].named;
+    if (source_.value(id).encoding() == nullptr) return Read(id);
+    const ValueId codes = Codes(id);
+    AddQdq(kDequantize, id, codes, Named(id));
+    return forms_[id].named;
+  }
+
+  void EmitNode(NodeId id) {
+    const Node& original = source_.node(id);
+    Node node = original;
+    for (ValueId& operand : node.operands) {
+      if (operand == ValueId::kNone) continue;
+      const bool is_own_q =
+          node.Is(kQuantize) && !source_.value(operand).constant && SpellsGridOf(original, operand);
+      operand = is_own_q ? forms_[operand].real : Read(operand);
+    }
+    if (node.Is(kRequantize)) {
+      // Between two grids it is just the next Q.
+      if (source_.value(original.input(0)).encoding() && source_.value(node.output()).encoding()) {
+        forms_[node.output()].real = node.input(0);
+        return;
+      }
+      node.op = "Identity";
+    }
+    for (ValueId& output : node.outputs) {
+      if (output == ValueId::kNone) continue;
+      const Value& value = source_.value(output);
+      Form& form = forms_[output];
+      form.dequantized = node.Is(kDequantize) && SpellsGridOf(original, output);
+      const bool leaves_name_to_dq = value.is_output && value.encoding() && !form.dequantized;
+      output = form.real =
+          leaves_name_to_dq ? Suffixed(output, "_float", DType::kFloat32) : Named(output);
+    }
+    Add(std::move(node), id);
+    // A target runs an op in integers only if all its outputs are quantized, read or not.
+    for (const ValueId output : original.outputs) {
+      if (output != ValueId::kNone && source_.value(output).uses.empty() &&
+          !source_.value(output).is_output)
+        Read(output);
+    }
+  }
+
+  const Graph& source_;
+  Graph out_;
+  std::map<ValueId, Form> forms_;
+  absl::flat_hash_map<std::string, NodeId> node_names_;  // and the node that has the right to each
+};
+
+}  // namespace
+
+Model QdqForm(const Model& model) {
+  return {Emitter(model.graph).Run(), model.opsets, model.annotations};
+}
+
+}  // namespace qconv

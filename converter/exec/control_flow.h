@@ -1,0 +1,13 @@
+#ifndef QCONV_EXEC_CONTROL_FLOW_H_
+#define QCONV_EXEC_CONTROL_FLOW_H_
+
+#include "converter/ops/registry.h"
+
+namespace qconv {
+
+// Runs an If or a Loop. The call's inputs end with the node's captures. Bodies run in float.
+absl::StatusOr<Tensors> RunControlFlow(const OpCall& call, const OpRegistry& ops);
+
+}  // namespace qconv
+
+#endif  // QCONV_EXEC_CONTROL_FLOW_H_

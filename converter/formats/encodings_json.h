@@ -1,0 +1,42 @@
+#ifndef QCONV_FORMATS_ENCODINGS_JSON_H_
+#define QCONV_FORMATS_ENCODINGS_JSON_H_
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "converter/base/diagnostic.h"
+#include "converter/base/status.h"
+
+namespace qconv {
+
+// The JSON of an encodings file, entry by entry, before any field is given a meaning.
+
+enum class Section : uint8_t { kActivations, kParameters, kUnsplit };
+
+struct JsonField {
+  std::string text;             // a string, or "true" or "false"
+  std::vector<double> numbers;  // a number, a string that spells one, or lists of them, flattened
+  int depth = 0;                // of those lists
+  bool is_object = false;
+};
+
+// A null field is absent.
+using JsonRecord = std::map<std::string, JsonField, std::less<>>;
+
+struct JsonEntry {
+  std::string name;
+  Section section;
+  std::vector<JsonRecord> records;  // several only in the dictionary layout: one a channel
+};
+
+// Streams through the text, and hands over one entry at a time. The layout is told from the
+// structure, since files misstate their version.
+absl::Status ForEachJsonEntry(const std::string& text, Diagnostics& diagnostics,
+                              const std::function<absl::Status(const JsonEntry&)>& visit);
+
+}  // namespace qconv
+
+#endif  // QCONV_FORMATS_ENCODINGS_JSON_H_

@@ -1,0 +1,254 @@
+#include "converter/formats/encodings_reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "converter/base/mapped_file.h"
+#include "converter/base/text.h"
+#include "converter/quant/grids.h"
+
+namespace qconv {
+namespace {
+
+using Form = decltype(FileEntry::form);
+
+constexpr auto kKnownFields = std::to_array<std::string_view>(
+    {"axis", "bitwidth", "bw", "dtype", "enc_type", "is_sym", "is_symmetric", "max", "min", "name",
+     "offset", "output_dtype", "scale", "y_scale", "y_zero_point", "zero_point_shift"});
+
+std::string Word(const JsonRecord& record, std::string_view key) {
+  const auto found = record.find(key);
+  return found == record.end() ? "" : absl::AsciiStrToLower(found->second.text);
+}
+
+absl::StatusOr<std::vector<double>> Numbers(const JsonRecord& record, std::string_view key) {
+  const auto found = record.find(key);
+  if (found == record.end()) return BadInput("it has no ", Quoted(key));
+  if (found->second.numbers.empty()) return BadInput(Quoted(key), " must be a number");
+  return found->second.numbers;
+}
+
+absl::StatusOr<double> Number(const JsonRecord& record, std::string_view key) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<double> numbers, Numbers(record, key));
+  if (numbers.size() != 1) return BadInput(Quoted(key), " must be one number");
+  return numbers[0];
+}
+
+absl::StatusOr<int64_t> Whole(double number, std::string_view key) {
+  if (std::abs(number) < 0x1p53 && number == std::floor(number))
+    return static_cast<int64_t>(number);
+  return BadInput(Quoted(key), " is ", number, ", and must be a whole number");
+}
+
+absl::StatusOr<int> Width(const JsonRecord& record, std::string_view key) {
+  ABSL_ASSIGN_OR_RETURN(const double bits, Number(record, key));
+  if (bits >= 2 && bits <= 32 && bits == std::floor(bits)) return static_cast<int>(bits);
+  return BadInput(Quoted(key), " is ", bits, ", and must be a whole number from 2 to 32");
+}
+
+// One zero point may serve all channels.
+absl::StatusOr<Encoding> GridOf(CodeType type, const std::vector<double>& scales,
+                                std::vector<int64_t> zero_points) {
+  if (zero_points.size() == 1) zero_points.assign(scales.size(), int64_t{zero_points[0]});
+  ABSL_ASSIGN_OR_RETURN(
+      const Encoding grid,
+      Encoding::Make(type, scales.size() == 1 ? Granularity{} : Granularity::PerAxis(0),
+                     {scales.begin(), scales.end()}, std::move(zero_points)));
+  // ONNX has no unsigned 32-bit codes.
+  return (type.bits > 16 ? grid.WithSign(true) : grid).WithRounding(Rounding::kHalfUp);
+}
+
+absl::StatusOr<std::vector<int64_t>> ZeroPoints(const JsonRecord& record, std::string_view key,
+                                                int sign) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<double> numbers, Numbers(record, key));
+  std::vector<int64_t> zero_points;
+  for (const double number : numbers) {
+    ABSL_ASSIGN_OR_RETURN(const int64_t whole, Whole(number, key));
+    zero_points.push_back(sign * whole);
+  }
+  return zero_points;
+}
+
+// Forms whose meaning lies in fields that are not read must not pass as plain grids.
+absl::Status RefuseOtherForms(const JsonRecord& record) {
+  if (record.contains("input") || record.contains("output")) {
+    return BadInput(
+        "this file is keyed by PyTorch module, like a *_torch.encodings; give the "
+        "other .encodings file of the export, which is keyed by ONNX tensor");
+  }
+  const std::string kind = Word(record, "enc_type");
+  const auto scale = record.find("y_scale");
+  if (record.contains("block_size") || record.contains("per_block_int_scale") ||
+      (scale != record.end() && scale->second.is_object) ||
+      (!kind.empty() && kind != "per_tensor" && kind != "per_channel")) {
+    return Unsupported(
+        "blockwise, LPBQ and vector entries are not supported; quantize per channel");
+  }
+  const auto shift = record.find("zero_point_shift");
+  if (shift != record.end() &&
+      std::ranges::any_of(shift->second.numbers, [](double x) { return x != 0; })) {
+    return Unsupported(
+        "a grid shifted by half a step is not supported; quantize without the shift");
+  }
+  return absl::OkStatus();
+}
+
+// The float and width-only entries of versions up to 1.0.0.
+absl::StatusOr<std::optional<Form>> WithoutGrid(const JsonRecord& record, int bits) {
+  const std::string dtype = Word(record, "dtype");
+  if (dtype == "float") {
+    if (bits != 16 && bits != 32) return Unsupported(bits, "-bit floats are not supported");
+    return Form(KeepFloat{bits == 16 ? DType::kFloat16 : DType::kFloat32});
+  }
+  if (!dtype.empty() && dtype != "int")
+    return BadInput("'dtype' must be int or float, not ", Quoted(dtype));
+  const bool has_range = record.contains("scale") || record.contains("offset") ||
+                         record.contains("min") || record.contains("max");
+  return has_range ? std::nullopt : std::optional<Form>(Unspecified{bits});
+}
+
+// One channel of the dictionary layout, whose min and max may disagree with its scale and offset.
+absl::StatusOr<Encoding> ReadChannel(const JsonRecord& record, int bits,
+                                     std::string& contradiction) {
+  const bool symmetric = Word(record, "is_symmetric") == "true";
+  std::optional<Interval> stated;
+  if (record.contains("min") || record.contains("max")) {
+    ABSL_ASSIGN_OR_RETURN(stated.emplace().lo, Number(record, "min"));
+    ABSL_ASSIGN_OR_RETURN(stated->hi, Number(record, "max"));
+  }
+  if (stated && !(record.contains("scale") && record.contains("offset"))) {
+    return AimetGrid(*stated, bits, symmetric);
+  }
+  ABSL_ASSIGN_OR_RETURN(const double scale, Number(record, "scale"));
+  ABSL_ASSIGN_OR_RETURN(const double offset, Number(record, "offset"));
+  ABSL_ASSIGN_OR_RETURN(int64_t zero_point, Whole(-offset, "offset"));
+  const CodeType type{.bits = bits};
+  if (stated && zero_point < 0 && scale > 0) {
+    ABSL_ASSIGN_OR_RETURN(zero_point, Whole(std::round(-stated->lo / scale), "min"));
+    contradiction = "its offset is positive, so the zero point was taken from min";
+  } else if (stated && symmetric && zero_point == 0 && stated->lo < -scale) {
+    zero_point = type.max() / 2 + 1;
+    contradiction =
+        "it is symmetric with offset 0 and a negative min, so its codes were read as signed";
+  }
+  ABSL_ASSIGN_OR_RETURN(const Encoding grid,
+                        Encoding::PerTensor(type, static_cast<float>(scale), zero_point));
+  // A strictly symmetric grid ends one code early, and float32 blurs the ends of a 32-bit one.
+  const double slack = 1.5 * scale + 1e-6 * grid.range().magnitude();
+  if (stated && contradiction.empty() &&
+      (std::abs(grid.range().lo - stated->lo) > slack ||
+       std::abs(grid.range().hi - stated->hi) > slack)) {
+    contradiction = absl::StrCat("min and max say ", stated->lo, " to ", stated->hi,
+                                 ", but scale and offset, which were used, give ", grid.range().lo,
+                                 " to ", grid.range().hi);
+  }
+  return grid;
+}
+
+// Up to version 0.6.1.
+absl::StatusOr<Form> ReadDictionaryEntry(const JsonEntry& entry, Diagnostics& diagnostics) {
+  ABSL_ASSIGN_OR_RETURN(const int bits, Width(entry.records[0], "bitwidth"));
+  ABSL_ASSIGN_OR_RETURN(const std::optional<Form> plain, WithoutGrid(entry.records[0], bits));
+  if (plain) return *plain;
+  std::vector<double> scales;
+  std::vector<int64_t> zero_points;
+  std::string contradiction;
+  for (const JsonRecord& record : entry.records) {
+    if (Width(record, "bitwidth").value_or(0) != bits)
+      return BadInput("its channels differ in width");
+    ABSL_ASSIGN_OR_RETURN(const Encoding channel, ReadChannel(record, bits, contradiction));
+    scales.push_back(channel.scale());
+    zero_points.push_back(channel.zero_point());
+  }
+  if (!contradiction.empty()) {
+    diagnostics.push_back({Code::kContradictoryEntry, entry.name, contradiction,
+                           "export the encodings again, or correct the entry"});
+  }
+  return GridOf({.bits = bits}, scales, std::move(zero_points));
+}
+
+// Version 1.0.0. As before it, codes are unsigned whatever the symmetry flag says.
+absl::StatusOr<Form> ReadListEntry(const JsonRecord& record) {
+  ABSL_ASSIGN_OR_RETURN(const int bits, Width(record, "bw"));
+  ABSL_ASSIGN_OR_RETURN(const std::optional<Form> plain, WithoutGrid(record, bits));
+  if (plain) return *plain;
+  ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, Numbers(record, "scale"));
+  ABSL_ASSIGN_OR_RETURN(std::vector<int64_t> zero_points, ZeroPoints(record, "offset", -1));
+  if (Word(record, "enc_type") == "per_tensor" && scales.size() > 1) {
+    return BadInput("it is PER_TENSOR, but has ", scales.size(), " scales");
+  }
+  return GridOf({.bits = bits}, scales, std::move(zero_points));
+}
+
+// Versions 2.0.0 and 2.1.0: the arguments of QuantizeLinear.
+absl::StatusOr<Form> ReadOperatorEntry(const JsonRecord& record) {
+  const std::string name = Word(record, "output_dtype");
+  if (const std::optional<DType> dtype = DTypeNamed(name); dtype && IsFloat(*dtype))
+    return KeepFloat{*dtype};
+  if (name.starts_with("float"))
+    return Unsupported("the type ", name, " is not supported; quantize to integers");
+  const std::optional<CodeType> type = CodeType::Named(name);
+  if (!type) return BadInput("'output_dtype' must be a type such as uint8, not ", Quoted(name));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, Numbers(record, "y_scale"));
+  if (!record.contains("y_zero_point")) return GridOf(*type, scales, {0});
+  ABSL_ASSIGN_OR_RETURN(std::vector<int64_t> zero_points, ZeroPoints(record, "y_zero_point", 1));
+  return GridOf(*type, scales, std::move(zero_points));
+}
+
+absl::StatusOr<FileEntry> ReadEntry(const JsonEntry& json, Diagnostics& diagnostics) {
+  const JsonRecord& record = json.records[0];
+  ABSL_RETURN_IF_ERROR(RefuseOtherForms(record));
+  FileEntry entry{json.name, json.section};
+  const bool is_operator = record.contains("output_dtype") || record.contains("y_scale");
+  if (!is_operator && !record.contains("bw")) {
+    ABSL_ASSIGN_OR_RETURN(entry.form, ReadDictionaryEntry(json, diagnostics));
+  } else if (json.records.size() > 1) {
+    return BadInput("an entry in this layout is one object, not a list of them");
+  } else {
+    ABSL_ASSIGN_OR_RETURN(entry.form,
+                          is_operator ? ReadOperatorEntry(record) : ReadListEntry(record));
+  }
+  if (record.contains("axis")) {
+    ABSL_ASSIGN_OR_RETURN(const double axis, Number(record, "axis"));
+    ABSL_ASSIGN_OR_RETURN(entry.stated_axis, Whole(axis, "axis"));
+  }
+  for (const auto& [key, field] : record) {
+    if (absl::c_linear_search(kKnownFields, key)) continue;
+    diagnostics.push_back({Code::kUnknownField, json.name,
+                           absl::StrCat("the field ", Quoted(key), " of its entry was not read"),
+                           "check the field's spelling"});
+  }
+  return entry;
+}
+
+}  // namespace
+
+absl::StatusOr<EncodingsFile> ParseEncodings(const std::string& json) {
+  EncodingsFile file;
+  const absl::Status status =
+      ForEachJsonEntry(json, file.diagnostics, [&](const JsonEntry& entry) -> absl::Status {
+        absl::StatusOr<FileEntry> read = ReadEntry(entry, file.diagnostics);
+        if (read.ok()) file.entries.push_back(*std::move(read));
+        if (read.ok() || read.status().message().find(';') != std::string_view::npos)
+          return read.status();
+        return absl::Status(read.status().code(),
+                            absl::StrCat(read.status().message(),
+                                         "; correct the entry, or export the encodings again"));
+      });
+  ABSL_RETURN_IF_ERROR(status);
+  if (file.entries.empty())
+    return BadInput("it holds no encodings; give the .encodings file that AIMET exported");
+  return file;
+}
+
+absl::StatusOr<EncodingsFile> ReadEncodings(const std::string& path) {
+  ABSL_ASSIGN_OR_RETURN(const std::string text, Within(path, ReadTextFile(path)));
+  return Within(path, ParseEncodings(text));
+}
+
+}  // namespace qconv

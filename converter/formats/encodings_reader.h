@@ -1,0 +1,37 @@
+#ifndef QCONV_FORMATS_ENCODINGS_READER_H_
+#define QCONV_FORMATS_ENCODINGS_READER_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "converter/base/diagnostic.h"
+#include "converter/base/status.h"
+#include "converter/formats/encodings_json.h"
+#include "converter/ir/quant_state.h"
+
+namespace qconv {
+
+// One tensor's entry. AIMET's versions and the sign of its offsets end here.
+struct FileEntry {
+  std::string name;
+  Section section = Section::kUnsplit;
+  // A grid with several scales is per axis. That axis is a placeholder until the entry is bound.
+  std::variant<Unspecified, KeepFloat, Encoding> form;
+  std::optional<int64_t> stated_axis;
+};
+
+struct EncodingsFile {
+  std::vector<FileEntry> entries;
+  Diagnostics diagnostics;
+};
+
+// Reads AIMET's versions 0.4 to 2.1, per tensor and per channel.
+absl::StatusOr<EncodingsFile> ParseEncodings(const std::string& json);
+absl::StatusOr<EncodingsFile> ReadEncodings(const std::string& path);
+
+}  // namespace qconv
+
+#endif  // QCONV_FORMATS_ENCODINGS_READER_H_

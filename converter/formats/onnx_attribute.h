@@ -1,0 +1,20 @@
+#ifndef QCONV_FORMATS_ONNX_ATTRIBUTE_H_
+#define QCONV_FORMATS_ONNX_ATTRIBUTE_H_
+
+#include <string>
+
+#include "converter/formats/external_data.h"
+#include "converter/formats/onnx_fwd.h"
+#include "converter/ir/node.h"
+
+namespace qconv {
+
+// Bodies are left to the callers, who know the enclosing scope.
+absl::StatusOr<Attribute> ImportAttribute(const onnx::AttributeProto& proto,
+                                          ExternalData& external);
+absl::Status ExportAttribute(const std::string& name, const Attribute& attribute,
+                             onnx::AttributeProto& proto);
+
+}  // namespace qconv
+
+#endif  // QCONV_FORMATS_ONNX_ATTRIBUTE_H_

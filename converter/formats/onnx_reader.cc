@@ -1,0 +1,99 @@
+#include "converter/formats/onnx_reader.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <string_view>
+
+#include "absl/strings/str_cat.h"
+#include "converter/base/mapped_file.h"
+#include "converter/formats/onnx_schema.h"
+#include "converter/formats/wire.h"
+#include "onnx/defs/parser.h"
+#include "onnx/inliner/inliner.h"
+#include "onnx/onnx_pb.h"
+
+namespace qconv {
+namespace {
+
+absl::StatusOr<onnx::ModelProto> ParseSkeleton(const MappedFile& file) {
+  const std::string_view bytes = file.bytes();
+  const size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  if (first != std::string_view::npos && bytes[first] == '{') {
+    return BadInput("this is JSON, not an ONNX model; are --in and --encodings swapped?");
+  }
+  const absl::StatusOr<std::string> skeleton = DetachPayloads(bytes);
+  file.Release(bytes);
+  onnx::ModelProto proto;
+  if (!skeleton.ok() || !proto.ParseFromString(*skeleton) || !proto.has_graph()) {
+    return BadInput("not a readable ONNX model: ",
+                    skeleton.ok() ? "it holds no whole graph" : skeleton.status().message(),
+                    "; export or copy it again");
+  }
+  return proto;
+}
+
+absl::StatusOr<Model> ImportModel(onnx::ModelProto& proto, const InputShapes& input_shapes,
+                                  ExternalData& external) {
+  try {
+    if (proto.functions_size() > 0)
+      onnx::inliner::InlineLocalFunctions(proto, /*convert_version=*/true);
+  } catch (const std::exception& error) {
+    return ModelFault("its local functions cannot be inlined: ", error.what());
+  }
+  Model model;
+  for (const auto& opset : proto.opset_import()) {
+    model.opsets[opset.domain() == "ai.onnx" ? "" : opset.domain()] = opset.version();
+  }
+  if (model.opsets.empty()) return BadInput("it names no opset; export or copy it again");
+  const int64_t opset = model.opsets.emplace("", kOldestOpset).first->second;
+  if (opset < kOldestOpset) {
+    return BadInput("opset ", opset, " is too old; export the model at opset ", kOldestOpset,
+                    " or later");
+  }
+  if (proto.graph().output_size() == 0)
+    return ModelFault("the graph has no outputs; export it again");
+  ABSL_ASSIGN_OR_RETURN(model.graph, ImportGraph(proto.graph(), opset, input_shapes, external));
+
+  onnx::ModelProto annotations;
+  if (proto.has_doc_string()) annotations.set_doc_string(proto.doc_string());
+  if (proto.has_domain()) annotations.set_domain(proto.domain());
+  if (proto.has_model_version()) annotations.set_model_version(proto.model_version());
+  *annotations.mutable_metadata_props() = proto.metadata_props();
+  model.annotations = annotations.SerializeAsString();
+  return model;
+}
+
+}  // namespace
+
+absl::StatusOr<LoadedModel> ReadOnnx(const std::string& path, const InputShapes& input_shapes) {
+  ABSL_ASSIGN_OR_RETURN(const auto file, Within(path, MappedFile::Open(path)));
+  ABSL_ASSIGN_OR_RETURN(onnx::ModelProto proto, Within(path, ParseSkeleton(*file)));
+  ExternalData external(path, file);
+  LoadedModel loaded;
+  ABSL_ASSIGN_OR_RETURN(loaded.model, Within(path, ImportModel(proto, input_shapes, external)));
+  loaded.data_files = external.paths();
+  if (const int64_t opset = loaded.model.opsets.at(""); opset > NewestOpset()) {
+    loaded.diagnostics.push_back(
+        {Code::kNewerOpset, "",
+         absl::StrCat("the model has opset ", opset, ", and was read by the definitions of opset ",
+                      NewestOpset(), ", the newest that qconv knows"),
+         absl::StrCat("export the model at opset ", NewestOpset(), " or lower, or upgrade qconv")});
+  }
+  return loaded;
+}
+
+absl::StatusOr<Model> ParseOnnxGraph(const std::string& text, int opset) {
+  onnx::ModelProto proto;
+  proto.add_opset_import()->set_version(opset);
+  try {
+    const auto parsed = onnx::OnnxParser::Parse(*proto.mutable_graph(), text.c_str());
+    if (!parsed.IsOK()) return BadInput(parsed.ErrorMessage());
+  } catch (const std::exception& error) {
+    return BadInput("not ONNX's text syntax: ", error.what());
+  }
+  ExternalData none;
+  return ImportModel(proto, {}, none);
+}
+
+}  // namespace qconv

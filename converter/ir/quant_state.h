@@ -1,0 +1,80 @@
+#ifndef QCONV_IR_QUANT_STATE_H_
+#define QCONV_IR_QUANT_STATE_H_
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <variant>
+
+#include "converter/ir/ids.h"
+#include "converter/quant/encoding.h"
+
+namespace qconv {
+
+// "No encoding" has three meanings, so a value is in one of four states.
+
+// No range yet, though maybe a width. Left like this, the vendor's converter would choose.
+struct Unspecified {
+  int bits = 0;
+};
+
+// Float on purpose.
+struct KeepFloat {
+  DType dtype = DType::kFloat32;
+};
+
+// Inside a group of nodes that the target runs as one op, and so never rounded.
+struct Interior {
+  std::string group_kind;  // the op that the group spells out, such as "Gelu"
+  ValueId group_output = ValueId::kNone;
+};
+
+// Where a grid came from.
+enum class Origin : uint8_t {
+  kFile,        // an entry of the encodings file
+  kLifted,      // the model's own Q/DQ nodes
+  kCopied,      // a neighbour's grid
+  kDerived,     // computed from other grids, from ranges or from the constant itself
+  kTarget,      // forced by a fact of the target's profile
+  kCalibrated,  // measured on samples
+  kUser,        // set in a config
+};
+
+std::string_view NameOf(Origin origin);
+
+struct Quantized {
+  Encoding encoding;
+  Origin origin;
+  std::string detail;  // for people: which neighbour, which formula, which fact
+
+  // Whether the input model already rounded to this grid.
+  bool given() const { return origin == Origin::kFile || origin == Origin::kLifted; }
+
+  // AIMET exports a 32-bit grid for a bias that it simulated in float.
+  bool rounds_in_simulation() const { return origin != Origin::kFile || encoding.type().bits < 32; }
+};
+
+struct QuantState {
+  std::variant<Unspecified, KeepFloat, Interior, Quantized> form;
+  // The ledger entry that this state answers for. It travels with the state.
+  EntryId entry = EntryId::kNone;
+
+  static QuantState None() { return {}; }
+  static QuantState On(Encoding encoding, Origin origin, std::string detail) {
+    return {Quantized{std::move(encoding), origin, std::move(detail)}};
+  }
+
+  const Quantized* quantized() const { return std::get_if<Quantized>(&form); }
+  const Unspecified* unspecified() const { return std::get_if<Unspecified>(&form); }
+  const Encoding* encoding() const { return quantized() ? &quantized()->encoding : nullptr; }
+
+  // The same grid from the same origin, written another way.
+  QuantState Restated(Encoding encoding) const;
+
+  std::string ToString() const;
+};
+
+}  // namespace qconv
+
+#endif  // QCONV_IR_QUANT_STATE_H_

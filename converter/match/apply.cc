@@ -1,0 +1,97 @@
+#include "converter/match/apply.h"
+
+#include <ranges>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "converter/base/text.h"
+#include "converter/match/matcher.h"
+
+namespace qconv {
+namespace {
+
+// The replacement's node, with the match's values and attributes put in.
+absl::StatusOr<Node> Instantiate(const NodeText& text, const std::string& stem, Match& match,
+                                 Edit& edit) {
+  const auto unbound = [](const std::string& name) {
+    return BadInput("this spelling does not capture ", Quoted(name));
+  };
+  Node node{.op = text.op, .attributes = text.attributes, .domain = text.domain};
+  for (const auto& [attribute, name] : text.references) {
+    if (!match.attributes.contains(name)) return unbound(name);
+    node.attributes[attribute] = match.attributes.at(name);
+  }
+  for (const std::string& name : text.inputs) {
+    if (!name.empty() && !match.values.contains(name)) {
+      const Constant* built = match.attributes.contains(name)
+                                  ? std::get_if<Constant>(&match.attributes.at(name))
+                                  : nullptr;
+      if (built == nullptr) return unbound(name);
+      match.values[name] =
+          edit.AddConstant(absl::StrCat(stem, "_", name), *built, QuantState::None());
+    }
+    node.operands.push_back(name.empty() ? ValueId::kNone : match.values.at(name));
+  }
+  return node;
+}
+
+absl::StatusOr<Edit> Stage(const Rule& rule, Match match, NodeId root, const Rewriter& rewriter) {
+  const Node& last = rewriter.graph().node(root);
+  const std::string& stem = rewriter.graph().value(last.output()).name;
+  Edit edit =
+      rewriter.Begin(rule.edit_class, absl::StrCat("applied the rule ", rule.name, ": ", rule.why));
+  edit.NameRule(rule.name);
+  edit.DropErasedEncodings(absl::StrCat("inside the pattern of the rule ", rule.name));
+  for (const auto& [id, text] : match.nodes) edit.Remove(id);
+  for (const NodeText& text : rule.replacement) {
+    ABSL_ASSIGN_OR_RETURN(Node node, Instantiate(text, stem, match, edit));
+    if (&text != &rule.replacement.back()) {
+      match.values[text.outputs[0]] =
+          edit.Add(std::move(node), absl::StrCat(stem, "_", text.outputs[0]), QuantState::None());
+      continue;
+    }
+    node.name = last.name;
+    node.outputs = last.outputs;
+    edit.Define(std::move(node));
+  }
+  ABSL_RETURN_IF_ERROR(edit.status());
+  return edit;
+}
+
+absl::Status TryRule(const Rule& rule, NodeId root, Rewriter& rewriter) {
+  MatchResult result = MatchRule(rule, rewriter.graph(), rewriter.ops(), root);
+  if (result.match) {
+    absl::StatusOr<Edit> edit = Stage(rule, *std::move(result.match), root, rewriter);
+    if (edit.ok()) return rewriter.Commit(*std::move(edit));
+    result.near_miss = {"replacement-misfits", std::string(edit.status().message())};
+  }
+  if (result.near_miss)
+    rewriter.Decline(root, result.near_miss->code,
+                     absl::StrCat(rule.name, ": ", result.near_miss->reason));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status ApplyRules(const std::vector<const Rule*>& rules, Rewriter& rewriter) {
+  absl::flat_hash_map<std::string, std::vector<const Rule*>> by_root_op;
+  for (const Rule* rule : rules) {
+    for (const NodeText& text : rule->spellings.at(rule->root())) {
+      if (!absl::c_linear_search(by_root_op[text.op], rule)) by_root_op[text.op].push_back(rule);
+    }
+  }
+  const Graph& graph = rewriter.graph();
+  for (const NodeId id : graph.Nodes() | std::views::reverse) {
+    if (!graph.contains(id)) continue;
+    for (const Rule* rule : by_root_op[graph.node(id).op]) {
+      if (graph.contains(id)) ABSL_RETURN_IF_ERROR(TryRule(*rule, id, rewriter));
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace qconv

@@ -1,0 +1,169 @@
+#include "converter/match/matcher.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <set>
+#include <variant>
+
+#include "absl/strings/str_cat.h"
+#include "converter/base/text.h"
+
+namespace qconv {
+namespace {
+
+using Miss = std::optional<NearMiss>;
+
+// A name, and the value that it must stand for.
+using Goal = std::pair<std::string, ValueId>;
+
+class Matcher {
+ public:
+  Matcher(const Rule& rule, const Graph& graph, const OpRegistry& ops)
+      : rule_(rule), graph_(graph), ops_(ops) {}
+
+  // Depth-first search. Patterns are small, so each choice simply works on a copy.
+  bool Solve(std::vector<Goal> goals, Match match) {
+    while (!goals.empty()) {
+      const auto [name, id] = goals.back();
+      goals.pop_back();
+      if (name.empty() != (id == ValueId::kNone)) return false;
+      if (name.empty()) continue;
+      const auto [bound, is_new] = match.values.emplace(name, id);
+      if (bound->second != id) return false;
+      if (is_new && rule_.spellings.contains(name)) return TrySpellings(name, goals, match);
+    }
+    return Finish(std::move(match));
+  }
+
+  MatchResult result;
+
+ private:
+  bool TrySpellings(const std::string& name, const std::vector<Goal>& goals, const Match& match) {
+    const NodeId id = graph_.value(match.values.at(name)).producer;
+    if (id == NodeId::kNone) return false;
+    const Node& node = graph_.node(id);
+    const OpDef* def = ops_.Find(node);
+    const size_t orders = def && def->commutative && node.operands.size() == 2 ? 2 : 1;
+    for (const NodeText& text : rule_.spellings.at(name)) {
+      if (text.op != node.op || text.domain != node.domain ||
+          text.inputs.size() != node.operands.size() || node.outputs.size() != 1)
+        continue;
+      for (size_t order = 0; order < orders; ++order) {
+        std::vector<Goal> more = goals;
+        for (size_t i = 0; i < text.inputs.size(); ++i)
+          more.emplace_back(text.inputs[i], node.operands[i ^ order]);
+        Match longer = match;
+        longer.nodes.emplace_back(id, &text);
+        if (Solve(std::move(more), std::move(longer))) return true;
+      }
+    }
+    return false;
+  }
+
+  bool Finish(Match match) {
+    Miss miss = CheckAttributes(match);
+    if (!miss) miss = CheckCalls(match);
+    if (!miss) miss = CheckInnerValues(match);
+    if (!miss) {
+      result = {.match = std::move(match)};
+      return true;
+    }
+    if (match.nodes.size() > deepest_) {
+      deepest_ = match.nodes.size();
+      result.near_miss = std::move(miss);
+    }
+    return false;
+  }
+
+  // An attribute that the pattern does not mention must hold its default.
+  Miss CheckAttributes(Match& match) const {
+    for (const auto& [id, text] : match.nodes) {
+      const Node& node = graph_.node(id);
+      bool same = node.attributes.size() == text->attributes.size() + text->references.size();
+      for (const auto& [key, actual] : node.attributes) {
+        if (const auto reference = text->references.find(key);
+            reference != text->references.end()) {
+          const auto [captured, is_new] = match.attributes.emplace(reference->second, actual);
+          same = same && (is_new || SameAttribute(captured->second, actual));
+        } else {
+          same = same && text->attributes.contains(key) &&
+                 SameAttribute(text->attributes.at(key), actual, kConstantTolerance);
+        }
+      }
+      if (!same)
+        return NearMiss{"attribute-differs",
+                        absl::StrCat(graph_.Describe(node), " has other attributes")};
+    }
+    return {};
+  }
+
+  // Nothing if the call names a capture of another spelling.
+  template <typename Function>
+  std::optional<Arguments> ArgumentsOf(const Call<Function>& call, const Match& match) const {
+    Arguments arguments{graph_};
+    for (const auto& argument : call.arguments) {
+      const auto* name = std::get_if<std::string>(&argument);
+      if (name == nullptr) {
+        arguments.items.emplace_back(std::in_place_type<double>, std::get<double>(argument));
+      } else if (match.values.contains(*name)) {
+        arguments.items.emplace_back(match.values.at(*name));
+      } else if (match.attributes.contains(*name)) {
+        arguments.items.emplace_back(match.attributes.at(*name));
+      } else {
+        return std::nullopt;
+      }
+    }
+    return arguments;
+  }
+
+  Miss CheckCalls(Match& match) const {
+    for (const Call<Constraint>& call : rule_.constraints) {
+      const std::optional<Arguments> arguments = ArgumentsOf(call, match);
+      if (arguments && !call.function(*arguments))
+        return NearMiss{"constraint-fails", absl::StrCat(call.text, " does not hold")};
+    }
+    for (const auto& [name, call] : rule_.builders) {
+      if (match.values.contains(name) || match.attributes.contains(name)) continue;
+      const std::optional<Arguments> arguments = ArgumentsOf(call, match);
+      const std::optional<Attribute> built = arguments ? call.function(*arguments) : std::nullopt;
+      if (!built) return NearMiss{"constraint-fails", absl::StrCat(call.text, " gives nothing")};
+      match.attributes.emplace(name, *built);
+    }
+    return {};
+  }
+
+  Miss CheckInnerValues(const Match& match) const {
+    std::set<NodeId> inside;
+    for (const auto& [id, text] : match.nodes) inside.insert(id);
+    for (const auto& [id, text] : match.nodes) {
+      if (id == match.nodes.front().first) continue;
+      const Value& value = graph_.value(graph_.node(id).output());
+      if (value.is_output ||
+          !std::ranges::all_of(value.uses, [&](Use use) { return inside.contains(use.node); })) {
+        return NearMiss{"inner-value-read",
+                        absl::StrCat(Quoted(value.name), " is also read outside the pattern")};
+      }
+      const bool kept_float = std::holds_alternative<KeepFloat>(value.quant.form);
+      if (kept_float || (value.quant.entry != EntryId::kNone && !rule_.drops_inner_encodings)) {
+        return NearMiss{"inner-encoding",
+                        absl::StrCat(Quoted(value.name), " has an entry that would be lost")};
+      }
+    }
+    return {};
+  }
+
+  const Rule& rule_;
+  const Graph& graph_;
+  const OpRegistry& ops_;
+  size_t deepest_ = 0;
+};
+
+}  // namespace
+
+MatchResult MatchRule(const Rule& rule, const Graph& graph, const OpRegistry& ops, NodeId root) {
+  Matcher matcher(rule, graph, ops);
+  matcher.Solve({{rule.root(), graph.node(root).output()}}, {});
+  return std::move(matcher.result);
+}
+
+}  // namespace qconv

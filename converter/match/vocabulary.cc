@@ -1,0 +1,83 @@
+#include "converter/match/vocabulary.h"
+
+#include <cmath>
+#include <cstdint>
+
+namespace qconv {
+namespace {
+
+std::optional<double> ScalarOf(const Arguments& arguments) {
+  const std::optional<Tensor> numbers = arguments.constant(0);
+  return numbers && numbers->size() == 1 ? std::optional<double>(numbers->ToDoubles()[0])
+                                         : std::nullopt;
+}
+
+std::optional<int64_t> LastSize(const Value* value) {
+  if (value == nullptr || value->type.rank() < 1 || value->type.shape->back() == kDynamic)
+    return std::nullopt;
+  return value->type.shape->back();
+}
+
+// is_scalar(value) or is_scalar(value, number)
+bool IsScalar(const Arguments& arguments) {
+  const std::optional<double> scalar = ScalarOf(arguments);
+  if (!scalar || arguments.items.size() == 1) return scalar.has_value();
+  const std::optional<double> wanted = arguments.number(1);
+  return wanted && std::abs(*scalar - *wanted) <= kConstantTolerance * std::abs(*wanted);
+}
+
+// is_last_axis(axes, x)
+bool IsLastAxis(const Arguments& arguments) {
+  const std::optional<double> axis = ScalarOf(arguments);
+  const Value* x = arguments.value(1);
+  return axis && x && (*axis == -1 || *axis == x->type.rank() - 1);
+}
+
+// spans_last_axis(constant, x)
+bool SpansLastAxis(const Arguments& arguments) {
+  const Value* value = arguments.value(0);
+  const std::optional<int64_t> size = LastSize(arguments.value(1));
+  return value && value->constant && size && value->constant->shape() == Shape{*size};
+}
+
+// scalar_to_attribute(value)
+std::optional<Attribute> ScalarToAttribute(const Arguments& arguments) {
+  const std::optional<double> scalar = ScalarOf(arguments);
+  return scalar ? std::optional<Attribute>(static_cast<float>(*scalar)) : std::nullopt;
+}
+
+// fill_last_axis(x, number)
+std::optional<Attribute> FillLastAxis(const Arguments& arguments) {
+  const std::optional<int64_t> size = LastSize(arguments.value(0));
+  const std::optional<double> number = arguments.number(1);
+  if (!size || !number) return std::nullopt;
+  return Constant(Tensor::FromDoubles(arguments.value(0)->type.dtype, {*size},
+                                      std::vector<double>(*size, *number)));
+}
+
+}  // namespace
+
+const Value* Arguments::value(size_t index) const {
+  const ValueId* id = index < items.size() ? std::get_if<ValueId>(&items[index]) : nullptr;
+  return id ? &graph.value(*id) : nullptr;
+}
+
+std::optional<double> Arguments::number(size_t index) const {
+  const double* number = index < items.size() ? std::get_if<double>(&items[index]) : nullptr;
+  return number ? std::optional<double>(*number) : std::nullopt;
+}
+
+std::optional<Tensor> Arguments::constant(size_t index) const {
+  return value(index) ? graph.SmallConstant(std::get<ValueId>(items[index])) : std::nullopt;
+}
+
+Vocabulary BuiltinVocabulary() {
+  return {
+      .constraints = {{"is_scalar", IsScalar},
+                      {"is_last_axis", IsLastAxis},
+                      {"spans_last_axis", SpansLastAxis}},
+      .builders = {{"scalar_to_attribute", ScalarToAttribute}, {"fill_last_axis", FillLastAxis}},
+  };
+}
+
+}  // namespace qconv

@@ -1,0 +1,52 @@
+#ifndef QCONV_MATCH_VOCABULARY_H_
+#define QCONV_MATCH_VOCABULARY_H_
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "converter/base/status.h"
+#include "converter/ir/graph.h"
+
+namespace qconv {
+
+// Rules hold no expressions. They call functions by name, and these are the functions.
+
+// A captured value, a captured attribute, or a number written in the rule.
+using Argument = std::variant<ValueId, Attribute, double>;
+
+struct Arguments {
+  const Graph& graph;
+  std::vector<Argument> items;
+
+  // Null, or absent, if that argument is missing or of another kind.
+  const Value* value(size_t index) const;
+  std::optional<double> number(size_t index) const;
+  // The numbers of a small constant, as the simulation sees them.
+  std::optional<Tensor> constant(size_t index) const;
+};
+
+using Constraint = std::function<bool(const Arguments&)>;
+
+// Gives an attribute; one that holds a Constant can also serve as an operand. Nothing means that
+// the rule does not apply.
+using Builder = std::function<std::optional<Attribute>(const Arguments&)>;
+
+struct Vocabulary {
+  std::map<std::string, Constraint> constraints;
+  std::map<std::string, Builder> builders;
+};
+
+Vocabulary BuiltinVocabulary();
+
+// Constants in a model are float32, and often written to fewer digits. A wider tolerance would
+// show as an error of whole steps at 16 bits.
+inline constexpr double kConstantTolerance = 1e-5;
+
+}  // namespace qconv
+
+#endif  // QCONV_MATCH_VOCABULARY_H_

@@ -1,0 +1,219 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "converter/ops/defs/families.h"
+#include "converter/ops/elementwise.h"
+
+namespace qconv {
+namespace {
+
+using Ranges = std::span<const Interval>;
+
+// Folds all inputs with `combine`.
+template <typename Function>
+EvalFn EvalFold(Function combine) {
+  return [combine](const OpCall& call) -> absl::StatusOr<Tensors> {
+    Tensor result = call[0];
+    for (size_t i = 1; i < call.inputs.size(); ++i) {
+      ABSL_ASSIGN_OR_RETURN(result, Combine(result, call[i], call[0].dtype(), combine));
+    }
+    return Tensors{result};
+  };
+}
+
+// Integers wrap, as they do in every runtime; in C++ signed overflow is undefined.
+template <typename Operator>
+constexpr auto kWrapping = []<typename T>(T a, T b) -> T {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(Operator()(static_cast<uint64_t>(a), static_cast<uint64_t>(b)));
+  } else {
+    return Operator()(a, b);
+  }
+};
+constexpr auto kAdd = kWrapping<std::plus<>>;
+constexpr auto kSubtract = kWrapping<std::minus<>>;
+constexpr auto kMultiply = kWrapping<std::multiplies<>>;
+constexpr auto kMin = [](auto a, auto b) { return b < a || std::isnan(b) ? b : a; };
+constexpr auto kMax = [](auto a, auto b) { return b > a || std::isnan(b) ? b : a; };
+
+absl::Status CheckDivisor(const Tensor& divisor) {
+  const bool by_zero = !IsFloat(divisor.dtype()) && absl::c_linear_search(divisor.ToInts(), 0);
+  return by_zero ? ModelFault("it divides an integer by zero") : absl::OkStatus();
+}
+
+absl::StatusOr<Tensors> EvalDiv(const OpCall& call) {
+  ABSL_RETURN_IF_ERROR(CheckDivisor(call[1]));
+  return EvalFold([]<typename T>(T a, T b) { return b == -1 ? kSubtract(T{0}, a) : a / b; })(call);
+}
+
+absl::StatusOr<Tensors> EvalMod(const OpCall& call) {
+  ABSL_RETURN_IF_ERROR(CheckDivisor(call[1]));
+  return EvalFold([truncates = call.node.Flag("fmod")]<typename T>(T a, T b) {
+    T rest = 0;
+    if constexpr (std::is_integral_v<T>) {
+      rest = b == -1 ? 0 : a % b;
+    } else {
+      rest = std::fmod(a, b);
+    }
+    return !truncates && rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+  })(call);
+}
+
+absl::StatusOr<Tensors> EvalPow(const OpCall& call) {
+  return Only(CombineAs<double>(call[0], call[1], call[0].dtype(),
+                                [](double a, double b) { return std::pow(a, b); }));
+}
+
+absl::StatusOr<Tensors> EvalMean(const OpCall& call) {
+  ABSL_ASSIGN_OR_RETURN(const Tensors sum, EvalFold(kAdd)(call));
+  const Tensor count = Tensor::FloatScalar(static_cast<double>(call.inputs.size()));
+  return Only(CombineAs<double>(sum[0], count, sum[0].dtype(), std::divides<>()));
+}
+
+absl::StatusOr<Tensors> EvalClip(const OpCall& call) {
+  Tensor result = call[0];
+  for (const size_t bound : {1, 2}) {
+    if (!call.has(bound)) continue;
+    if (call[bound].size() != 1) return ModelFault("each bound must be one number");
+    const Tensor limit = call[bound].Reshaped({});
+    ABSL_ASSIGN_OR_RETURN(result, bound == 1 ? Combine(result, limit, result.dtype(), kMax)
+                                             : Combine(result, limit, result.dtype(), kMin));
+  }
+  return Tensors{result};
+}
+
+Interval ClipLimits(const Node& node, Ranges in) {
+  return {node.has_input(1) ? in[1].lo : -Interval::kInfinity,
+          node.has_input(2) ? in[2].hi : Interval::kInfinity};
+}
+
+// What each input's step, and a product of one step of each, is worth in steps of the output.
+struct Multipliers {
+  double a;
+  double b;
+  double product;
+  double quotient;
+};
+
+// `steps` takes two codes less their zero points, and gives the result in steps of the output.
+template <typename Function>
+PrepareFn PrepareBinary(Function steps) {
+  return [steps](const KernelRequest& request) -> absl::StatusOr<IntegerKernel> {
+    const Encoding a = *request.input(0).encoding();
+    const Encoding b = *request.input(1).encoding();
+    const double out = request.output_grid().scale();
+    const Multipliers m{a.scale() / out, b.scale() / out, a.scale() / out * b.scale(),
+                        a.scale() / out / b.scale()};
+    const Requantizer requantize(request.output_grid(), request.ties);
+    return [=](const OpCall& call) {
+      return Only(
+          CombineAs<int64_t>(call[0], call[1], requantize.storage(), [&](int64_t x, int64_t y) {
+            return requantize(steps(static_cast<double>(x - a.zero_point()),
+                                    static_cast<double>(y - b.zero_point()), m));
+          }));
+    };
+  };
+}
+
+OpDef Add() {
+  return {.op = "Add",
+          .eval = EvalFold(kAdd),
+          .commutative = true,
+          .range = [](const Node&, Ranges in) { return in[0] + in[1]; },
+          .preimage = [](const Node&, int input, Ranges in,
+                         Interval out) { return out - in[1 - input]; },
+          .prepare =
+              PrepareBinary([](double a, double b, Multipliers m) { return a * m.a + b * m.b; })};
+}
+
+OpDef Sub() {
+  return {.op = "Sub",
+          .eval = EvalFold(kSubtract),
+          .range = [](const Node&, Ranges in) { return in[0] - in[1]; },
+          .preimage = [](const Node&, int input, Ranges in,
+                         Interval out) { return input == 0 ? out + in[1] : in[0] - out; },
+          .prepare =
+              PrepareBinary([](double a, double b, Multipliers m) { return a * m.a - b * m.b; })};
+}
+
+OpDef Mul() {
+  return {.op = "Mul",
+          .eval = EvalFold(kMultiply),
+          .commutative = true,
+          .range = [](const Node&, Ranges in) { return in[0] * in[1]; },
+          .preimage = [](const Node&, int input, Ranges in,
+                         Interval out) { return out / in[1 - input]; },
+          .prepare =
+              PrepareBinary([](double a, double b, Multipliers m) { return a * b * m.product; })};
+}
+
+OpDef Div() {
+  return {.op = "Div",
+          .eval = EvalDiv,
+          .range = [](const Node&, Ranges in) { return in[0] / in[1]; },
+          .preimage =
+              [](const Node&, int input, Ranges in, Interval out) {
+                return input == 0 && !in[1].Contains(0.0) ? out * in[1] : Interval{};
+              },
+          .prepare =
+              PrepareBinary([](double a, double b, Multipliers m) { return a / b * m.quotient; })};
+}
+
+OpDef PRelu() {
+  return {
+      .op = "PRelu",
+      .eval = EvalFold([](auto x, auto slope) { return x < 0 ? kMultiply(x, slope) : x; }),
+      .range =
+          [](const Node&, Ranges in) {
+            return in[0].ClampedTo({.lo = 0}).Hull(in[0].ClampedTo({.hi = 0}) * in[1]);
+          },
+      .preimage = [](const Node&, int input, Ranges in,
+                     Interval out) { return input == 0 ? LeakyPreimage(in[1], out) : Interval{}; },
+      .prepare = PrepareBinary([](double x, double slope, Multipliers m) {
+        return x < 0 ? x * slope * m.product : x * m.a;
+      })};
+}
+
+OpDef Clip() {
+  return {.op = "Clip",
+          .eval = EvalClip,
+          .roles = {Role::kData, Role::kLevel},
+          .flow = Flow::kSelects,
+          .range =
+              [](const Node& node, Ranges in) {
+                const bool fixed = std::ranges::all_of(std::array{1, 2}, [&](int i) {
+                  return !node.has_input(i) || in[i].lo == in[i].hi;
+                });
+                return fixed ? in[0].ClampedTo(ClipLimits(node, in)) : Interval{};
+              },
+          .preimage = [](const Node& node, int, Ranges in,
+                         Interval out) { return out.ClampedTo(ClipLimits(node, in)); }};
+}
+
+}  // namespace
+
+std::vector<OpDef> ArithmeticOps() {
+  return {
+      Add(),
+      Sub(),
+      Mul(),
+      Div(),
+      PRelu(),
+      Clip(),
+      {.op = "Mod", .eval = EvalMod},
+      {.op = "Pow", .eval = EvalPow},
+      {.op = "Min", .eval = EvalFold(kMin), .flow = Flow::kSelects, .commutative = true},
+      {.op = "Max", .eval = EvalFold(kMax), .flow = Flow::kSelects, .commutative = true},
+      {.op = "Sum", .eval = EvalFold(kAdd), .commutative = true},
+      {.op = "Mean", .eval = EvalMean, .commutative = true},
+  };
+}
+
+}  // namespace qconv

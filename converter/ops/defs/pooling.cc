@@ -1,0 +1,82 @@
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "converter/ops/defs/families.h"
+#include "converter/ops/window_attributes.h"
+
+namespace qconv {
+namespace {
+
+// `pool(channel, taps)` gives one output from one channel of the input and one window's taps.
+template <typename Pool>
+absl::StatusOr<Tensors> EvalPool(const OpCall& call, Pool pool) {
+  const Shape& in = call[0].shape();
+  if (in.size() < 3) return ModelFault("its input needs a batch, channels and a spatial axis");
+  const bool global = call.node.op.starts_with("Global");
+  ABSL_ASSIGN_OR_RETURN(const Window window, WindowOf(call.node, in,
+                                                      global ? Shape(in.begin() + 2, in.end())
+                                                             : call.node.Ints("kernel_shape")));
+  Shape shape = window.Sizes(&Window::Axis::output);
+  shape.insert(shape.begin(), {in[0], in[1]});
+  ABSL_RETURN_IF_ERROR(CheckShape(shape));
+
+  const std::vector<int32_t> taps = window.Taps();
+  const int64_t kernel = window.Count(&Window::Axis::kernel);
+  const int64_t plane = window.Count(&Window::Axis::input);
+  const std::vector<double> input = call[0].ToDoubles();
+  std::vector<double> result;
+  result.reserve(ElementCount(shape));
+  for (int64_t channel = 0; channel < in[0] * in[1]; ++channel) {
+    for (size_t first = 0; first < taps.size(); first += kernel) {
+      result.push_back(pool(input.data() + channel * plane,
+                            std::span<const int32_t>(taps).subspan(first, kernel)));
+    }
+  }
+  return Tensors{Tensor::FromDoubles(call[0].dtype(), shape, result)};
+}
+
+absl::StatusOr<Tensors> EvalMaxPool(const OpCall& call) {
+  if (call.node.outputs.size() > 1) return Unsupported("the Indices output is not supported");
+  return EvalPool(call, [](const double* channel, std::span<const int32_t> taps) {
+    double largest = -Interval::kInfinity;
+    for (const int32_t tap : taps) {
+      if (tap >= 0) largest = std::max(largest, channel[tap]);
+    }
+    return largest;
+  });
+}
+
+absl::StatusOr<Tensors> EvalAveragePool(const OpCall& call) {
+  const int32_t lowest_counted = call.node.Flag("count_include_pad") ? Window::kPadding : 0;
+  return EvalPool(call, [lowest_counted](const double* channel, std::span<const int32_t> taps) {
+    double sum = 0;
+    double count = 0;
+    for (const int32_t tap : taps) {
+      if (tap >= 0) sum += channel[tap];
+      if (tap >= lowest_counted) ++count;
+    }
+    return sum / count;
+  });
+}
+
+}  // namespace
+
+std::vector<OpDef> PoolingOps() {
+  return {
+      // Rounding makes ties, which move the indices of the maxima.
+      {.op = "MaxPool",
+       .eval = EvalMaxPool,
+       .flow_of_node =
+           [](const Node& node) {
+             return node.outputs.size() == 1 ? Flow::kSelects : Flow::kBlends;
+           }},
+      {.op = "GlobalMaxPool", .eval = EvalMaxPool, .flow = Flow::kSelects},
+      {.op = "AveragePool", .eval = EvalAveragePool, .flow = Flow::kBlends},
+      {.op = "GlobalAveragePool", .eval = EvalAveragePool, .flow = Flow::kBlends},
+  };
+}
+
+}  // namespace qconv

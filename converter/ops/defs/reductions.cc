@@ -1,0 +1,78 @@
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "converter/ops/axes.h"
+#include "converter/ops/defs/families.h"
+#include "converter/ops/rows.h"
+
+namespace qconv {
+namespace {
+
+using Row = std::span<const double>;
+using Reducer = std::function<double(Row)>;
+
+Tensor Reduce(const OpCall& call, const std::vector<int64_t>& axes, DType dtype,
+              const Reducer& reduce) {
+  Rows rows(call[0], axes);
+  std::vector<double> result(rows.count());
+  for (int64_t row = 0; row < rows.count(); ++row) result[row] = reduce(rows[row]);
+  return Tensor::FromDoubles(dtype, rows.ReducedShape(call.node.Flag("keepdims")), result);
+}
+
+OpDef Reduction(std::string op, Flow flow, Reducer reduce) {
+  auto eval = [reduce = std::move(reduce)](const OpCall& call) -> absl::StatusOr<Tensors> {
+    std::vector<int64_t> axes = call.Ints(1);
+    if (!axes.empty() || !call.node.Flag("noop_with_empty_axes")) {
+      ABSL_ASSIGN_OR_RETURN(axes, AxesOrAll(axes, call[0].rank()));
+    }
+    return Tensors{Reduce(call, axes, call[0].dtype(), reduce)};
+  };
+  return {std::move(op), std::move(eval), {Role::kData, Role::kParameter}, flow};
+}
+
+template <typename Better>
+OpDef Position(std::string op, Better better) {
+  auto eval = [better](const OpCall& call) -> absl::StatusOr<Tensors> {
+    ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.node.Int("axis"), call[0].rank()));
+    const bool last = call.node.Flag("select_last_index");
+    return Tensors{Reduce(call, {axis}, DType::kInt64, [&](Row row) {
+      size_t best = 0;
+      for (size_t i = 1; i < row.size(); ++i) {
+        if (better(row[i], row[best]) || (last && row[i] == row[best])) best = i;
+      }
+      return static_cast<double>(best);
+    })};
+  };
+  return {std::move(op), std::move(eval)};
+}
+
+}  // namespace
+
+std::vector<OpDef> ReductionOps() {
+  return {
+      Reduction("ReduceSum", Flow::kSums, Sum),
+      Reduction("ReduceMean", Flow::kBlends, Mean),
+      Reduction("ReduceMax", Flow::kSelects, Largest),
+      Reduction("ReduceMin", Flow::kSelects,
+                [](Row row) { return row.empty() ? Interval::kInfinity : std::ranges::min(row); }),
+      Reduction("ReduceProd", Flow::kComputes,
+                [](Row row) {
+                  return std::accumulate(row.begin(), row.end(), 1.0, std::multiplies<>());
+                }),
+      Reduction("ReduceL1", Flow::kComputes, SumOfSizes),
+      Reduction("ReduceL2", Flow::kComputes, [](Row row) { return std::sqrt(SumOfSquares(row)); }),
+      Reduction("ReduceSumSquare", Flow::kComputes, SumOfSquares),
+      Position("ArgMax", std::greater<>()),
+      Position("ArgMin", std::less<>()),
+  };
+}
+
+}  // namespace qconv

@@ -1,0 +1,124 @@
+#include "converter/ops/integer_kernel.h"
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "converter/base/text.h"
+
+namespace qconv {
+namespace {
+
+absl::Status CheckGrid(const Value& value, bool may_be_per_channel) {
+  const Encoding* grid = value.encoding();
+  if (grid == nullptr) return Unsupported(Quoted(value.name), " has no grid");
+  if (grid->type().bits > 16) return Unsupported(Quoted(value.name), " is wider than 16 bits");
+  if (!grid->per_tensor() && !may_be_per_channel)
+    return Unsupported(Quoted(value.name), " has more than one scale");
+  return absl::OkStatus();
+}
+
+absl::Status CheckGrids(const OpRegistry& ops, const Graph& graph, NodeId id) {
+  const Node& node = graph.node(id);
+  for (const Role role : {Role::kData, Role::kWeight}) {
+    for (const Use use : ops.FloatOperands(graph, id, role)) {
+      ABSL_RETURN_IF_ERROR(
+          CheckGrid(graph.value(node.operands[use.operand]), role == Role::kWeight));
+    }
+  }
+  for (const Role role : {Role::kLevel, Role::kParameter}) {
+    for (const Use use : ops.FloatOperands(graph, id, role)) {
+      if (!graph.value(node.operands[use.operand]).constant)
+        return Unsupported("it has a float parameter that is not a constant");
+    }
+  }
+  for (const ValueId output : node.outputs) {
+    if (output == ValueId::kNone) return Unsupported("it omits an output");
+    ABSL_RETURN_IF_ERROR(CheckGrid(graph.value(output), false));
+  }
+  return ops.FloatOperands(graph, id, Role::kData).empty()
+             ? Unsupported("it has no quantized input")
+             : absl::OkStatus();
+}
+
+// A function of one number is a table with an entry for each code.
+absl::StatusOr<IntegerKernel> PrepareTable(const KernelRequest& request) {
+  const Encoding& grid = *request.input(0).encoding();
+  const int64_t lowest = grid.type().min();
+  const Shape count = {grid.type().max() - lowest + 1};
+  const Tensors reals = {
+      Dequantize(Tensor::FromInts(DType::kInt64, count, StridedOffsets(count, {1}, lowest)), grid)};
+  ThreadPool pool;
+  ABSL_ASSIGN_OR_RETURN(const Tensors results, request.def.eval({request.node, reals, pool}));
+  const Tensor table = Requantizer(request.output_grid(), request.ties)(
+      results[0], 1.0 / request.output_grid().scale());
+  return [table, lowest](const OpCall& call) {
+    std::vector<int64_t> entries = call[0].ToInts();
+    for (int64_t& entry : entries) entry -= lowest;
+    return Tensors{table.Take(call[0].shape(), entries)};
+  };
+}
+
+// An op that selects gives the same whether it comes before or after a rounding. So its inputs and
+// levels go onto the output's grid, and it runs on their codes.
+IntegerKernel RescaleThenSelect(const KernelRequest& request) {
+  std::vector<std::optional<Encoding>> grids;
+  for (const ValueId id : request.node.inputs()) {
+    const Encoding* grid = id == ValueId::kNone ? nullptr : request.graph.value(id).encoding();
+    grids.push_back(grid ? std::optional<Encoding>(*grid) : std::nullopt);
+  }
+  return [grids, def = &request.def, out = request.output_grid(),
+          ties = request.ties](const OpCall& call) -> absl::StatusOr<Tensors> {
+    const Requantizer requantize(out, ties);
+    Tensors inputs = call.inputs;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      if (call.has(i) && def->RoleOf(i) == Role::kLevel) {
+        inputs[i] = Centred(requantize(inputs[i], 1.0 / out.scale()), out);
+      } else if (call.has(i) && def->RoleOf(i) == Role::kData) {
+        const double multiplier = static_cast<double>(grids[i]->scale()) / out.scale();
+        inputs[i] = Centred(requantize(Centred(inputs[i], *grids[i]), multiplier), out);
+      }
+    }
+    ABSL_ASSIGN_OR_RETURN(const Tensors selected, def->eval({call.node, inputs, call.pool}));
+    return Tensors{requantize(selected[0], 1)};
+  };
+}
+
+// A linear op of one input runs on its codes, whose sums a double holds exactly. Each output is
+// then rescaled and rounded once.
+IntegerKernel RunThenRescale(const KernelRequest& request) {
+  std::vector<Encoding> outs;
+  for (const ValueId id : request.node.outputs) outs.push_back(*request.graph.value(id).encoding());
+  return [outs, def = &request.def, in = *request.input(0).encoding(),
+          ties = request.ties](const OpCall& call) -> absl::StatusOr<Tensors> {
+    Tensors inputs = call.inputs;
+    inputs[0] = Centred(inputs[0], in).Cast(DType::kFloat64);
+    ABSL_ASSIGN_OR_RETURN(Tensors results, def->eval({call.node, inputs, call.pool}));
+    for (size_t i = 0; i < outs.size(); ++i) {
+      results.at(i) = Requantizer(outs[i], ties)(results.at(i),
+                                                 static_cast<double>(in.scale()) / outs[i].scale());
+    }
+    return results;
+  };
+}
+
+}  // namespace
+
+absl::StatusOr<IntegerKernel> PrepareIntegerKernel(const OpRegistry& ops, const Graph& graph,
+                                                   NodeId id, Ties ties) {
+  const Node& node = graph.node(id);
+  const OpDef* def = ops.Find(node);
+  const Flow flow = ops.FlowOf(node);
+  if (def == nullptr || (!def->prepare && !def->unary && flow == Flow::kComputes)) {
+    return Unsupported("qconv has no integer ", node.op);
+  }
+  ABSL_RETURN_IF_ERROR(CheckGrids(ops, graph, id));
+  const KernelRequest request{graph, node, *def, ties};
+  if (def->prepare) return def->prepare(request);
+  if (def->unary) return PrepareTable(request);
+  return flow == Flow::kSelects && node.outputs.size() == 1 ? RescaleThenSelect(request)
+                                                            : RunThenRescale(request);
+}
+
+}  // namespace qconv

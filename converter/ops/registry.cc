@@ -1,0 +1,78 @@
+#include "converter/ops/registry.h"
+
+#include <utility>
+
+#include "converter/ops/defs/families.h"
+
+namespace qconv {
+
+void OpRegistry::Add(OpDef def) {
+  const std::string op = def.op;
+  defs_[op] = std::move(def);
+}
+
+const OpDef* OpRegistry::Find(const Node& node) const {
+  return node.domain.empty() ? Find(node.op) : nullptr;
+}
+
+const OpDef* OpRegistry::Find(std::string_view standard_op) const {
+  const auto found = defs_.find(standard_op);
+  return found == defs_.end() ? nullptr : &found->second;
+}
+
+std::vector<std::string> OpRegistry::Names() const {
+  std::vector<std::string> names;
+  names.reserve(defs_.size());
+  for (const auto& [name, def] : defs_) names.push_back(name);
+  return names;
+}
+
+Role OpRegistry::RoleOf(const Graph& graph, Use use) const {
+  const Node& node = graph.node(use.node);
+  const OpDef* def = Find(node);
+  if (def == nullptr) return Role::kData;
+  const Role role = def->RoleOf(use.operand);
+  const bool needs_constant = role == Role::kWeight || role == Role::kBias;
+  return needs_constant && !graph.value(node.operands[use.operand]).constant ? Role::kData : role;
+}
+
+Flow OpRegistry::FlowOf(const Node& node) const {
+  const OpDef* def = Find(node);
+  return def ? def->FlowOf(node) : Flow::kComputes;
+}
+
+std::vector<Use> OpRegistry::FloatOperands(const Graph& graph, NodeId id, Role role) const {
+  const Node& node = graph.node(id);
+  std::vector<Use> uses;
+  for (int i = 0; i < std::ssize(node.operands); ++i) {
+    const ValueId operand = node.operands[i];
+    if (operand != ValueId::kNone && graph.value(operand).is_float() &&
+        RoleOf(graph, {id, i}) == role) {
+      uses.push_back({id, i});
+    }
+  }
+  return uses;
+}
+
+std::optional<int> OpRegistry::ChannelAxis(const Graph& graph, Use weight) const {
+  const Node& node = graph.node(weight.node);
+  const OpDef* def = Find(node);
+  const int rank = graph.value(node.operands[weight.operand]).type.rank();
+  if (def == nullptr || !def->channel_axis || def->RoleOf(weight.operand) != Role::kWeight ||
+      rank < 2) {
+    return std::nullopt;
+  }
+  return def->channel_axis(node, rank);
+}
+
+OpRegistry BuiltinOps() {
+  OpRegistry registry;
+  for (const auto family :
+       {ArithmeticOps, ConvolutionOps, GeneratorOps, IndexingOps, LayoutOps, LogicOps, MatrixOps,
+        NormalizationOps, PoolingOps, QuantizationOps, ReductionOps, ResizeOps, UnaryOps}) {
+    for (OpDef& def : family()) registry.Add(std::move(def));
+  }
+  return registry;
+}
+
+}  // namespace qconv

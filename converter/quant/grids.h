@@ -1,0 +1,35 @@
+#ifndef QCONV_QUANT_GRIDS_H_
+#define QCONV_QUANT_GRIDS_H_
+
+#include <vector>
+
+#include "converter/quant/encoding.h"
+#include "converter/tensor/tensor.h"
+
+namespace qconv {
+
+// Ways to make a grid.
+
+// The finest per-tensor grid that holds zero and the whole of `range`, which must be bounded.
+absl::StatusOr<Encoding> CoveringGrid(Interval range, CodeType type);
+
+// The grid that AIMET gives a minimum and a maximum. It may cut half a step off one end.
+absl::StatusOr<Encoding> AimetGrid(Interval range, int bits, bool symmetric);
+
+// A signed grid with zero point 0, on which each channel's largest number gets the highest code.
+absl::StatusOr<Encoding> SymmetricGrid(const Tensor& reals, int bits, Granularity granularity);
+
+// Zero point 0 in every channel.
+absl::StatusOr<Encoding> CentredGrid(CodeType type, Granularity granularity,
+                                     std::vector<float> scales);
+
+// The same scales and real zero in a type that is at least as wide.
+absl::StatusOr<Encoding> WidenedGrid(const Encoding& encoding, CodeType type);
+
+// The lowest and highest number of each channel; of the whole tensor if it is per tensor.
+// A channel that holds a NaN is unbounded.
+std::vector<Interval> ChannelRanges(const Tensor& tensor, Granularity granularity);
+
+}  // namespace qconv
+
+#endif  // QCONV_QUANT_GRIDS_H_

@@ -1,0 +1,79 @@
+#ifndef QCONV_REWRITE_JOURNAL_H_
+#define QCONV_REWRITE_JOURNAL_H_
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "converter/base/diagnostic.h"
+#include "converter/ir/ids.h"
+#include "converter/ir/quant_state.h"
+
+namespace qconv {
+
+// What an edit promises, which decides how it is verified. Later classes promise less.
+enum class EditClass : uint8_t {
+  kExact,    // the simulation is identical
+  kUnround,  // the float function is equal; the roundings and clamps that go are listed
+  kRegrid,   // a tensor gets a grid that it did not have; the error has a stated bound
+  kRepair,   // the user asked for a change of the function
+};
+
+inline std::string_view NameOf(EditClass edit_class) {
+  constexpr std::array kNames = {"exact", "unround", "regrid", "repair"};
+  return kNames.at(static_cast<size_t>(edit_class));
+}
+
+struct ValueChange {
+  ValueId value;
+  std::string name;
+  std::optional<QuantState> before;  // absent if the edit made the value
+  std::optional<QuantState> after;   // absent if it erased the value
+};
+
+// A ledger entry that one value stopped carrying.
+struct DroppedEntry {
+  EntryId entry;
+  std::string tensor;
+  std::string reason;
+  bool unrounds;  // its rounding went with it, and was not worked into a constant
+};
+
+struct EditRecord {
+  std::string pass;
+  std::string rule;
+  EditClass edit_class;
+  std::string reason;
+  std::string fact;  // the id of the profile's fact that asked for it, if one did
+  // How far a constant that it put on a grid may have moved, in steps of that grid.
+  double bound_steps = 0.5;
+
+  std::vector<NodeId> removed;
+  std::vector<NodeId> added_or_rewired;
+  std::vector<std::string> removed_text;
+  std::vector<std::string> added_text;
+  std::vector<ValueChange> changes;
+  std::vector<DroppedEntry> drops;
+};
+
+// A rewrite that was considered and not made.
+struct Decline {
+  std::string pass;
+  std::string node;
+  std::string code;
+  std::string reason;
+};
+
+struct Journal {
+  std::vector<EditRecord> edits;  // an edit's sequence number is its position, from 1
+  std::vector<Decline> declines;
+  Diagnostics diagnostics;
+};
+
+}  // namespace qconv
+
+#endif  // QCONV_REWRITE_JOURNAL_H_

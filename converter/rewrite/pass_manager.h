@@ -1,0 +1,55 @@
+#ifndef QCONV_REWRITE_PASS_MANAGER_H_
+#define QCONV_REWRITE_PASS_MANAGER_H_
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "converter/base/status.h"
+#include "converter/rewrite/rewriter.h"
+
+namespace qconv {
+
+// In the order in which they run. docs/architecture.md says why this order.
+enum class Stage : uint8_t {
+  kCanonicalise,
+  kFold,
+  kRepair,
+  kAlign,
+  kSplit,
+  kCalibrate,
+  kPropagate,
+  kLegalise,  // takes turns with kPropagate
+  kBiases,
+  kAbsorbClamps,
+  kCheck,
+};
+
+struct Pass {
+  std::string name;
+  Stage stage;
+  std::function<absl::Status(Rewriter&)> run;
+};
+
+// Runs the passes of each stage in the order in which they were added, again and again until they
+// make no more edits, and checks the graph's structure after each pass that edits it.
+class PassManager {
+ public:
+  void Add(Pass pass) { passes_.push_back(std::move(pass)); }
+  const std::vector<Pass>& passes() const { return passes_; }
+
+  // Stops early, with no error of its own, after a stage that reports an error in the model.
+  absl::Status Run(Graph& graph, const OpRegistry& ops, const Profile& profile,
+                   Journal& journal) const;
+
+ private:
+  static absl::Status RunUntilQuiet(const std::vector<const Pass*>& passes, Rewriter& rewriter);
+
+  std::vector<Pass> passes_;
+};
+
+}  // namespace qconv
+
+#endif  // QCONV_REWRITE_PASS_MANAGER_H_

@@ -1,0 +1,51 @@
+#ifndef QCONV_REWRITE_REWRITER_H_
+#define QCONV_REWRITE_REWRITER_H_
+
+#include <set>
+#include <string>
+
+#include "converter/base/diagnostic.h"
+#include "converter/ops/registry.h"
+#include "converter/rewrite/edit.h"
+#include "converter/rewrite/journal.h"
+#include "converter/target/profile.h"
+
+namespace qconv {
+
+// A pass's whole world: a graph that it can read, and the one way to change it.
+class Rewriter {
+ public:
+  Rewriter(Graph& graph, const OpRegistry& ops, const Profile& profile, Journal& journal)
+      : graph_(graph), ops_(ops), profile_(profile), journal_(journal) {}
+
+  const Graph& graph() const { return graph_; }
+  const OpRegistry& ops() const { return ops_; }
+  const Profile& profile() const { return profile_; }
+
+  // `reason` says what is done and why, in the same words for all edits of a kind.
+  Edit Begin(EditClass edit_class, std::string reason) const;
+  // Applies all of the edit and journals it, or changes nothing.
+  absl::Status Commit(Edit edit);
+
+  // Records why a rewrite that seemed to apply was not made. `code` is stable, for programs.
+  void Decline(NodeId node, std::string code, std::string reason);
+  // Records a fault in the model, once however often it is found.
+  void Report(Diagnostic diagnostic);
+
+  // Infers a node's output types again, now that more may be known of its inputs.
+  absl::Status RefineTypes(NodeId id);
+
+ private:
+  friend class PassManager;
+
+  Graph& graph_;
+  const OpRegistry& ops_;
+  const Profile& profile_;
+  Journal& journal_;
+  std::string pass_;
+  std::set<Diagnostic> reported_;
+};
+
+}  // namespace qconv
+
+#endif  // QCONV_REWRITE_REWRITER_H_

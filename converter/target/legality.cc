@@ -1,0 +1,228 @@
+#include "converter/target/legality.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <variant>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "converter/base/text.h"
+#include "converter/ops/accumulator.h"
+#include "converter/ops/qdq.h"
+
+namespace qconv {
+namespace {
+
+using Finding = std::optional<Placement>;
+
+bool IsListed(const std::vector<CodeType>& types, const Encoding& grid) {
+  return absl::c_linear_search(types, grid.type()) && (!grid.type().is_signed || grid.symmetric());
+}
+
+// A list holds a value if each of its numbers is that value. An absent attribute holds any.
+bool Holds(const Node& node, const std::string& name, const std::string& wanted) {
+  const auto found = node.attributes.find(name);
+  if (found == node.attributes.end()) return true;
+  if (const auto* list = std::get_if<std::vector<int64_t>>(&found->second)) {
+    return std::ranges::all_of(*list,
+                               [&](int64_t number) { return absl::StrCat(number) == wanted; });
+  }
+  float number = 0;
+  if (const auto* real = std::get_if<float>(&found->second))
+    return absl::SimpleAtof(wanted, &number) && *real == number;
+  return ToString(found->second) == wanted;
+}
+
+class NodeCheck {
+ public:
+  NodeCheck(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id)
+      : profile_(profile), ops_(ops), graph_(graph), id_(id), node_(graph.node(id)) {
+    for (const Use use : ops.FloatOperands(graph, id, Role::kData)) {
+      if (ComputedWeightFact(profile, ops, graph, use) == nullptr)
+        activations_.push_back(&Operand(use.operand));
+    }
+    for (const ValueId output : node_.outputs) {
+      if (output != ValueId::kNone && graph.value(output).is_float())
+        activations_.push_back(&graph.value(output));
+    }
+  }
+
+  // Each check may rely on those before it.
+  Placement Run() const {
+    if (IsQdq(node_) && GridOfQdq(graph_, node_).ok()) return {};
+    for (const auto check :
+         {&NodeCheck::Op, &NodeCheck::Grids, &NodeCheck::Limits, &NodeCheck::Types,
+          &NodeCheck::Weight, &NodeCheck::Bias, &NodeCheck::OutputGrid}) {
+      if (const Finding finding = (this->*check)()) return *finding;
+    }
+    return {};
+  }
+
+ private:
+  const Value& Operand(size_t index) const { return graph_.value(node_.operands[index]); }
+
+  static Placement Against(const Fact& fact, Execution execution = Execution::kNotInteger) {
+    return {execution, absl::StrCat("it breaks the target's rule ", fact.id, ": ", fact.says),
+            &fact};
+  }
+
+  Finding Op() const {
+    if (node_.Is(kRequantize) || (node_.domain.empty() && profile_.Find(&Fact::integer, node_.op)))
+      return {};
+    return Placement{Execution::kNotInteger, absl::StrCat(profile_.name, " is not known to run ",
+                                                          node_.op, " in integers")};
+  }
+
+  Finding Grids() const {
+    std::vector<const Value*> needed;
+    for (const Role role : {Role::kData, Role::kWeight}) {
+      for (const Use use : ops_.FloatOperands(graph_, id_, role))
+        needed.push_back(&Operand(use.operand));
+    }
+    needed.insert(needed.end(), activations_.begin(), activations_.end());
+    for (const Value* value : needed) {
+      if (value->quant.unspecified())
+        return Placement{Execution::kFloatForLackOfGrid,
+                         absl::StrCat(Quoted(value->name), " has no encoding")};
+      if (value->encoding() == nullptr)
+        return Placement{Execution::kNotInteger,
+                         absl::StrCat(Quoted(value->name), " is ", value->quant.ToString())};
+    }
+    for (const Role role : {Role::kLevel, Role::kParameter}) {
+      for (const Use use : ops_.FloatOperands(graph_, id_, role)) {
+        if (Operand(use.operand).constant) continue;
+        return Placement{Execution::kNotInteger,
+                         absl::StrCat("its parameter ", Quoted(Operand(use.operand).name),
+                                      " is not a constant")};
+      }
+    }
+    return {};
+  }
+
+  Finding Limits() const {
+    const Fact* rank = profile_.Find(&Fact::max_rank, node_.op);
+    for (const Value* value : activations_) {
+      if (rank && value->type.rank() > *rank->max_rank) return Against(*rank);
+    }
+    const Fact* inputs = profile_.Find(&Fact::max_inputs, node_.op);
+    if (inputs && static_cast<double>(node_.inputs().size()) > *inputs->max_inputs)
+      return Against(*inputs);
+    const Fact* forms = profile_.Find(&Fact::forms, node_.op);
+    const auto matches = [&](const auto& form) {
+      return std::ranges::all_of(
+          form, [&](const auto& pair) { return Holds(node_, pair.first, pair.second); });
+    };
+    if (forms == nullptr || std::ranges::any_of(forms->forms->accepted, matches)) return {};
+    return Against(*forms, forms->forms->others_run_wrongly ? Execution::kMiscomputed
+                                                            : Execution::kNotInteger);
+  }
+
+  Finding Types() const {
+    const Fact* types = profile_.Find(&Fact::activation_types, node_.op);
+    for (const Value* value : activations_) {
+      const Encoding& grid = *value->encoding();
+      if (!grid.per_tensor())
+        return Placement{Execution::kNotInteger,
+                         absl::StrCat(Quoted(value->name), " has more than one scale")};
+      if (node_.Is(kRequantize)) continue;
+      if (types && !absl::c_linear_search(*types->activation_types, grid.type()))
+        return Against(*types);
+      if (grid.type() != activations_[0]->encoding()->type()) {
+        return Placement{Execution::kNotInteger,
+                         absl::StrCat("it mixes ", activations_[0]->encoding()->type().name(),
+                                      " and ", grid.type().name())};
+      }
+    }
+    return {};
+  }
+
+  Finding Weight() const {
+    const Fact* fact = profile_.Find(&Fact::weights, node_.op);
+    if (fact == nullptr || !node_.has_input(1) || Operand(1).encoding() == nullptr ||
+        activations_.empty())
+      return {};
+    const Encoding& grid = *Operand(1).encoding();
+    if (grid.type().bits > activations_[0]->encoding()->type().bits) {
+      return Placement{Execution::kNotInteger, "its second input is wider than its first"};
+    }
+    if (!Operand(1).constant) {
+      return TakesComputedWeight(*fact->weights, grid) ? Finding()
+                                                       : Against(*fact, Execution::kMiscomputed);
+    }
+    return TakesWeight(*fact->weights, grid, ops_.ChannelAxis(graph_, {id_, 1})) ? Finding()
+                                                                                 : Against(*fact);
+  }
+
+  Finding Bias() const {
+    const OpDef* def = ops_.Find(node_);
+    if (def == nullptr || !node_.has_input(2) || def->RoleOf(2) != Role::kBias ||
+        !Operand(2).is_float())
+      return {};
+    const Encoding* grid = Operand(2).encoding();
+    if (!Operand(2).constant || grid == nullptr || grid->type() != kBiasType) {
+      return Placement{Execution::kNotInteger, absl::StrCat("its bias ", Quoted(Operand(2).name),
+                                                            " is not an int32 constant")};
+    }
+    const Fact* fact = profile_.Find(&Fact::bias_limit, node_.op);
+    if (fact == nullptr) return {};
+    const std::vector<float> scales =
+        SumScales(*Operand(0).encoding(), *Operand(1).encoding(), Operand(2).constant->size());
+    for (size_t i = 0; i < scales.size(); ++i) {
+      if (std::abs(grid->scale(i % grid->scales().size()) - scales[i]) >
+          kScaleRounding * scales[i]) {
+        return Against(*fact, Execution::kMiscomputed);
+      }
+    }
+    return {};
+  }
+
+  Finding OutputGrid() const {
+    if (activations_.empty()) return {};
+    const Encoding& output = *activations_.back()->encoding();
+    const Fact* same = profile_.Find(&Fact::same_grid, node_.op);
+    if (same && !output.SameGrid(*activations_.front()->encoding())) return Against(*same);
+    const Fact* fixed = profile_.Find(&Fact::output_grid, node_.op);
+    if (fixed && fixed->output_grid->type() == output.type() &&
+        !output.SameGrid(*fixed->output_grid)) {
+      return Against(*fixed, Execution::kMiscomputed);
+    }
+    return {};
+  }
+
+  const Profile& profile_;
+  const OpRegistry& ops_;
+  const Graph& graph_;
+  NodeId id_;
+  const Node& node_;
+  std::vector<const Value*> activations_;  // the float data inputs, then the float outputs
+};
+
+}  // namespace
+
+Placement Place(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id) {
+  return NodeCheck(profile, ops, graph, id).Run();
+}
+
+bool TakesWeight(const WeightTypes& types, const Encoding& grid, std::optional<int> channel_axis) {
+  if (grid.per_tensor()) return IsListed(types.per_tensor, grid);
+  return channel_axis && grid.granularity() == Granularity::PerAxis(*channel_axis) &&
+         IsListed(types.per_channel, grid);
+}
+
+bool TakesComputedWeight(const WeightTypes& types, const Encoding& grid) {
+  return grid.per_tensor() && IsListed(types.computed, grid);
+}
+
+const Fact* ComputedWeightFact(const Profile& profile, const OpRegistry& ops, const Graph& graph,
+                               Use use) {
+  const Node& node = graph.node(use.node);
+  const OpDef* def = ops.Find(node);
+  const bool computed = def && def->RoleOf(use.operand) == Role::kWeight &&
+                        !graph.value(node.operands[use.operand]).constant;
+  return computed ? profile.Find(&Fact::weights, node.op) : nullptr;
+}
+
+}  // namespace qconv

@@ -1,0 +1,41 @@
+#ifndef QCONV_TARGET_LEGALITY_H_
+#define QCONV_TARGET_LEGALITY_H_
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "converter/ops/registry.h"
+#include "converter/target/profile.h"
+
+namespace qconv {
+
+// How a target will run a node.
+enum class Execution : uint8_t {
+  kInteger,
+  kFloatForLackOfGrid,  // a tensor of the node has no encoding
+  kNotInteger,          // in float, on the CPU, or not at all
+  kMiscomputed,         // accepted, in integers, and wrong
+};
+
+struct Placement {
+  Execution execution = Execution::kInteger;
+  std::string reason;
+  const Fact* fact = nullptr;
+};
+
+Placement Place(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id);
+
+// Whether the target takes a constant weight on this grid. `channel_axis` is the consumer's.
+bool TakesWeight(const WeightTypes& types, const Encoding& grid, std::optional<int> channel_axis);
+
+// Whether it takes a computed second operand on this grid.
+bool TakesComputedWeight(const WeightTypes& types, const Encoding& grid);
+
+// The fact that restricts this operand, if it is a weight that is computed at run time.
+const Fact* ComputedWeightFact(const Profile& profile, const OpRegistry& ops, const Graph& graph,
+                               Use use);
+
+}  // namespace qconv
+
+#endif  // QCONV_TARGET_LEGALITY_H_

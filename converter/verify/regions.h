@@ -1,0 +1,32 @@
+#ifndef QCONV_VERIFY_REGIONS_H_
+#define QCONV_VERIFY_REGIONS_H_
+
+#include <vector>
+
+#include "converter/ir/graph.h"
+#include "converter/rewrite/journal.h"
+
+namespace qconv {
+
+// An anchor is a tensor that means the same in the input and in the final graph, so both can be
+// compared there and be fed the same numbers from there on. A region is what computes one anchor
+// from those before it.
+class Regions {
+ public:
+  Regions(const Graph& input, const Graph& final, const Journal& journal);
+
+  bool IsAnchor(ValueId id) const;
+  // Whether an anchor has a grid in both graphs, and not the same.
+  bool ChangedGrid(ValueId id) const;
+  // The weakest promise among the edits that shaped the region which ends in `id`.
+  EditClass ClassOf(ValueId id) const { return classes_[IndexOf(id)]; }
+
+ private:
+  const Graph& input_;
+  const Graph& final_;
+  std::vector<EditClass> classes_;
+};
+
+}  // namespace qconv
+
+#endif  // QCONV_VERIFY_REGIONS_H_

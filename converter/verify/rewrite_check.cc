@@ -1,0 +1,200 @@
+#include "converter/verify/rewrite_check.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+
+#include "absl/container/flat_hash_map.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "converter/base/text.h"
+#include "converter/quant/rounding.h"
+
+namespace qconv {
+namespace {
+
+// A new grid that costs its region both this much and this many steps is worth a warning.
+constexpr double kCoarseDecibels = 20;
+constexpr double kCoarseSteps = 4;
+
+bool IsOwnConstantGrid(const Value& value) {
+  const Quantized* quantized = value.quant.quantized();
+  return value.constant && quantized && !quantized->given() && quantized->origin != Origin::kCopied;
+}
+
+Treatment OnlyGivenGridsRound(const Value& value, ValueId /*id*/) {
+  if (value.quant.quantized()->given()) return Treatment::kRound;
+  return IsOwnConstantGrid(value) ? Treatment::kLeave : Treatment::kClampOnly;
+}
+
+}  // namespace
+
+RewriteCheck::RewriteCheck(const Graph& input, const Graph& final, const Journal& journal,
+                           const std::vector<InputEntry>& entries, Verification& result)
+    : input_(input),
+      final_(final),
+      journal_(journal),
+      result_(result),
+      regions_(input, final, journal) {
+  for (const EditRecord& edit : journal.edits) {
+    for (const DroppedEntry& drop : edit.drops) {
+      if (drop.unrounds) unrounded_.insert(entries[IndexOf(drop.entry)].value);
+    }
+  }
+}
+
+absl::Status RewriteCheck::CheckConstants() {
+  absl::flat_hash_map<ValueId, double> bounds;
+  for (const EditRecord& edit : journal_.edits) {
+    for (const ValueChange& change : edit.changes)
+      bounds[change.value] = std::max(bounds[change.value], edit.bound_steps);
+  }
+  for (const ValueId id : final_.Values()) {
+    const Value& value = final_.value(id);
+    if (!IsOwnConstantGrid(value)) continue;
+    ABSL_ASSIGN_OR_RETURN(const Tensor numbers, value.constant->Materialize());
+    const std::vector<double> before = InSteps(numbers, *value.encoding());
+    const std::vector<double> after = InSteps(Snap(numbers, *value.encoding()), *value.encoding());
+    double worst = 0;
+    for (size_t i = 0; i < before.size(); ++i) {
+      const double float32_error = kScaleRounding * std::abs(after[i]);
+      const double moved = std::abs(after[i] - before[i]) - float32_error;
+      worst = std::isnan(moved) ? Interval::kInfinity : std::max(worst, moved);
+    }
+    if (Exceeds(worst, bounds[id])) {
+      result_.failures.push_back(
+          {Check::kRewrites, value.name,
+           absl::StrFormat("its new grid moves it by %.3g steps, and its edit allows %g", worst,
+                           bounds[id])});
+    }
+  }
+  return absl::OkStatus();
+}
+
+// Where an anchor's grid changed, both graphs go on from numbers that the new grid can hold.
+std::optional<Tensor> RewriteCheck::FeedFor(const Value& value, const Outcome& reference) const {
+  const ValueId id = final_.Find(value.name);
+  const Tensor* tensor = reference.Find(value.name);
+  if (tensor == nullptr || !regions_.IsAnchor(id)) return std::nullopt;
+  return regions_.ChangedGrid(id) ? ClampTo(*tensor, *final_.value(id).encoding()) : *tensor;
+}
+
+absl::StatusOr<Outcome> RewriteCheck::RunInputUnrounded(const Trial& trial) const {
+  return trial.Run(input_, Mode::kSimulated,
+                   {.treatment =
+                        [&](const Value&, ValueId id) {
+                          return unrounded_.contains(id) ? Treatment::kLeave : Treatment::kRound;
+                        },
+                    .observe =
+                        [&](const Value& value, const Tensor& own) {
+                          return FeedFor(value, {.trace = {{value.name, own}}});
+                        }});
+}
+
+// Seeded values stand in for an op that cannot be run. Up to the next anchor they prove nothing.
+void RewriteCheck::MarkUnchecked(const Graph& graph, const Outcome& outcome) {
+  if (outcome.unrunnable.empty()) return;
+  absl::flat_hash_map<ValueId, std::string> spoiled;
+  for (const NodeId id : graph.Nodes()) {
+    const Node& node = graph.node(id);
+    const auto failure = outcome.unrunnable.find(id);
+    const auto source = std::ranges::find_if(
+        node.operands, [&](ValueId operand) { return spoiled.contains(operand); });
+    if (failure == outcome.unrunnable.end() && source == node.operands.end()) continue;
+    const std::string reason =
+        failure != outcome.unrunnable.end() ? failure->second : spoiled[*source];
+    const std::string& name = graph.NameOf(id);
+    if (!result_.unchecked.contains(name)) result_.unchecked[name] = {node.op, reason};
+    for (const ValueId output : node.outputs) {
+      if (output == ValueId::kNone) continue;
+      unjudged_.insert(graph.value(output).name);
+      if (!regions_.IsAnchor(output))
+        spoiled[output] = absl::StrCat("it was rewritten together with ", Quoted(name),
+                                       ", which was not checked");
+    }
+  }
+}
+
+absl::Status RewriteCheck::Run(const Trial& trial, const Outcome& simulated) {
+  const auto fed_from = [&](const Outcome& reference) {
+    return [&](const Value& value, const Tensor& /*own*/) { return FeedFor(value, reference); };
+  };
+  ABSL_ASSIGN_OR_RETURN(const Outcome actual,
+                        trial.Run(final_, Mode::kSimulated, {.observe = fed_from(simulated)}));
+  const std::vector<ValueId> values = final_.Values();
+  const bool input_differs = !unrounded_.empty() || std::ranges::any_of(values, [&](ValueId id) {
+    return regions_.IsAnchor(id) && regions_.ChangedGrid(id);
+  });
+  ABSL_ASSIGN_OR_RETURN(const Outcome unrounded,
+                        input_differs ? RunInputUnrounded(trial) : simulated);
+  ABSL_ASSIGN_OR_RETURN(
+      const Outcome promised,
+      trial.Run(final_, Mode::kSimulated, {OnlyGivenGridsRound, fed_from(unrounded)}));
+
+  MarkUnchecked(input_, simulated);
+  MarkUnchecked(final_, actual);
+  for (const NodeId id : final_.Nodes()) {
+    for (const ValueId output : final_.node(id).outputs) {
+      if (output == ValueId::kNone ||
+          !(regions_.IsAnchor(output) || final_.value(output).is_output))
+        continue;
+      Judge(output, {simulated, actual}, {unrounded, promised});
+    }
+  }
+  // Folding can leave an output with no producer.
+  for (const ValueId id : final_.outputs()) {
+    if (final_.value(id).constant) Judge(id, {simulated, actual}, {unrounded, promised});
+  }
+  return absl::OkStatus();
+}
+
+void RewriteCheck::Judge(ValueId id, Pair actual, Pair promised) {
+  const Value& value = final_.value(id);
+  if (unjudged_.contains(value.name)) return;
+  const EditClass edit_class = regions_.ClassOf(id);
+  const Encoding* given = input_.value(id).encoding();
+  const auto steps_apart = [&](Pair pair) {
+    const Tensor* reference = pair.before.Find(value.name);
+    const Tensor* own = pair.after.Find(value.name);
+    if (reference == nullptr || own == nullptr) return Interval::kInfinity;
+    return StepsApart(*reference, *own, StepOf(*reference, given ? given : value.encoding()));
+  };
+  RegionResult& region = result_.regions[value.name];
+  region.edit_class = edit_class;
+  region.actual_steps = std::max(region.actual_steps, steps_apart(actual));
+  if (edit_class == EditClass::kExact) {
+    region.error_steps = region.actual_steps;
+    return;
+  }
+  region.error_steps = std::max(region.error_steps, steps_apart(promised));
+  // A changed grid may also end one of its own steps short of the given one.
+  region.tolerance_steps =
+      1 + (regions_.ChangedGrid(id) ? StepOf({}, value.encoding()) / StepOf({}, given) : 0);
+  if (edit_class == EditClass::kRegrid && std::isfinite(region.actual_steps)) {
+    cost_[value.name].Add(*actual.before.Find(value.name), *actual.after.Find(value.name));
+  }
+}
+
+void RewriteCheck::Finish() {
+  for (const auto& [tensor, region] : result_.regions) {
+    if (Exceeds(region.error_steps, region.tolerance_steps)) {
+      result_.failures.push_back(
+          {Check::kRewrites, tensor,
+           absl::StrFormat(
+               "the rewritten graph is %.3g steps from the input's, and %s edits allow %.3g",
+               region.error_steps, NameOf(region.edit_class), region.tolerance_steps)});
+    }
+  }
+  for (const auto& [tensor, meter] : cost_) {
+    const double steps = result_.regions[tensor].actual_steps;
+    if (meter.decibels() >= kCoarseDecibels || steps <= kCoarseSteps) continue;
+    result_.diagnostics.push_back(
+        {Code::kCoarseGrid, tensor,
+         absl::StrFormat(
+             "the grids that qconv added before it leave %.1f dB, with errors of up to %.0f steps",
+             meter.decibels(), steps),
+         "give the tensors before it entries of their own, or quantize them at 16 bits"});
+  }
+}
+
+}  // namespace qconv

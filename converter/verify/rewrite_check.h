@@ -1,0 +1,59 @@
+#ifndef QCONV_VERIFY_REWRITE_CHECK_H_
+#define QCONV_VERIFY_REWRITE_CHECK_H_
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/container/flat_hash_set.h"
+#include "converter/rewrite/ledger.h"
+#include "converter/verify/difference.h"
+#include "converter/verify/regions.h"
+#include "converter/verify/trial.h"
+
+namespace qconv {
+
+// Check 2: the final graph against the input, region by region, within the class of its edits.
+//
+// An exact region must be identical. In any other, the roundings that the journal lists as gone
+// are switched off in the input, and the grids that qconv added only clamp. What is left of both
+// must then agree to a step, however coarse the grids are.
+class RewriteCheck {
+ public:
+  RewriteCheck(const Graph& input, const Graph& final, const Journal& journal,
+               const std::vector<InputEntry>& entries, Verification& result);
+
+  // Each constant that qconv put on a grid must be within the bound that its edit states.
+  absl::Status CheckConstants();
+
+  // `simulated` is the input's own simulation of the trial's sample.
+  absl::Status Run(const Trial& trial, const Outcome& simulated);
+
+  void Finish();
+
+ private:
+  // A run of the input and one of the final graph, which was fed the input's anchors.
+  struct Pair {
+    const Outcome& before;
+    const Outcome& after;
+  };
+
+  std::optional<Tensor> FeedFor(const Value& value, const Outcome& reference) const;
+  absl::StatusOr<Outcome> RunInputUnrounded(const Trial& trial) const;
+  void MarkUnchecked(const Graph& graph, const Outcome& outcome);
+  void Judge(ValueId id, Pair actual, Pair promised);
+
+  const Graph& input_;
+  const Graph& final_;
+  const Journal& journal_;
+  Verification& result_;
+  Regions regions_;
+  std::set<ValueId> unrounded_;
+  absl::flat_hash_set<std::string> unjudged_;
+  ByTensor<NoiseMeter> cost_;
+};
+
+}  // namespace qconv
+
+#endif  // QCONV_VERIFY_REWRITE_CHECK_H_

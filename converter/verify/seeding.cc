@@ -1,0 +1,72 @@
+#include "converter/verify/seeding.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <random>
+#include <set>
+#include <vector>
+
+namespace qconv {
+namespace {
+
+constexpr int64_t kDynamicSize = 32;
+
+// The smallest axis that the value indexes, seen through ops that only move or cast it.
+std::optional<int64_t> IndexLimit(const Graph& graph, const OpRegistry& ops, ValueId start) {
+  std::optional<int64_t> limit;
+  std::set<ValueId> seen = {start};
+  for (std::vector<ValueId> pending = {start}; !pending.empty();) {
+    const Value& value = graph.value(pending.back());
+    pending.pop_back();
+    for (const Use use : value.uses) {
+      const Node& node = graph.node(use.node);
+      const Role role = ops.RoleOf(graph, use);
+      if (role == Role::kIndices) {
+        const Shape table = graph.value(node.input(0)).type.shape.value_or(Shape());
+        const absl::StatusOr<int> axis = NormalizeAxis(node.Int("axis"), table.size());
+        const int64_t size = axis.ok() ? std::max<int64_t>(table[*axis], 1) : 1;
+        limit = std::min(limit.value_or(size), size);
+      } else if (role == Role::kData && (node.Is("Cast") || ops.FlowOf(node) == Flow::kSelects)) {
+        std::ranges::copy_if(node.outputs, std::back_inserter(pending), [&](ValueId id) {
+          return id != ValueId::kNone && seen.insert(id).second;
+        });
+      }
+    }
+  }
+  return limit;
+}
+
+}  // namespace
+
+Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id) {
+  const Value& value = graph.value(id);
+  if (!value.type.shape || BitsOf(value.type.dtype) == 0) return {};
+  Shape shape = *value.type.shape;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] == kDynamic) shape[axis] = axis == 0 ? 1 : kDynamicSize;
+  }
+  if (!CheckShape(shape).ok()) return {};
+
+  Interval range = value.is_float() ? Interval{-1, 1} : Interval{0, 2};
+  if (value.encoding()) range = value.encoding()->range();
+  if (const std::optional<int64_t> limit = IndexLimit(graph, ops, id)) {
+    range = {0, static_cast<double>(*limit)};
+  } else if (IsInteger(value.type.dtype) && BitsOf(value.type.dtype) <= 16) {  // pixels, or codes
+    const CodeType codes = CodeType::Of(value.type.dtype);
+    range = {static_cast<double>(codes.min()), static_cast<double>(codes.max() + 1)};
+  }
+  // The standard fixes this generator's output, but not that of its distributions.
+  std::seed_seq seed(value.name.begin(), value.name.end());
+  std::mt19937 random(seed);
+  std::vector<double> numbers(ElementCount(shape));
+  for (double& x : numbers) {
+    x = range.lo + (range.hi - range.lo) * std::ldexp(random() >> 8, -24);
+    if (!value.is_float()) x = std::floor(x);
+  }
+  return Tensor::FromDoubles(value.type.dtype, shape, numbers);
+}
+
+}  // namespace qconv

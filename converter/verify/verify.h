@@ -1,0 +1,35 @@
+#ifndef QCONV_VERIFY_VERIFY_H_
+#define QCONV_VERIFY_VERIFY_H_
+
+#include <string>
+#include <vector>
+
+#include "converter/base/status.h"
+#include "converter/ops/registry.h"
+#include "converter/rewrite/ledger.h"
+#include "converter/verify/verification.h"
+
+namespace qconv {
+
+struct VerifyRequest {
+  const Graph& source;  // as read
+  const Graph& input;   // with its encodings bound, and before any pass
+  const Graph& final;
+  const Journal& journal;
+  const std::vector<InputEntry>& entries;
+  std::string written_path;
+  const OpRegistry& ops;
+  Ties ties = Ties::kToEven;
+  std::vector<Tensors> samples;  // one is seeded if there are none
+  int threads = 1;
+};
+
+// Runs the three checks. A wrong model is a verdict, not an error.
+absl::StatusOr<Verification> Verify(const VerifyRequest& request);
+
+// The result when nothing was run: every op is unchecked.
+Verification Unverified(const Graph& final, const std::string& reason);
+
+}  // namespace qconv
+
+#endif  // QCONV_VERIFY_VERIFY_H_

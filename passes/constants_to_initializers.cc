@@ -1,0 +1,27 @@
+#include <utility>
+
+#include "passes/builtin.h"
+#include "passes/support/surgery.h"
+
+namespace qconv {
+
+// Tools that see a Constant node take its output for an activation, and quantize a weight twice.
+absl::Status ConstantsToInitializers(Rewriter& rewriter) {
+  const Graph& graph = rewriter.graph();
+  return ForEachNode(graph, [&](NodeId id) {
+    const Node& node = graph.node(id);
+    if (!node.Is("Constant")) return absl::OkStatus();
+    const auto* numbers = node.Find<Constant>("value");
+    if (numbers == nullptr) {
+      rewriter.Decline(id, "unsupported-constant", "it holds strings or a sparse tensor");
+      return absl::OkStatus();
+    }
+    Edit edit = rewriter.Begin(EditClass::kExact, "turned a Constant node into an initializer");
+    edit.Remove(id);
+    edit.SetConstant(node.output(), *numbers, graph.value(node.output()).quant);
+    edit.DropErasedEncodings("nothing reads the tensor");
+    return rewriter.Commit(std::move(edit));
+  });
+}
+
+}  // namespace qconv

@@ -1,0 +1,73 @@
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "converter/analysis/ranges.h"
+#include "passes/builtin.h"
+#include "passes/support/surgery.h"
+
+namespace qconv {
+namespace {
+
+// The value, and every tensor after it that has its grid only because it holds the same numbers.
+std::vector<ValueId> TiedTo(const Rewriter& rewriter, ValueId root) {
+  const Graph& graph = rewriter.graph();
+  std::vector<ValueId> tied = {root};
+  for (size_t next = 0; next < tied.size(); ++next) {
+    for (const Use use : graph.value(tied[next]).uses) {
+      const Node& reader = graph.node(use.node);
+      const bool must_share = rewriter.profile().Find(&Fact::same_grid, reader.op) != nullptr;
+      const bool only_selects = rewriter.ops().FlowOf(reader) == Flow::kSelects &&
+                                rewriter.ops().FloatOperands(graph, use.node, Role::kLevel).empty();
+      if (use.operand != 0 || (!must_share && !only_selects) ||
+          rewriter.ops().FloatOperands(graph, use.node, Role::kData).size() != 1)
+        continue;
+      std::ranges::copy_if(reader.outputs, std::back_inserter(tied), [&](ValueId id) {
+        return id != ValueId::kNone && ShareGrid(graph.value(id), graph.value(root));
+      });
+    }
+  }
+  return tied;
+}
+
+}  // namespace
+
+// The target would replace these grids in silence, and the next bias would then be on a wrong
+// scale.
+absl::Status FixOutputGrids(Rewriter& rewriter) {
+  const Graph& graph = rewriter.graph();
+  return ForEachNode(graph, [&](NodeId id) {
+    const Node& node = graph.node(id);
+    const Fact* fact = rewriter.profile().Find(&Fact::output_grid, node.op);
+    const OpDef* def = rewriter.ops().Find(node);
+    const Encoding* grid = fact && def ? graph.value(node.output()).encoding() : nullptr;
+    if (grid == nullptr || grid->type() != fact->output_grid->type() ||
+        grid->SameGrid(*fact->output_grid))
+      return absl::OkStatus();
+
+    const Encoding* input = graph.value(node.input(0)).encoding();
+    const std::array input_range = {input ? input->range() : Interval{}};
+    const Interval reachable = def->range ? def->range(node, input_range) : Interval{};
+    const bool clips =
+        !grid->per_tensor() || !grid->range().Widened(grid->scale()).Contains(reachable);
+    Edit edit = rewriter.Begin(
+        EditClass::kRegrid, absl::StrCat("put ", node.op, " on the grid that the target fixes",
+                                         clips ? ", and kept its entry's clipping after it" : ""));
+    edit.Cite(*fact);
+    if (clips) {
+      const ValueId fixed = Detach(edit, graph, node.output(), "_fixed",
+                                   QuantState::On(*fact->output_grid, Origin::kTarget, fact->id));
+      edit.Define({std::string(kRequantize), {fixed}, {node.output()}});
+    } else {
+      for (const ValueId tied : TiedTo(rewriter, node.output()))
+        edit.Regrid(tied, *fact->output_grid, Origin::kTarget, fact->id);
+    }
+    return rewriter.Commit(std::move(edit));
+  });
+}
+
+}  // namespace qconv

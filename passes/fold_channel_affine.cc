@@ -1,0 +1,152 @@
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "converter/base/text.h"
+#include "converter/ops/elementwise.h"
+#include "converter/quant/rounding.h"
+#include "passes/builtin.h"
+#include "passes/support/channel_affine.h"
+#include "passes/support/surgery.h"
+
+namespace qconv {
+namespace {
+
+// The gain of each element of the weight, as a tensor that broadcasts against it.
+Tensor GainsAlong(const std::vector<double>& gains, int axis, size_t rank) {
+  Shape shape(rank, 1);
+  shape[axis] = std::ssize(gains);
+  return Tensor::FromDoubles(DType::kFloat64, shape, gains);
+}
+
+// The grid on which the scaled weight has its trained codes: each channel's scale times the size of
+// its gain, and the codes mirrored where the gain is negative.
+absl::StatusOr<Encoding> ScaledGrid(const Encoding& grid, const std::vector<double>& gains,
+                                    int axis) {
+  std::vector<float> scales;
+  std::vector<int64_t> zero_points;
+  for (size_t i = 0; i < gains.size(); ++i) {
+    const auto scale = static_cast<float>(grid.scale(i) * std::abs(gains[i]));
+    // A channel with no gain is all zeros, on any scale.
+    scales.push_back(std::isnormal(scale) ? scale : grid.scale(i));
+    zero_points.push_back(gains[i] < 0 ? grid.type().min() + grid.type().max() - grid.zero_point(i)
+                                       : grid.zero_point(i));
+  }
+  return Encoding::Make(grid.type(), Granularity::PerAxis(axis), std::move(scales),
+                        std::move(zero_points));
+}
+
+absl::Status ScaleWeight(Edit& edit, ValueId id, const std::vector<double>& gains, int axis) {
+  const Value& weight = edit.value(id);
+  const Tensor factors = GainsAlong(gains, axis, weight.type.rank());
+  const Constant scaled = weight.SimulatedConstant().Map(
+      DType::kFloat32, weight.constant->shape(), [factors](const Tensor& numbers) {
+        return CombineAs<double>(numbers, factors, DType::kFloat32, std::multiplies<>()).value();
+      });
+  QuantState state = weight.quant;
+  if (weight.encoding()) {
+    ABSL_ASSIGN_OR_RETURN(const Encoding grid, ScaledGrid(*weight.encoding(), gains, axis));
+    state.form = Quantized{grid, Origin::kDerived, "the given scales times the folded gains"};
+  }
+  edit.SetConstant(id, scaled, std::move(state));
+  return absl::OkStatus();
+}
+
+absl::StatusOr<ValueId> ShiftedBias(Edit& edit, const Node& linear, const ChannelAffine& affine) {
+  const Shape shape = {std::ssize(affine.gains)};
+  std::vector<double> numbers = affine.shifts;
+  if (!linear.has_input(2))
+    return edit.AddParameter(edit.value(linear.input(1)).name + "_bias",
+                             Tensor::FromDoubles(DType::kFloat32, shape, numbers));
+  const ValueId id = edit.Unshared(linear.input(2));
+  ABSL_ASSIGN_OR_RETURN(const Tensor old, edit.value(id).SimulatedConstant().Materialize());
+  const std::vector<double> before = BroadcastTo(old.Reshaped({old.size()}), shape).ToDoubles();
+  for (size_t i = 0; i < numbers.size(); ++i) numbers[i] += affine.gains[i] * before[i];
+  // The entry stays with the bias, which gets a new grid once the scales around it are final.
+  edit.SetConstant(id, Constant(Tensor::FromDoubles(DType::kFloat32, shape, numbers)),
+                   {Unspecified{}, edit.value(id).quant.entry});
+  return id;
+}
+
+// Why the producer's parameters cannot take the gains and shifts, if they cannot.
+std::optional<std::string> Obstacle(const Graph& graph, const Node& linear, int axis,
+                                    int64_t channels) {
+  const Value& weight = graph.value(linear.input(1));
+  if (!weight.constant || weight.constant->shape()[axis] != channels)
+    return "the weight is not a constant with an axis of output channels";
+  const Encoding* grid = weight.encoding();
+  if (grid && !grid->per_tensor() && grid->granularity() != Granularity::PerAxis(axis))
+    return "the weight's scales do not lie along its output channels";
+  if (!linear.has_input(2))
+    return linear.Is("Gemm") && linear.Float("beta") != 1
+               ? std::optional<std::string>("beta is not 1")
+               : std::nullopt;
+  const std::optional<Constant>& bias = graph.value(linear.input(2)).constant;
+  const bool per_channel =
+      bias && (bias->size() == 1 || (bias->size() == channels && bias->shape().back() == channels));
+  if (!per_channel || (linear.Is("Gemm") && linear.Float("beta") != 1))
+    return "the bias is not one plain constant for each channel";
+  return std::nullopt;
+}
+
+absl::Status Fold(Rewriter& rewriter, NodeId id, const ChannelAffine& affine, int axis) {
+  const Graph& graph = rewriter.graph();
+  const NodeId producer = graph.value(affine.input).producer;
+  Node linear = graph.node(producer);
+  Edit edit = rewriter.Begin(
+      EditClass::kUnround,
+      absl::StrCat("folded ", graph.node(id).op, " into the weight and bias before it"));
+  edit.Remove(producer);
+  edit.Remove(id);
+  edit.DropErasedEncodings("its rounding was worked into the weight and bias of the op before");
+  ABSL_ASSIGN_OR_RETURN(const ValueId bias, ShiftedBias(edit, linear, affine));
+  linear.operands = {linear.input(0), linear.input(1), bias};
+  if (std::ranges::any_of(affine.gains, [](double gain) { return gain != 1; })) {
+    linear.operands[1] = edit.Unshared(linear.input(1));
+    ABSL_RETURN_IF_ERROR(ScaleWeight(edit, linear.input(1), affine.gains, axis));
+  }
+  linear.outputs = graph.node(id).outputs;
+  edit.Define(std::move(linear));
+  return rewriter.Commit(std::move(edit));
+}
+
+}  // namespace
+
+// The vendor's converter folds these too, but keeps the weight's encoding, which is then stale.
+absl::Status FoldChannelAffine(Rewriter& rewriter) {
+  const Graph& graph = rewriter.graph();
+  return ForEachNode(graph, [&](NodeId id) -> absl::Status {
+    ABSL_ASSIGN_OR_RETURN(const std::optional<ChannelAffine> affine,
+                          AsChannelAffine(graph, graph.node(id)));
+    const Node* linear = affine ? graph.ProducerOf(affine->input) : nullptr;
+    if (linear == nullptr ||
+        !(linear->Is("Conv") || linear->Is("ConvTranspose") || linear->Is("Gemm")))
+      return absl::OkStatus();
+    const Value& sum = graph.value(affine->input);
+    const std::optional<int> axis = rewriter.ops().ChannelAxis(graph, {sum.producer, 1});
+    if (!IsBare(sum)) {
+      rewriter.Decline(id, "inner-encoding",
+                       absl::StrCat(Quoted(sum.name),
+                                    " has an entry, whose rounding and clipping would be lost"));
+    } else if (!sum.has_one_reader()) {
+      rewriter.Decline(id, "inner-value-read",
+                       absl::StrCat(Quoted(sum.name), " is also read elsewhere"));
+    } else if (const auto obstacle =
+                   axis ? Obstacle(graph, *linear, *axis, std::ssize(affine->gains))
+                        : "the weight's shape is unknown") {
+      rewriter.Decline(id, "parameters-misfit", *obstacle);
+    } else {
+      return Fold(rewriter, id, *affine, *axis);
+    }
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace qconv

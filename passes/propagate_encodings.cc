@@ -1,0 +1,22 @@
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "passes/builtin.h"
+#include "passes/support/grid_solver.h"
+
+namespace qconv {
+
+absl::Status PropagateEncodings(Rewriter& rewriter) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Fill> fills,
+                        SolveGrids(rewriter.graph(), rewriter.ops()));
+  for (const Fill& fill : fills) {
+    Edit edit = rewriter.Begin(fill.exact ? EditClass::kExact : EditClass::kRegrid,
+                               std::string(fill.reason));
+    edit.SetState(fill.value, fill.state);
+    ABSL_RETURN_IF_ERROR(rewriter.Commit(std::move(edit)));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace qconv

@@ -1,0 +1,81 @@
+#include <algorithm>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "converter/analysis/ranges.h"
+#include "converter/base/text.h"
+#include "converter/quant/grids.h"
+#include "passes/builtin.h"
+#include "passes/support/surgery.h"
+
+namespace qconv {
+namespace {
+
+// The type of a node's activations, if all of them have a grid.
+std::optional<CodeType> ActivationType(const Rewriter& rewriter, NodeId id) {
+  const Graph& graph = rewriter.graph();
+  const Node& node = graph.node(id);
+  std::vector<ValueId> activations;
+  for (const Use use : rewriter.ops().FloatOperands(graph, id, Role::kData))
+    activations.push_back(node.operands[use.operand]);
+  activations.insert(activations.end(), node.outputs.begin(), node.outputs.end());
+  std::erase_if(activations, [&](ValueId value) {
+    return value == ValueId::kNone || graph.value(value).constant || !graph.value(value).is_float();
+  });
+  const bool all_quantized = std::ranges::all_of(
+      activations, [&](ValueId value) { return graph.value(value).encoding() != nullptr; });
+  return all_quantized && !activations.empty()
+             ? std::optional<CodeType>(graph.value(activations[0]).encoding()->type())
+             : std::nullopt;
+}
+
+absl::Status Store(Rewriter& rewriter, Use use, CodeType type) {
+  const ValueId id = rewriter.graph().node(use.node).operands[use.operand];
+  const Value& value = rewriter.graph().value(id);
+  const Encoding* grid = value.encoding();
+  if (grid && grid->per_tensor() && grid->type().bits <= type.bits) {
+    if (grid->type() == type) return absl::OkStatus();
+    ABSL_ASSIGN_OR_RETURN(const Encoding wide, WidenedGrid(*grid, type));
+    Edit edit =
+        rewriter.Begin(EditClass::kExact, "stored a constant operand's codes in its op's type");
+    edit.SetConstant(id, value.SimulatedConstant(), value.quant.Restated(wide));
+    return rewriter.Commit(std::move(edit));
+  }
+  const Interval range = RangeOfConstant(value);
+  if (!range.bounded()) {
+    rewriter.Decline(
+        use.node, "unbounded-constant",
+        absl::StrCat(Quoted(value.name), " holds an infinity or a NaN, which no grid can"));
+    return absl::OkStatus();
+  }
+  ABSL_ASSIGN_OR_RETURN(const Encoding covering, CoveringGrid(range, type));
+  Edit edit =
+      rewriter.Begin(EditClass::kRegrid,
+                     "put a constant operand on a grid over its own numbers, in its op's type");
+  edit.Regrid(id, covering, Origin::kDerived, "the range of its own numbers");
+  return rewriter.Commit(std::move(edit));
+}
+
+}  // namespace
+
+// An op runs in integers only if its constant operands are stored like its activations.
+absl::Status QuantizeOperands(Rewriter& rewriter) {
+  const Graph& graph = rewriter.graph();
+  return ForEachNode(graph, [&](NodeId id) -> absl::Status {
+    const Node& node = graph.node(id);
+    const std::optional<CodeType> type =
+        rewriter.ops().Find(node) ? ActivationType(rewriter, id) : std::nullopt;
+    if (!type) return absl::OkStatus();
+    for (const Use use : rewriter.ops().FloatOperands(graph, id, Role::kData)) {
+      const Value& value = graph.value(node.operands[use.operand]);
+      const bool open = value.encoding() || value.quant.unspecified();
+      if (value.constant && value.has_one_reader() && open && value.type.dtype == DType::kFloat32)
+        ABSL_RETURN_IF_ERROR(Store(rewriter, use, *type));
+    }
+    return absl::OkStatus();
+  });
+}
+
+}  // namespace qconv

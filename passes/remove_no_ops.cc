@@ -1,0 +1,88 @@
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "converter/ops/axes.h"
+#include "passes/builtin.h"
+#include "passes/support/surgery.h"
+
+namespace qconv {
+namespace {
+
+// Whether an operand is a constant that holds nothing but `number`.
+bool IsAll(const Graph& graph, ValueId id, double number) {
+  const std::optional<Tensor> numbers = graph.SmallConstant(id);
+  return numbers &&
+         std::ranges::all_of(numbers->ToDoubles(), [&](double x) { return x == number; });
+}
+
+// The operand that the node returns unchanged, if there is one.
+std::optional<int> ReturnedOperand(const Graph& graph, const OpDef& def, const Node& node) {
+  const TensorType& result = graph.value(node.output()).type;
+  const auto keeps_type = [&](int i) {
+    return result.is_static() && graph.value(node.input(i)).type == result;
+  };
+  const auto first_if = [](bool holds) { return holds ? std::optional<int>(0) : std::nullopt; };
+  if (node.Is("Identity") || node.Is(kRequantize)) return 0;
+  if (node.Is("Dropout")) return first_if(!node.has_input(2) || IsAll(graph, node.input(2), 0));
+  if (node.Is("Cast"))
+    return first_if(result.dtype != DType::kUnknown &&
+                    result.dtype == graph.value(node.input(0)).type.dtype);
+  if (node.Is("Pad")) return first_if(IsAll(graph, node.input(1), 0));
+  if (node.Is("Transpose")) {
+    const auto permutation = PermutationOf(node, std::max(result.rank(), 0));
+    return first_if(result.shape && permutation.ok() && std::ranges::is_sorted(*permutation));
+  }
+  if (node.Is("Slice"))
+    return first_if(keeps_type(0) && (!node.has_input(4) || IsAll(graph, node.input(4), 1)));
+  if (node.Is("Concat") || node.Is("Sum")) return first_if(node.inputs().size() == 1);
+  if (def.reshapes || node.Is("Expand") || node.Is("Tile") || node.Is("Split"))
+    return first_if(keeps_type(0));
+  if (!node.Is("Add") && !node.Is("Sub") && !node.Is("Mul") && !node.Is("Div")) return std::nullopt;
+  const double neutral = node.Is("Add") || node.Is("Sub") ? 0 : 1;
+  if (keeps_type(0) && IsAll(graph, node.input(1), neutral)) return 0;
+  if (def.commutative && keeps_type(1) && IsAll(graph, node.input(0), neutral)) return 1;
+  return std::nullopt;
+}
+
+bool HasOnlyFirstOutputInUse(const Graph& graph, const Node& node) {
+  return node.output() != ValueId::kNone &&
+         std::all_of(node.outputs.begin() + 1, node.outputs.end(), [&](ValueId id) {
+           return id == ValueId::kNone ||
+                  (graph.value(id).uses.empty() && !graph.value(id).is_output);
+         });
+}
+
+}  // namespace
+
+// The vendor's converter deletes these nodes, and with them any clipping that an entry gave them.
+absl::Status RemoveNoOps(Rewriter& rewriter) {
+  const Graph& graph = rewriter.graph();
+  return ForEachNode(graph, [&](NodeId id) -> absl::Status {
+    const Node& node = graph.node(id);
+    const OpDef* def = rewriter.ops().Find(node);
+    const std::optional<int> returned = def && HasOnlyFirstOutputInUse(graph, node)
+                                            ? ReturnedOperand(graph, *def, node)
+                                            : std::nullopt;
+    if (!returned) return absl::OkStatus();
+    const ValueId input = node.input(*returned);
+    ABSL_ASSIGN_OR_RETURN(const bool removed,
+                          Bypass(rewriter, id, input, "removed an op that does nothing"));
+    if (removed || node.Is(kRequantize)) return absl::OkStatus();
+
+    const Value& output = graph.value(node.output());
+    if (output.encoding() == nullptr) {
+      rewriter.Decline(id, "both-tensors-needed",
+                       "its input and its output each have a name or a precision to keep");
+      return absl::OkStatus();
+    }
+    Edit edit = rewriter.Begin(EditClass::kExact, "kept the grid of an op that does nothing else");
+    edit.Remove(id);
+    edit.Define({std::string(kRequantize), {input}, {node.output()}, {}, node.name});
+    edit.DropErasedEncodings("it was the operand of an op that did nothing");
+    return rewriter.Commit(std::move(edit));
+  });
+}
+
+}  // namespace qconv

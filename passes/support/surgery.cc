@@ -1,0 +1,76 @@
+#include "passes/support/surgery.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "converter/base/text.h"
+
+namespace qconv {
+
+bool ShareGrid(const Value& a, const Value& b) {
+  return a.encoding() && b.encoding() && a.encoding()->SameGrid(*b.encoding());
+}
+
+absl::Status ForEachNode(const Graph& graph, const std::function<absl::Status(NodeId)>& visit) {
+  for (const NodeId id : graph.Nodes()) {
+    if (graph.contains(id)) ABSL_RETURN_IF_ERROR(visit(id));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<bool> Bypass(Rewriter& rewriter, NodeId id, ValueId input,
+                            const std::string& reason) {
+  const Graph& graph = rewriter.graph();
+  const ValueId output = graph.node(id).output();
+  const Value& x = graph.value(input);
+  const Value& y = graph.value(output);
+  const bool input_can_go = x.producer != NodeId::kNone && !x.is_output;
+  if (!CanMerge(x, y) || (y.is_output && !input_can_go)) return false;
+  // A graph output keeps its name. So does the tensor with an entry, if only one has.
+  const auto claim = [](const Value& value) {
+    return std::pair(value.quant.entry != EntryId::kNone, !IsBare(value));
+  };
+  const bool keeps_output = input_can_go && (y.is_output || claim(y) > claim(x));
+
+  Edit edit = rewriter.Begin(EditClass::kExact, reason);
+  edit.DropErasedEncodings("it belonged to an op that changed no number");
+  edit.Remove(id);
+  if (keeps_output) {
+    Node producer = graph.node(x.producer);
+    std::ranges::replace(producer.outputs, input, output);
+    edit.Remove(x.producer);
+    edit.Define(std::move(producer));
+  }
+  const auto [goes, stays] = keeps_output ? std::pair(input, output) : std::pair(output, input);
+  edit.Forward(goes, stays);
+  if (claim(graph.value(goes)) > claim(graph.value(stays)))
+    edit.SetState(stays, graph.value(goes).quant);
+  ABSL_RETURN_IF_ERROR(rewriter.Commit(std::move(edit)));
+  return true;
+}
+
+ValueId Detach(Edit& edit, const Graph& graph, ValueId id, std::string_view suffix,
+               QuantState state) {
+  const Value& value = graph.value(id);
+  const ValueId detached =
+      edit.Declare(absl::StrCat(value.name, suffix), value.type, std::move(state));
+  Node producer = graph.node(value.producer);
+  std::ranges::replace(producer.outputs, id, detached);
+  edit.Remove(value.producer);
+  edit.Define(std::move(producer));
+  return detached;
+}
+
+Node ClipNode(Edit& edit, ValueId input, Interval range, const std::string& stem) {
+  return {"Clip",
+          {input, edit.AddParameter(stem + "_min", Tensor::FloatScalar(range.lo)),
+           edit.AddParameter(stem + "_max", Tensor::FloatScalar(range.hi))}};
+}
+
+QuantState CopiedFrom(const Value& neighbour) {
+  return QuantState::On(*neighbour.encoding(), Origin::kCopied,
+                        absl::StrCat("from ", Quoted(neighbour.name)));
+}
+
+}  // namespace qconv

@@ -1,0 +1,48 @@
+#ifndef QCONV_PASSES_SUPPORT_SURGERY_H_
+#define QCONV_PASSES_SUPPORT_SURGERY_H_
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "converter/rewrite/rewriter.h"
+
+namespace qconv {
+
+// Edits that several passes make.
+
+// Whether nothing is said of a value: it has no grid, no width and no wish to stay float.
+inline bool IsBare(const Value& value) {
+  return value.quant.unspecified() && value.quant.entry == EntryId::kNone;
+}
+
+// Whether both have one and the same grid.
+bool ShareGrid(const Value& a, const Value& b);
+
+// Calls `visit` on each node in order, but for those that an earlier call removed.
+absl::Status ForEachNode(const Graph& graph, const std::function<absl::Status(NodeId)>& visit);
+
+// Whether one state can stand for the input and the output of an op that only passes numbers on.
+inline bool CanMerge(const Value& input, const Value& output) {
+  return IsBare(output) || ShareGrid(input, output) || (IsBare(input) && input.has_one_reader());
+}
+
+// Removes a node that returns `input` unchanged, if their states and names allow. Returns whether
+// it did.
+absl::StatusOr<bool> Bypass(Rewriter& rewriter, NodeId id, ValueId input,
+                            const std::string& reason);
+
+// Makes a value's producer write a new value instead, and returns that. The caller must define the
+// old value anew.
+ValueId Detach(Edit& edit, const Graph& graph, ValueId id, std::string_view suffix,
+               QuantState state);
+
+// A Clip of `input` to `range`, with constants of its own and no outputs yet.
+Node ClipNode(Edit& edit, ValueId input, Interval range, const std::string& stem);
+
+// The state of a value that takes its neighbour's grid.
+QuantState CopiedFrom(const Value& neighbour);
+
+}  // namespace qconv
+
+#endif  // QCONV_PASSES_SUPPORT_SURGERY_H_
