@@ -30,11 +30,13 @@ absl::Status AbsorbClamps(Rewriter& rewriter) {
   return ForEachNode(graph, [&](NodeId id) -> absl::Status {
     const Node& node = graph.node(id);
     const std::optional<Interval> passed = PassedRange(graph, node);
-    if (!passed || !ShareGrid(graph.value(node.input(0)), graph.value(node.output())))
+    if (!passed || !ShareGrid(graph.value(node.input(0)), graph.value(node.output()))) {
       return absl::OkStatus();
+    }
     const Encoding& grid = *graph.value(node.output()).encoding();
-    if (node.Is(kRequantize) && grid.type() != graph.value(node.input(0)).encoding()->type())
+    if (node.Is(kRequantize) && grid.type() != graph.value(node.input(0)).encoding()->type()) {
       return absl::OkStatus();
+    }
     if (!passed->Widened(kScaleRounding * grid.range().magnitude()).Contains(grid.range())) {
       rewriter.Decline(id, "clamp-not-implied",
                        "its grid reaches beyond its bounds, so it stays as an op of its own");
@@ -42,9 +44,10 @@ absl::Status AbsorbClamps(Rewriter& rewriter) {
     }
     ABSL_ASSIGN_OR_RETURN(const bool removed, Bypass(rewriter, id, node.input(0),
                                                      "removed a clamp that its grid implies"));
-    if (!removed)
+    if (!removed) {
       rewriter.Decline(id, "both-tensors-needed",
                        "its input and its output each have a name to keep");
+    }
     return absl::OkStatus();
   });
 }

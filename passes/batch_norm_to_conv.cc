@@ -59,8 +59,9 @@ absl::Status BatchNormToConv(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
   return ForEachNode(graph, [&](NodeId id) -> absl::Status {
     const Node& node = graph.node(id);
-    if (!node.Is("BatchNormalization") || rewriter.profile().Find(&Fact::integer, node.op))
+    if (!node.Is("BatchNormalization") || rewriter.profile().Find(&Fact::integer, node.op)) {
       return absl::OkStatus();
+    }
     ABSL_ASSIGN_OR_RETURN(const std::optional<ChannelAffine> affine, AsChannelAffine(graph, node));
     if (affine) return Replace(rewriter, id, *affine);
     rewriter.Decline(id, "parameters-misfit",

@@ -5,8 +5,8 @@
 
 namespace qconv {
 
-// Two Q/DQ pairs in a row get merged. A Clip to the second grid's range changes no number, and
-// keeps them apart.
+// Two Q/DQ pairs in a row get merged. A Clip to the range that both grids share changes no number,
+// keeps them apart, and still clips if the target fuses it with the op before.
 absl::Status ClipBetweenGrids(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
   const Fact* fact = rewriter.profile().Find(&Fact::clip_between_grids);
@@ -17,13 +17,14 @@ absl::Status ClipBetweenGrids(Rewriter& rewriter) {
     const Encoding* from = graph.value(node.input(0)).encoding();
     const Encoding* to = output.encoding();
     if (from == nullptr || to == nullptr || from->type() != to->type() || !to->per_tensor() ||
-        from->SameGrid(*to))
+        from->SameGrid(*to)) {
       return absl::OkStatus();
+    }
     Edit edit = rewriter.Begin(EditClass::kExact,
                                "put a change of grid on a Clip, which optimisers leave in place");
     edit.Cite(*fact);
     edit.Remove(id);
-    Node clip = ClipNode(edit, node.input(0), to->range(), output.name);
+    Node clip = ClipNode(edit, node.input(0), to->range().ClampedTo(from->range()), output.name);
     clip.outputs = node.outputs;
     clip.name = node.name;
     edit.Define(std::move(clip));

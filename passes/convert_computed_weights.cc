@@ -22,8 +22,9 @@ absl::Status ConvertComputedWeights(Rewriter& rewriter) {
     if (fact == nullptr) return absl::OkStatus();
     const Value& operand = graph.value(node.input(1));
     const Encoding* grid = operand.encoding();
-    if (grid == nullptr || !grid->per_tensor() || TakesComputedWeight(*fact->weights, *grid))
+    if (grid == nullptr || !grid->per_tensor() || TakesComputedWeight(*fact->weights, *grid)) {
       return absl::OkStatus();
+    }
     const CodeType type{.bits = grid->type().bits, .is_signed = true};
     if (!absl::c_linear_search(fact->weights->computed, type)) {
       rewriter.Decline(id, "no-such-type",

@@ -17,9 +17,8 @@
 namespace qconv {
 namespace {
 
-// A scale that has to be raised is raised until the bias takes at most this much of its limit,
-// which leaves the rest of a 32-bit accumulator to the sum.
-constexpr double kBiasShare = 0.5;
+// For an op whose profile sets no limit: half of int32, which leaves the rest to its sum.
+constexpr double kDefaultBiasLimit = 0x1p30;
 
 // A power of two keeps the new grid a part of the old one.
 float Doubled(float scale, double needed) {
@@ -84,7 +83,7 @@ class BiasedOp {
         const double needed = largest / (*fact->bias_limit * input_scale);
         float& scale = scales[i % scales.size()];
         if (scale >= needed) continue;
-        scale = Doubled(scale, needed / kBiasShare);
+        scale = Doubled(scale, needed);
         cause = fact;
       }
     }
@@ -111,25 +110,24 @@ class BiasedOp {
     const Encoding& weight = *Operand(1).encoding();
     const Shape shape = {std::ssize(biases_)};
     const Tensor numbers = Tensor::FromDoubles(DType::kFloat32, shape, biases_);
-    const bool per_channel = !weight.per_tensor();
     std::vector<float> scales =
-        SumScales(*Operand(0).encoding(), weight, per_channel ? shape[0] : 1);
+        SumScales(*Operand(0).encoding(), weight, weight.per_tensor() ? 1 : shape[0]);
     const Fact* fact = Find(&Fact::bias_limit);
     if (fact == nullptr) {  // the target honours this op's own bias scale, so that can give way
-      const double needed = ChannelRanges(numbers, {})[0].magnitude() /
-                            (kBiasShare * static_cast<double>(kBiasType.max()));
+      const double needed = ChannelRanges(numbers, {})[0].magnitude() / kDefaultBiasLimit;
       for (float& scale : scales) scale = scale < needed ? Doubled(scale, needed) : scale;
     }
-    const absl::StatusOr<Encoding> grid = CentredGrid(
-        kBiasType, per_channel ? Granularity::PerAxis(0) : Granularity{}, std::move(scales));
+    const absl::StatusOr<Encoding> grid =
+        CentredGrid(kBiasType, Granularity::PerAxis(0), std::move(scales));
     if (!grid.ok()) {
       rewriter_.Decline(id_, "bias-overflows", "input scale times weight scale is beyond float32");
       return absl::OkStatus();
     }
     const Quantized* present = Operand(2).quant.quantized();
     if (present && present->rounds_in_simulation() && present->encoding.SameCodes(*grid) &&
-        Operand(2).type.shape == shape)
+        Operand(2).type.shape == shape) {
       return absl::OkStatus();
+    }
 
     Edit edit = rewriter_.Begin(EditClass::kRegrid,
                                 "put a bias on int32, at input scale times weight scale");
@@ -152,14 +150,16 @@ bool IsQuantizedAroundBias(const Rewriter& rewriter, NodeId id) {
   const Node& node = graph.node(id);
   const OpDef* def = rewriter.ops().Find(node);
   if (def == nullptr || def->RoleOf(1) != Role::kWeight ||
-      !rewriter.profile().Find(&Fact::weights, node.op))
+      !rewriter.profile().Find(&Fact::weights, node.op)) {
     return false;
+  }
   const Encoding* input = graph.value(node.input(0)).encoding();
   const Encoding* weight = graph.value(node.input(1)).encoding();
   const bool bias_kept_float =
       node.has_input(2) && std::holds_alternative<KeepFloat>(graph.value(node.input(2)).quant.form);
-  return input && input->per_tensor() && weight && (weight->per_tensor() || weight->per_axis()) &&
-         graph.value(node.output()).encoding() && !bias_kept_float;
+  return input != nullptr && input->per_tensor() && weight != nullptr &&
+         (weight->per_tensor() || weight->per_axis()) &&
+         graph.value(node.output()).encoding() != nullptr && !bias_kept_float;
 }
 
 }  // namespace
@@ -173,8 +173,9 @@ absl::Status DeriveBiases(Rewriter& rewriter) {
   // The 32-bit entries that are left belong to ops in float, and the simulation never applied them.
   for (const ValueId id : graph.Values()) {
     const QuantState& state = graph.value(id).quant;
-    const bool unused_grid = state.quantized() && !state.quantized()->rounds_in_simulation();
-    const bool never_filled = state.unspecified() && state.entry != EntryId::kNone;
+    const bool unused_grid =
+        state.quantized() != nullptr && !state.quantized()->rounds_in_simulation();
+    const bool never_filled = state.unspecified() != nullptr && state.entry != EntryId::kNone;
     if (!graph.value(id).constant || !(unused_grid || never_filled)) continue;
     Edit edit =
         rewriter.Begin(EditClass::kExact, "left a bias in float, like the op that reads it");

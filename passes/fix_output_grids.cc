@@ -24,8 +24,9 @@ std::vector<ValueId> TiedTo(const Rewriter& rewriter, ValueId root) {
       const bool only_selects = rewriter.ops().FlowOf(reader) == Flow::kSelects &&
                                 rewriter.ops().FloatOperands(graph, use.node, Role::kLevel).empty();
       if (use.operand != 0 || (!must_share && !only_selects) ||
-          rewriter.ops().FloatOperands(graph, use.node, Role::kData).size() != 1)
+          rewriter.ops().FloatOperands(graph, use.node, Role::kData).size() != 1) {
         continue;
+      }
       std::ranges::copy_if(reader.outputs, std::back_inserter(tied), [&](ValueId id) {
         return id != ValueId::kNone && ShareGrid(graph.value(id), graph.value(root));
       });
@@ -46,8 +47,9 @@ absl::Status FixOutputGrids(Rewriter& rewriter) {
     const OpDef* def = rewriter.ops().Find(node);
     const Encoding* grid = fact && def ? graph.value(node.output()).encoding() : nullptr;
     if (grid == nullptr || grid->type() != fact->output_grid->type() ||
-        grid->SameGrid(*fact->output_grid))
+        grid->SameGrid(*fact->output_grid)) {
       return absl::OkStatus();
+    }
 
     const Encoding* input = graph.value(node.input(0)).encoding();
     const std::array input_range = {input ? input->range() : Interval{}};
@@ -63,8 +65,9 @@ absl::Status FixOutputGrids(Rewriter& rewriter) {
                                    QuantState::On(*fact->output_grid, Origin::kTarget, fact->id));
       edit.Define({std::string(kRequantize), {fixed}, {node.output()}});
     } else {
-      for (const ValueId tied : TiedTo(rewriter, node.output()))
+      for (const ValueId tied : TiedTo(rewriter, node.output())) {
         edit.Regrid(tied, *fact->output_grid, Origin::kTarget, fact->id);
+      }
     }
     return rewriter.Commit(std::move(edit));
   });

@@ -62,9 +62,10 @@ absl::Status ScaleWeight(Edit& edit, ValueId id, const std::vector<double>& gain
 absl::StatusOr<ValueId> ShiftedBias(Edit& edit, const Node& linear, const ChannelAffine& affine) {
   const Shape shape = {std::ssize(affine.gains)};
   std::vector<double> numbers = affine.shifts;
-  if (!linear.has_input(2))
+  if (!linear.has_input(2)) {
     return edit.AddParameter(edit.value(linear.input(1)).name + "_bias",
                              Tensor::FromDoubles(DType::kFloat32, shape, numbers));
+  }
   const ValueId id = edit.Unshared(linear.input(2));
   ABSL_ASSIGN_OR_RETURN(const Tensor old, edit.value(id).SimulatedConstant().Materialize());
   const std::vector<double> before = BroadcastTo(old.Reshaped({old.size()}), shape).ToDoubles();
@@ -79,20 +80,24 @@ absl::StatusOr<ValueId> ShiftedBias(Edit& edit, const Node& linear, const Channe
 std::optional<std::string> Obstacle(const Graph& graph, const Node& linear, int axis,
                                     int64_t channels) {
   const Value& weight = graph.value(linear.input(1));
-  if (!weight.constant || weight.constant->shape()[axis] != channels)
+  if (!weight.constant || weight.constant->shape()[axis] != channels) {
     return "the weight is not a constant with an axis of output channels";
+  }
   const Encoding* grid = weight.encoding();
-  if (grid && !grid->per_tensor() && grid->granularity() != Granularity::PerAxis(axis))
+  if (grid != nullptr && !grid->per_tensor() && grid->granularity() != Granularity::PerAxis(axis)) {
     return "the weight's scales do not lie along its output channels";
-  if (!linear.has_input(2))
+  }
+  if (!linear.has_input(2)) {
     return linear.Is("Gemm") && linear.Float("beta") != 1
                ? std::optional<std::string>("beta is not 1")
                : std::nullopt;
+  }
   const std::optional<Constant>& bias = graph.value(linear.input(2)).constant;
   const bool per_channel =
       bias && (bias->size() == 1 || (bias->size() == channels && bias->shape().back() == channels));
-  if (!per_channel || (linear.Is("Gemm") && linear.Float("beta") != 1))
+  if (!per_channel || (linear.Is("Gemm") && linear.Float("beta") != 1)) {
     return "the bias is not one plain constant for each channel";
+  }
   return std::nullopt;
 }
 
@@ -127,8 +132,9 @@ absl::Status FoldChannelAffine(Rewriter& rewriter) {
                           AsChannelAffine(graph, graph.node(id)));
     const Node* linear = affine ? graph.ProducerOf(affine->input) : nullptr;
     if (linear == nullptr ||
-        !(linear->Is("Conv") || linear->Is("ConvTranspose") || linear->Is("Gemm")))
+        !(linear->Is("Conv") || linear->Is("ConvTranspose") || linear->Is("Gemm"))) {
       return absl::OkStatus();
+    }
     const Value& sum = graph.value(affine->input);
     const std::optional<int> axis = rewriter.ops().ChannelAxis(graph, {sum.producer, 1});
     if (!IsBare(sum)) {

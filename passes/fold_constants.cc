@@ -32,8 +32,7 @@ std::optional<Operands> KnownOperands(const Rewriter& rewriter, NodeId id) {
     const Value& value = graph.value(node.operands[i]);
     const TensorType& type = value.type;
     if (rewriter.ops().RoleOf(graph, {id, i}) == Role::kShapeOnly && type.is_static()) {
-      const Tensor hollow = Tensor(type.dtype, {0}).Reshaped(*type.shape);
-      operands[i] = Constant(hollow);
+      operands[i] = Constant(Tensor(type.dtype, {0}).Reshaped(*type.shape));  // with no elements
     } else if (value.constant) {
       operands[i] = value.SimulatedConstant();
     } else {
@@ -50,8 +49,9 @@ absl::StatusOr<Tensors> Evaluate(const EvalFn& eval, const Node& node, const Ope
   }
   ThreadPool pool;
   ABSL_ASSIGN_OR_RETURN(Tensors outputs, eval({node, inputs, pool}));
-  if (outputs.size() < node.outputs.size())
+  if (outputs.size() < node.outputs.size()) {
     return Unsupported("not all of its outputs can be computed");
+  }
   return outputs;
 }
 
@@ -66,11 +66,14 @@ absl::StatusOr<std::vector<Constant>> Results(const Graph& graph, const OpDef& d
   }
   const TensorType& type = graph.value(node.output()).type;
   const int64_t size = type.is_static() ? ElementCount(*type.shape) : 0;
-  if (type.is_static() && (!CheckShape(*type.shape).ok() || size > budget))
+  if (type.is_static() && (!CheckShape(*type.shape).ok() || size > budget)) {
     return Unsupported("its result would be too large to store");
-  // Only a move of data is sure to succeed when it is run later.
-  const bool safe = def.reshapes || node.Is("Transpose");
-  if (safe && size > kSmallConstant && cost <= kCostliestRecipe) {
+  }
+  if (size > kSmallConstant && cost <= kCostliestRecipe && node.outputs.size() == 1) {
+    // A plain move of data is sure to succeed later. Anything else is tried once now.
+    if (!def.reshapes && !node.Is("Transpose")) {
+      ABSL_RETURN_IF_ERROR(Evaluate(def.eval, node, operands).status());
+    }
     const auto recipe = [eval = def.eval, node, operands]() -> absl::StatusOr<Tensor> {
       ABSL_ASSIGN_OR_RETURN(const Tensors outputs, Evaluate(eval, node, operands));
       return outputs[0];
@@ -96,19 +99,19 @@ absl::StatusOr<Encoding> CarryChannels(const OpDef& def, const Node& node, Opera
   for (int axis = static_cast<int>(labels.rank()) - 1; axis >= 0; --axis) {
     const std::vector<Interval> channels = ChannelRanges(labels, Granularity::PerAxis(axis));
     if (!std::ranges::all_of(channels,
-                             [](Interval label) { return label.lo == label.hi && label.lo > 0; }))
+                             [](Interval label) { return label.lo == label.hi && label.lo > 0; })) {
       continue;
+    }
     std::vector<float> scales;
     std::vector<int64_t> zero_points;
     for (const Interval label : channels) {
       scales.push_back(grid.scale(static_cast<size_t>(label.lo) - 1));
       zero_points.push_back(grid.zero_point(static_cast<size_t>(label.lo) - 1));
     }
-    const Granularity granularity =
-        channels.size() == 1 ? Granularity{} : Granularity::PerAxis(axis);
-    ABSL_ASSIGN_OR_RETURN(
-        const Encoding carried,
-        Encoding::Make(grid.type(), granularity, std::move(scales), std::move(zero_points)));
+
+    ABSL_ASSIGN_OR_RETURN(const Encoding carried,
+                          Encoding::Make(grid.type(), Granularity::PerAxis(axis), std::move(scales),
+                                         std::move(zero_points)));
     return carried.WithRounding(grid.rounding());
   }
   return Unsupported("it mixes channels that have different scales");
@@ -137,8 +140,9 @@ absl::StatusOr<Edit> StageFold(const Rewriter& rewriter, NodeId id, const Operan
   const Graph& graph = rewriter.graph();
   const Node& node = graph.node(id);
   const OpDef* def = rewriter.ops().Find(node);
-  if (def == nullptr || IsQdq(node) || absl::c_linear_search(node.outputs, ValueId::kNone))
+  if (def == nullptr || IsQdq(node) || absl::c_linear_search(node.outputs, ValueId::kNone)) {
     return Unsupported("qconv does not fold ", node.op);
+  }
   ABSL_ASSIGN_OR_RETURN(const std::vector<Constant> results, Results(graph, *def, node, operands));
   Edit edit = rewriter.Begin(EditClass::kExact, "folded an op whose inputs are all known");
   edit.Remove(id);
@@ -162,8 +166,9 @@ absl::Status FoldConstants(Rewriter& rewriter) {
     if (!operands || operands->empty()) return absl::OkStatus();
     absl::StatusOr<Edit> edit = StageFold(rewriter, id, *operands);
     if (edit.ok()) return rewriter.Commit(*std::move(edit));
-    if (!absl::IsUnimplemented(edit.status()))
+    if (!absl::IsUnimplemented(edit.status())) {
       return Within(rewriter.graph().Describe(rewriter.graph().node(id)), edit.status());
+    }
     rewriter.Decline(id, "cannot-fold", std::string(edit.status().message()));
     return absl::OkStatus();
   });

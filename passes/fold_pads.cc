@@ -28,6 +28,16 @@ std::optional<std::vector<int64_t>> SpatialZeroPads(const Graph& graph, const No
   return pads;
 }
 
+// Padding that no window bridges to the input is a Pad again inside the target, with a Pad's
+// faults.
+bool WithinKernel(const std::vector<int64_t>& pads, const std::optional<Shape>& weight) {
+  const size_t axes = pads.size() / 2;
+  for (size_t i = 0; i < pads.size(); ++i) {
+    if (!weight || weight->size() != axes + 2 || pads[i] >= (*weight)[2 + i % axes]) return false;
+  }
+  return true;
+}
+
 absl::Status Fold(Rewriter& rewriter, NodeId pad_id, NodeId conv_id, std::vector<int64_t> pads) {
   const Graph& graph = rewriter.graph();
   const Node& pad = graph.node(pad_id);
@@ -43,8 +53,9 @@ absl::Status Fold(Rewriter& rewriter, NodeId pad_id, NodeId conv_id, std::vector
   edit.Remove(conv_id);
   edit.Define(std::move(conv));
   edit.DropErasedEncodings("it belonged to a Pad that was folded, and changed no number");
-  if (IsBare(graph.value(pad.input(0))) && !IsBare(graph.value(pad.output())))
+  if (IsBare(graph.value(pad.input(0))) && !IsBare(graph.value(pad.output()))) {
     edit.SetState(pad.input(0), graph.value(pad.output()).quant);
+  }
   return rewriter.Commit(std::move(edit));
 }
 
@@ -59,9 +70,11 @@ absl::Status FoldPads(Rewriter& rewriter) {
     const Value& input = graph.value(pad->input(0));
     const Value& padded = graph.value(pad->output());
     const std::optional<std::vector<int64_t>> pads = SpatialZeroPads(graph, *pad);
-    if (!pads || conv.Text("auto_pad").starts_with("SAME")) {
-      rewriter.Decline(padded.producer, "parameters-misfit",
-                       "a Conv can only add a fixed number of zeros to its spatial axes");
+    if (!pads || conv.Text("auto_pad").starts_with("SAME") ||
+        !WithinKernel(*pads, graph.value(conv.input(1)).type.shape)) {
+      rewriter.Decline(
+          padded.producer, "parameters-misfit",
+          "a Conv takes only a fixed number of zeros on its spatial axes, fewer than its kernel");
     } else if (!padded.has_one_reader()) {
       rewriter.Decline(padded.producer, "inner-value-read",
                        absl::StrCat(Quoted(padded.name), " is also read elsewhere"));

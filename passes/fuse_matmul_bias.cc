@@ -26,11 +26,13 @@ std::optional<Linear> MatchLinear(const Graph& graph, const Node& add) {
     if (matmul == nullptr || !matmul->Is("MatMul") || !bias.constant || !bias.is_float()) continue;
     const Value& weight = graph.value(matmul->input(1));
     if (!weight.constant || weight.type.rank() != 2 || bias.type.rank() < 1 ||
-        bias.type.rank() > std::max(product.type.rank(), 1))
+        bias.type.rank() > std::max(product.type.rank(), 1)) {
       continue;
+    }
     const int64_t columns = weight.constant->shape()[1];
-    if (bias.constant->size() == columns && bias.constant->shape().back() == columns)
+    if (bias.constant->size() == columns && bias.constant->shape().back() == columns) {
       return Linear{product.producer, add.input(1 - side)};
+    }
   }
   return std::nullopt;
 }

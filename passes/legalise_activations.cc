@@ -75,8 +75,9 @@ absl::Status LegaliseActivations(Rewriter& rewriter) {
     const Encoding* grid = value.encoding();
     if (value.constant || grid == nullptr || !grid->per_tensor()) continue;
     if (absl::c_linear_search(*fact->activation_types, grid->type()) ||
-        IsConvertedWeight(rewriter, value))
+        IsConvertedWeight(rewriter, value)) {
       continue;
+    }
     ABSL_RETURN_IF_ERROR(Legalise(rewriter, *fact, id));
   }
   return absl::OkStatus();

@@ -38,8 +38,9 @@ absl::StatusOr<Choice> Centre(const Tensor& numbers, const Encoding& grid, CodeT
     const double overshoot =
         std::round(std::max(ranges[i].hi / scales[i] - static_cast<double>(type.max()),
                             static_cast<double>(type.min()) - ranges[i].lo / scales[i]));
-    if (overshoot > 1)
+    if (overshoot > 1) {
       scales[i] = static_cast<float>(ranges[i].magnitude() / static_cast<double>(type.max()));
+    }
     if (overshoot > 0) error = std::max(error, overshoot > 1 ? 0.5 : 1.0);
   }
   ABSL_ASSIGN_OR_RETURN(Encoding centred, CentredGrid(type, grid.granularity(), std::move(scales)));
@@ -77,7 +78,7 @@ absl::StatusOr<Choice> Choose(const Tensor& numbers, const Encoding& grid, const
       ABSL_ASSIGN_OR_RETURN(Encoding wide, WidenedGrid(grid, type));
       return Choice{std::move(wide), 0};
     }
-    ABSL_ASSIGN_OR_RETURN(const Choice centred, Centre(numbers, grid, type));
+    ABSL_ASSIGN_OR_RETURN(Choice centred, Centre(numbers, grid, type));
     if (centred.error_steps == 0) return centred;
   }
   return Centre(numbers, grid, nearest);
@@ -119,8 +120,9 @@ absl::Status QuantizeAnew(Rewriter& rewriter, const Fact& fact, ValueId id,
   const Value& weight = rewriter.graph().value(id);
   const int wanted = weight.quant.unspecified()->bits;
   ABSL_ASSIGN_OR_RETURN(const Tensor numbers, weight.constant->Materialize());
-  if (!ChannelRanges(numbers, {})[0].bounded())
+  if (!ChannelRanges(numbers, {})[0].bounded()) {
     return absl::OkStatus();  // it stays a hole, and is reported
+  }
   ABSL_ASSIGN_OR_RETURN(const Choice choice,
                         Fresh(numbers, *fact.weights, channel_axis, wanted == 0 ? 8 : wanted));
   if (wanted == 0 && Snap(numbers, choice.grid) != numbers) {
@@ -144,8 +146,9 @@ absl::Status LegaliseWeights(Rewriter& rewriter) {
   return ForEachNode(graph, [&](NodeId id) {
     const Node& node = graph.node(id);
     const Fact* fact = rewriter.profile().Find(&Fact::weights, node.op);
-    if (fact == nullptr || rewriter.ops().FloatOperands(graph, id, Role::kWeight).empty())
+    if (fact == nullptr || rewriter.ops().FloatOperands(graph, id, Role::kWeight).empty()) {
       return absl::OkStatus();
+    }
     const Value& weight = graph.value(node.input(1));
     std::optional<int> axis = rewriter.ops().ChannelAxis(graph, {id, 1});
     if (weight.encoding() && weight.encoding()->granularity().kind == Granularity::Kind::kBlocked) {

@@ -18,8 +18,9 @@ std::optional<CodeType> ActivationType(const Rewriter& rewriter, NodeId id) {
   const Graph& graph = rewriter.graph();
   const Node& node = graph.node(id);
   std::vector<ValueId> activations;
-  for (const Use use : rewriter.ops().FloatOperands(graph, id, Role::kData))
+  for (const Use use : rewriter.ops().FloatOperands(graph, id, Role::kData)) {
     activations.push_back(node.operands[use.operand]);
+  }
   activations.insert(activations.end(), node.outputs.begin(), node.outputs.end());
   std::erase_if(activations, [&](ValueId value) {
     return value == ValueId::kNone || graph.value(value).constant || !graph.value(value).is_float();
@@ -35,7 +36,7 @@ absl::Status Store(Rewriter& rewriter, Use use, CodeType type) {
   const ValueId id = rewriter.graph().node(use.node).operands[use.operand];
   const Value& value = rewriter.graph().value(id);
   const Encoding* grid = value.encoding();
-  if (grid && grid->per_tensor() && grid->type().bits <= type.bits) {
+  if (grid != nullptr && grid->per_tensor() && grid->type().bits <= type.bits) {
     if (grid->type() == type) return absl::OkStatus();
     ABSL_ASSIGN_OR_RETURN(const Encoding wide, WidenedGrid(*grid, type));
     Edit edit =
@@ -71,8 +72,9 @@ absl::Status QuantizeOperands(Rewriter& rewriter) {
     for (const Use use : rewriter.ops().FloatOperands(graph, id, Role::kData)) {
       const Value& value = graph.value(node.operands[use.operand]);
       const bool open = value.encoding() || value.quant.unspecified();
-      if (value.constant && value.has_one_reader() && open && value.type.dtype == DType::kFloat32)
+      if (value.constant && value.has_one_reader() && open && value.type.dtype == DType::kFloat32) {
         ABSL_RETURN_IF_ERROR(Store(rewriter, use, *type));
+      }
     }
     return absl::OkStatus();
   });

@@ -12,15 +12,24 @@ absl::Status RemoveDeadCode(Rewriter& rewriter) {
     return id == ValueId::kNone || (graph.value(id).uses.empty() && !graph.value(id).is_output);
   };
   const auto begin = [&] {
-    Edit edit =
-        rewriter.Begin(EditClass::kExact, "removed a node or a constant that no output depends on");
+    Edit edit = rewriter.Begin(EditClass::kExact, "removed what no output depends on");
     edit.DropErasedEncodings("no output depends on the tensor");
     return edit;
   };
   for (const NodeId id : graph.Nodes() | std::views::reverse) {
-    if (!std::ranges::all_of(graph.node(id).outputs, unread)) continue;
+    Node node = graph.node(id);
+    const OpDef* def = rewriter.ops().Find(node);
+    const bool needed = !unread(node.output());
+    const bool has_optional_outputs =
+        def != nullptr && def->extra_outputs_optional && node.outputs.size() > 1;
+    if (!std::all_of(node.outputs.begin() + 1, node.outputs.end(), unread) ||
+        (needed && !has_optional_outputs)) {
+      continue;
+    }
     Edit edit = begin();
     edit.Remove(id);
+    node.outputs.resize(1);
+    if (needed) edit.Define(std::move(node));
     ABSL_RETURN_IF_ERROR(rewriter.Commit(std::move(edit)));
   }
   for (const ValueId id : graph.Values()) {

@@ -26,32 +26,27 @@ std::optional<int> ReturnedOperand(const Graph& graph, const OpDef& def, const N
   const auto first_if = [](bool holds) { return holds ? std::optional<int>(0) : std::nullopt; };
   if (node.Is("Identity") || node.Is(kRequantize)) return 0;
   if (node.Is("Dropout")) return first_if(!node.has_input(2) || IsAll(graph, node.input(2), 0));
-  if (node.Is("Cast"))
+  if (node.Is("Cast")) {
     return first_if(result.dtype != DType::kUnknown &&
                     result.dtype == graph.value(node.input(0)).type.dtype);
+  }
   if (node.Is("Pad")) return first_if(IsAll(graph, node.input(1), 0));
   if (node.Is("Transpose")) {
     const auto permutation = PermutationOf(node, std::max(result.rank(), 0));
     return first_if(result.shape && permutation.ok() && std::ranges::is_sorted(*permutation));
   }
-  if (node.Is("Slice"))
+  if (node.Is("Slice")) {
     return first_if(keeps_type(0) && (!node.has_input(4) || IsAll(graph, node.input(4), 1)));
+  }
   if (node.Is("Concat") || node.Is("Sum")) return first_if(node.inputs().size() == 1);
-  if (def.reshapes || node.Is("Expand") || node.Is("Tile") || node.Is("Split"))
+  if (def.reshapes || node.Is("Expand") || node.Is("Tile") || node.Is("Split")) {
     return first_if(keeps_type(0));
+  }
   if (!node.Is("Add") && !node.Is("Sub") && !node.Is("Mul") && !node.Is("Div")) return std::nullopt;
   const double neutral = node.Is("Add") || node.Is("Sub") ? 0 : 1;
   if (keeps_type(0) && IsAll(graph, node.input(1), neutral)) return 0;
   if (def.commutative && keeps_type(1) && IsAll(graph, node.input(0), neutral)) return 1;
   return std::nullopt;
-}
-
-bool HasOnlyFirstOutputInUse(const Graph& graph, const Node& node) {
-  return node.output() != ValueId::kNone &&
-         std::all_of(node.outputs.begin() + 1, node.outputs.end(), [&](ValueId id) {
-           return id == ValueId::kNone ||
-                  (graph.value(id).uses.empty() && !graph.value(id).is_output);
-         });
 }
 
 }  // namespace
@@ -62,9 +57,8 @@ absl::Status RemoveNoOps(Rewriter& rewriter) {
   return ForEachNode(graph, [&](NodeId id) -> absl::Status {
     const Node& node = graph.node(id);
     const OpDef* def = rewriter.ops().Find(node);
-    const std::optional<int> returned = def && HasOnlyFirstOutputInUse(graph, node)
-                                            ? ReturnedOperand(graph, *def, node)
-                                            : std::nullopt;
+    const std::optional<int> returned =
+        def && node.outputs.size() == 1 ? ReturnedOperand(graph, *def, node) : std::nullopt;
     if (!returned) return absl::OkStatus();
     const ValueId input = node.input(*returned);
     ABSL_ASSIGN_OR_RETURN(const bool removed,

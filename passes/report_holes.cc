@@ -32,10 +32,9 @@ absl::Status ReportHoles(Rewriter& rewriter) {
   for (const ValueId id : graph.Values()) {
     const Value& value = graph.value(id);
     if (!value.is_float() || !value.quant.unspecified() || !NeedsGrid(rewriter, value)) continue;
-    const std::string what = value.is_input ? "this input"
-                             : value.constant
-                                 ? "this constant"
-                                 : absl::StrCat("this output of ", graph.ProducerOf(id)->op);
+    std::string what = value.is_input ? "this input" : "this constant";
+    if (const Node* producer = graph.ProducerOf(id))
+      what = absl::StrCat("this output of ", producer->op);
     rewriter.Report({Code::kMissingEncoding, value.name,
                      absl::StrCat(what,
                                   " has no encoding, and none follows from the graph; it stays "

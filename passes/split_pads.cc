@@ -31,8 +31,9 @@ absl::Status SplitPads(Rewriter& rewriter) {
       step[axis] = (*pads)[axis];
       step[rank + axis] = (*pads)[rank + axis];
     }
-    if (steps.size() < 2 || std::equal(pads->begin(), pads->begin() + rank, pads->begin() + rank))
+    if (steps.size() < 2 || std::equal(pads->begin(), pads->begin() + rank, pads->begin() + rank)) {
       steps = {*pads};
+    }
     if (steps.size() == 1 && !pad.has_input(3)) return absl::OkStatus();
 
     Edit edit = rewriter.Begin(EditClass::kExact,
@@ -44,8 +45,9 @@ absl::Status SplitPads(Rewriter& rewriter) {
     part.operands.resize(pad.has_input(2) ? 3 : 2);
     for (const std::vector<int64_t>& step : steps) {
       part.operands[1] = edit.AddParameter(stem + "_pads", Tensor::IntList(step));
-      if (&step != &steps.back())
+      if (&step != &steps.back()) {
         part.operands[0] = edit.Add(part, stem + "_partial", QuantState::None());
+      }
     }
     edit.Define(std::move(part));
     return rewriter.Commit(std::move(edit));

@@ -14,13 +14,15 @@ absl::Status TieGrids(Rewriter& rewriter) {
     const Node& node = graph.node(id);
     const Fact* fact =
         node.domain.empty() ? rewriter.profile().Find(&Fact::same_grid, node.op) : nullptr;
-    if (fact == nullptr || !node.has_input(0) || node.output() == ValueId::kNone)
+    if (fact == nullptr || !node.has_input(0) || node.output() == ValueId::kNone) {
       return absl::OkStatus();
+    }
     const Value& input = graph.value(node.input(0));
     const Value& output = graph.value(node.output());
     if (!input.encoding() || !input.encoding()->per_tensor() || !output.encoding() ||
-        ShareGrid(input, output))
+        ShareGrid(input, output)) {
       return absl::OkStatus();
+    }
     if (rewriter.ops().FlowOf(node) == Flow::kSums &&
         !input.encoding()->range().Contains(output.encoding()->range())) {
       rewriter.Decline(id, "range-grows",

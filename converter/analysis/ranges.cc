@@ -11,8 +11,9 @@ RangeAnalysis::RangeAnalysis(const Graph& graph, const OpRegistry& ops) : graph_
     std::optional<Interval> produced;
     for (const ValueId output : graph.node(id).outputs) {
       if (output == ValueId::kNone || !graph.value(output).is_float() ||
-          graph.value(output).encoding())
+          graph.value(output).encoding()) {
         continue;
+      }
       if (!produced) produced = Produced(id);
       known_[output] = *produced;
     }
@@ -35,8 +36,9 @@ Interval RangeAnalysis::Produced(NodeId id) {
   if (flow != Flow::kSelects && flow != Flow::kBlends) return {};
   Interval range = Interval::Point(0);  // padding
   for (const Role role : {Role::kData, Role::kLevel}) {
-    for (const Use use : ops_.FloatOperands(graph_, id, role))
+    for (const Use use : ops_.FloatOperands(graph_, id, role)) {
       range = range.Hull(Of(node.operands[use.operand]));
+    }
   }
   return range;
 }

@@ -17,12 +17,13 @@ CodeInfo InfoOf(Code code) {
   switch (code) {
     case Code::kAxisGuessed:
       return {"axis-guessed", kWarning, kError};
-    case Code::kCoarseGrid:
-      return {"coarse-grid", kWarning, kError};
+
     case Code::kContradictoryEntry:
       return {"contradictory-entry", kWarning, kError};
     case Code::kDanglingInput:
       return {"dangling-input", kError, kError};
+    case Code::kDepartsFromSimulation:
+      return {"departs-from-simulation", kWarning, kError};
     case Code::kDynamicShape:
       return {"dynamic-shape", kWarning, kError};
     case Code::kEntryInBody:

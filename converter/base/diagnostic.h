@@ -14,9 +14,9 @@ enum class Severity : uint8_t { kNote, kWarning, kError };
 // docs/diagnostics.md explains each.
 enum class Code : uint8_t {
   kAxisGuessed,
-  kCoarseGrid,
   kContradictoryEntry,
   kDanglingInput,
+  kDepartsFromSimulation,
   kDynamicShape,
   kEntryInBody,
   kMisfiledEntry,

@@ -68,8 +68,9 @@ absl::StatusOr<Yaml> Yaml::Parse(std::string_view text, const std::string& file)
 }
 
 absl::Status Yaml::ExpectKeys(std::initializer_list<std::string_view> keys) const {
-  if (!is_map())
+  if (!is_map()) {
     return Error(absl::StrCat("expected a map with the keys ", absl::StrJoin(keys, ", ")));
+  }
   for (const Yaml& member : children_) {
     if (!absl::c_linear_search(keys, member.key_)) {
       return member.Error(absl::StrCat("unknown key ", Quoted(member.key_), "; the keys are ",
@@ -120,8 +121,9 @@ absl::StatusOr<int> Yaml::Choice(std::string_view key,
 absl::StatusOr<std::span<const Yaml>> Yaml::List(std::string_view key) const {
   const Yaml* member = Find(key);
   if (member == nullptr) return std::span<const Yaml>();
-  if (member->kind_ != Kind::kList)
+  if (member->kind_ != Kind::kList) {
     return member->Error(absl::StrCat(Quoted(key), " must be a list"));
+  }
   return std::span<const Yaml>(member->children_);
 }
 
@@ -129,8 +131,9 @@ absl::StatusOr<std::vector<std::string>> Yaml::Texts(std::string_view key) const
   ABSL_ASSIGN_OR_RETURN(const auto items, List(key));
   std::vector<std::string> texts;
   for (const Yaml& item : items) {
-    if (item.text_.empty())
+    if (item.text_.empty()) {
       return item.Error(absl::StrCat("each item of ", Quoted(key), " must be text"));
+    }
     texts.push_back(item.text_);
   }
   return texts;

@@ -30,8 +30,9 @@ std::set<int> ChannelAxes(const Graph& graph, const OpRegistry& ops, ValueId id,
     const size_t rank = graph.value(id).type.rank();
     const auto permutation = node.Is("Transpose") ? PermutationOf(node, rank) : AxesOrAll({}, rank);
     for (const int axis : ChannelAxes(graph, ops, node.output(), hops_left - 1)) {
-      if (permutation.ok() && axis < std::ssize(*permutation))
+      if (permutation.ok() && axis < std::ssize(*permutation)) {
         axes.insert(static_cast<int>((*permutation)[axis]));
+      }
     }
   }
   return axes;
@@ -56,8 +57,9 @@ class Binder {
   absl::StatusOr<InputEntry> Bind(const FileEntry& file_entry, EntryId entry_id) {
     InputEntry entry{.name = file_entry.name};
     if (const auto [first, is_first] = seen_.emplace(entry.name, &file_entry); !is_first) {
-      if (!SameForm(*first->second, file_entry))
+      if (!SameForm(*first->second, file_entry)) {
         return BadInput("it is given twice, with different grids; remove one");
+      }
       entry.refusal = "it repeats an earlier entry";
       return entry;
     }
@@ -76,16 +78,18 @@ class Binder {
           absl::StrCat("the tensor is ", NameOf(value.type.dtype), ", which is not quantized");
       return entry;
     }
-    if (value.encoding())
+    if (value.encoding()) {
       return ModelFault(
           "the model's own Q/DQ nodes quantize this tensor too; give the float model, or no "
           "encodings");
+    }
     ABSL_ASSIGN_OR_RETURN(entry.state, StateOf(file_entry, id));
     entry.state.entry = entry_id;
     entry.value = id;
     graph_.SetState(id, entry.state);
-    if (file_entry.section == Section::kParameters && !graph_.ConstantBehind(id))
+    if (file_entry.section == Section::kParameters && !graph_.ConstantBehind(id)) {
       NoteMisfiled(value);
+    }
     return entry;
   }
 
@@ -118,21 +122,24 @@ class Binder {
     if (const auto* kept = std::get_if<KeepFloat>(&entry.form)) return QuantState{*kept};
     if (const auto* width = std::get_if<Unspecified>(&entry.form)) return QuantState{*width};
     const TensorType& type = graph_.value(id).type;
-    if (type.dtype != DType::kFloat32)
+    if (type.dtype != DType::kFloat32) {
       return Unsupported("the tensor is ", NameOf(type.dtype), "; export the model in float32");
+    }
     Encoding grid = std::get<Encoding>(entry.form);
     if (!grid.per_tensor()) {
-      if (!type.shape)
+      if (!type.shape) {
         return ModelFault(
             "it has a scale for each channel of a tensor of unknown shape; quantize it per tensor");
+      }
       ABSL_ASSIGN_OR_RETURN(
           const int axis, entry.stated_axis ? NormalizeAxis(*entry.stated_axis, type.shape->size())
                                             : FindAxis(id, std::ssize(grid.scales())));
       ABSL_ASSIGN_OR_RETURN(const Encoding along,
                             Encoding::Make(grid.type(), Granularity::PerAxis(axis), grid.scales(),
                                            grid.zero_points()));
-      if (const absl::Status fits = along.CheckFits(*type.shape); !fits.ok())
+      if (const absl::Status fits = along.CheckFits(*type.shape); !fits.ok()) {
         return ModelFault(fits.message(), kSameExport);
+      }
       grid = along.WithRounding(grid.rounding());
     }
     return QuantState::On(grid, Origin::kFile, "");
@@ -146,9 +153,10 @@ class Binder {
     for (int axis = 0; axis < std::ssize(shape); ++axis) {
       if (shape[axis] == count) fitting.insert(axis);
     }
-    if (fitting.empty())
+    if (fitting.empty()) {
       return ModelFault("it has ", count, " scales, but no axis of ", ToString(shape),
                         " has that size", kSameExport);
+    }
     if (wanted.size() == 1 && fitting.contains(*wanted.begin())) return *wanted.begin();
     if (fitting.size() > 1) {
       return ModelFault("several axes of ", ToString(shape), " fit its ", count,

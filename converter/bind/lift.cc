@@ -21,8 +21,9 @@ class Lifter {
       if (!IsQdq(graph_.node(id))) continue;
       const absl::StatusOr<Encoding> grid = GridOfQdq(graph_, graph_.node(id));
       if (grid.ok()) grids_.emplace(id, *grid);
-      if (!grid.ok() && !absl::IsUnimplemented(grid.status()))
+      if (!grid.ok() && !absl::IsUnimplemented(grid.status())) {
         return Within(graph_.Describe(graph_.node(id)), grid.status());
+      }
     }
     for (const NodeId id : graph_.Nodes()) {
       if (!graph_.contains(id) || !grids_.contains(id)) continue;
@@ -41,7 +42,7 @@ class Lifter {
 
   bool Reads(Use use, std::string_view op, const Encoding& grid) const {
     return use.operand == 0 && graph_.node(use.node).Is(op) && grids_.contains(use.node) &&
-           grids_.at(use.node).SameCodes(grid);
+           grids_.at(use.node).SameGrid(grid);
   }
 
   // Also removes the constants that only this node read, unless they have an entry to account for.
@@ -52,8 +53,9 @@ class Lifter {
       if (!graph_.contains(operand)) continue;
       const Value& value = graph_.value(operand);
       if (value.constant && value.uses.empty() && !value.is_output &&
-          value.quant.entry == EntryId::kNone)
+          value.quant.entry == EntryId::kNone) {
         graph_.RemoveValue(operand);
+      }
     }
   }
 

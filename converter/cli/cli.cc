@@ -47,11 +47,13 @@ absl::StatusOr<InputShapes> ParseInputShapes(const std::vector<std::string>& arg
          absl::StrSplit(std::string_view(argument).substr(equals + 1), ',')) {
       valid = valid && absl::SimpleAtoi(size, &shape.emplace_back()) && shape.back() > 0;
     }
-    if (!valid)
+    if (!valid) {
       return BadInput("--input-shape ", argument,
                       ": write a name and positive sizes, as in image=1,3,224,224");
-    if (!shapes.emplace(argument.substr(0, equals), shape).second)
+    }
+    if (!shapes.emplace(argument.substr(0, equals), shape).second) {
       return BadInput("--input-shape ", argument, ": this input has a shape already");
+    }
   }
   return shapes;
 }
@@ -130,8 +132,9 @@ absl::Status CheckPaths(const CLI::App& app, std::initializer_list<std::string> 
     if (app.count(flag) == 0) return BadInput(flag, " is required; see --help");
   }
   for (const CLI::Option* option : app.get_options()) {
-    if (absl::c_linear_search(option->results(), ""))
+    if (absl::c_linear_search(option->results(), "")) {
       return BadInput(option->get_name(), " is given an empty value; name a file");
+    }
   }
   return absl::OkStatus();
 }
@@ -151,8 +154,12 @@ absl::StatusOr<int> ConvertCommand(const CLI::App& app, Request request, std::os
 
 absl::StatusOr<int> RunCommand(const CLI::App& app, Request request, std::ostream& out,
                                std::ostream& errors) {
-  if (app.get_parent()->count_all() != app.count_all())
-    return BadInput("the flags of `qconv run` come after the word run");
+  for (const CLI::Option* option : app.get_parent()->get_options()) {
+    if (option->count() > 0) {
+      return BadInput(option->get_name(),
+                      " stands before the word run; put the flags of `qconv run` after it");
+    }
+  }
   ABSL_RETURN_IF_ERROR(CheckPaths(app, {"--in", "--inputs", "--outputs"}));
   ABSL_ASSIGN_OR_RETURN(request.run.input.input_shapes, ParseInputShapes(request.input_shapes));
   ABSL_ASSIGN_OR_RETURN(const Toolkit toolkit, BuiltinToolkit());

@@ -53,8 +53,9 @@ void PrintEdits(const Journal& journal, std::ostream& out) {
   for (const auto& [kind, count] : kinds | std::views::take(kMostKindsOfEdit)) {
     Line(out, absl::StrFormat("%7d   %-8s %s", count, NameOf(kind.second), kind.first));
   }
-  if (const auto rest = std::ssize(kinds) - kMostKindsOfEdit; rest > 0)
+  if (const auto rest = std::ssize(kinds) - kMostKindsOfEdit; rest > 0) {
     Row(out, "", absl::StrCat("and ", Counted(rest, "more kind"), "; see --report"));
+  }
   if (journal.declines.empty()) return;
   Row(out, "Declined", absl::StrCat(Tally(journal.declines, [](const Decline& decline) {
         return absl::StrCat(decline.pass, " (", decline.code, ")");
@@ -63,16 +64,19 @@ void PrintEdits(const Journal& journal, std::ostream& out) {
 
 std::string LedgerText(const std::vector<LedgerRow>& ledger) {
   std::vector<std::string> parts;
-  for (const Fate fate : kFates)
+  parts.reserve(kFates.size());
+  for (const Fate fate : kFates) {
     parts.push_back(
         absl::StrCat(std::ranges::count(ledger, fate, &LedgerRow::fate), " ", NameOf(fate)));
+  }
   return absl::StrCat(Counted(std::ssize(ledger), "entry", "entries"), ": ",
                       absl::StrJoin(parts, ", "));
 }
 
 std::string FloatText(const Conversion& conversion) {
-  if (conversion.non_integer.empty())
+  if (conversion.non_integer.empty()) {
     return absl::StrCat("nothing: every op runs in integers on ", conversion.profile.name);
+  }
   return absl::StrCat(Tally(conversion.non_integer,
                             [](const NonIntegerOp& op) {
                               return op.execution == Execution::kMiscomputed
@@ -105,9 +109,10 @@ void PrintVerdict(const Verification& result, std::ostream& out) {
         absl::StrCat("output against simulation: ", DecibelText(*result.written_vs_simulation_db),
                      "; simulation against float: ", DecibelText(*result.simulation_vs_float_db)));
   }
-  if (result.float_fallbacks.size() > 0)
+  if (result.float_fallbacks.size() > 0) {
     Row(out, "",
         absl::StrCat("checked in float, not in integers: ", Fallbacks(result.float_fallbacks)));
+  }
 }
 
 }  // namespace
@@ -149,16 +154,18 @@ void PrintSummary(const RunModelOptions& options, const RunSummary& summary, std
             : absl::StrCat(Fallbacks(fallbacks), "; first ", Quoted(fallbacks.begin()->first),
                            ", as ", fallbacks.begin()->second.reason));
   }
-  if (!summary.ignored_arrays.empty())
+  if (!summary.ignored_arrays.empty()) {
     Row(out, "Ignored",
         absl::StrCat("arrays that are not inputs: ", absl::StrJoin(summary.ignored_arrays, ", ")));
+  }
 }
 
 void PrintDiagnostics(const Diagnostics& diagnostics, bool strict, const std::string& model,
                       std::ostream& out) {
   std::map<std::pair<Severity, Code>, std::vector<const Diagnostic*>> kinds;
-  for (const Diagnostic& found : diagnostics)
+  for (const Diagnostic& found : diagnostics) {
     kinds[{SeverityOf(found.code, strict), found.code}].push_back(&found);
+  }
   for (const auto& [kind, all] : kinds) {
     const auto [severity, code] = kind;
     const std::string label = absl::StrCat(NameOf(severity), " [", NameOf(code),
@@ -168,11 +175,13 @@ void PrintDiagnostics(const Diagnostics& diagnostics, bool strict, const std::st
       const Diagnostic& found = *all[i];
       Line(out, absl::StrCat(label, found.tensor.empty() ? "" : Quoted(found.tensor) + ": ",
                              found.cause));
-      if (i + 1 == shown || all[i + 1]->remedy != found.remedy)
+      if (i + 1 == shown || all[i + 1]->remedy != found.remedy) {
         Line(out, absl::StrCat("  remedy: ", found.remedy));
+      }
     }
-    if (all.size() > shown)
+    if (all.size() > shown) {
       Line(out, absl::StrCat("  and ", all.size() - shown, " more of this kind; see --report"));
+    }
   }
 }
 

@@ -46,7 +46,8 @@ std::vector<NonIntegerOp> NonIntegerOps(const Profile& profile, const OpRegistry
 }
 
 // The file gets its name only once it has been verified.
-absl::Status WriteAndVerify(VerifyRequest request, AtomicFile& output, Conversion& conversion) {
+absl::Status WriteAndVerify(const VerifyRequest& request, AtomicFile& output,
+                            Conversion& conversion) {
   ABSL_ASSIGN_OR_RETURN(const int opset, Within(conversion.options.input.model,
                                                 WriteOnnx(QdqForm(conversion.model), output)));
   if (conversion.options.verify) {
@@ -72,8 +73,7 @@ absl::StatusOr<Conversion> Convert(const ConvertOptions& options, const Toolkit&
   ABSL_ASSIGN_OR_RETURN(QuantizedModel input, LoadQuantized(options.input, toolkit.ops));
   ABSL_ASSIGN_OR_RETURN(std::vector<Tensors> samples,
                         LoadSamples(options.samples, input.model.graph));
-  input.files.insert(input.files.end(),
-                     {options.samples, options.target.ends_with("ml") ? options.target : ""});
+  input.files.insert(input.files.end(), {options.samples, conversion.profile.file});
   ABSL_RETURN_IF_ERROR(CheckNoOverwrite({options.output, options.report}, input.files));
   ABSL_ASSIGN_OR_RETURN(const auto output, AtomicFile::Create(options.output));
   ABSL_ASSIGN_OR_RETURN(const auto report,

@@ -56,8 +56,9 @@ absl::Status CheckNoOverwrite(const std::vector<std::string>& outputs,
   for (const std::string& output : outputs) {
     if (output.empty()) continue;
     for (const std::string& input : inputs) {
-      if (!input.empty() && IsSameFile(output, input))
+      if (!input.empty() && IsSameFile(output, input)) {
         return BadInput(output, ": writing here would overwrite ", input, "; choose another path");
+      }
     }
     inputs.push_back(output);
   }

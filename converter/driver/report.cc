@@ -40,8 +40,9 @@ Json StateText(const std::optional<QuantState>& state) {
 
 Json LedgerJson(const std::vector<LedgerRow>& ledger) {
   Json counts;
-  for (const Fate fate : kFates)
+  for (const Fate fate : kFates) {
     counts[NameOf(fate)] = std::ranges::count(ledger, fate, &LedgerRow::fate);
+  }
   return {{"counts", counts}, {"entries", ListOf(ledger, [](const LedgerRow& row) {
                                  return Json{{"name", row.entry},
                                              {"fate", NameOf(row.fate)},
@@ -166,8 +167,9 @@ Json VerificationJson(const Verification& result) {
 std::string ReportJson(const Conversion& conversion) {
   const ConvertOptions& options = conversion.options;
   Json commands = Json::object();
-  for (const Toolchain& toolchain : conversion.next_commands)
+  for (const Toolchain& toolchain : conversion.next_commands) {
     commands[toolchain.name] = toolchain.commands;
+  }
   const Json report = {
       {"version", kReportVersion},
       {"qconv", Version()},

@@ -13,8 +13,9 @@ namespace qconv {
 namespace {
 
 absl::StatusOr<QuantizedModel> LoadForMode(const RunModelOptions& options, const OpRegistry& ops) {
-  if (options.mode != Mode::kFloat || !options.input.encodings.empty())
+  if (options.mode != Mode::kFloat || !options.input.encodings.empty()) {
     return LoadQuantized(options.input, ops);
+  }
   ABSL_ASSIGN_OR_RETURN(LoadedModel loaded,
                         ReadOnnx(options.input.model, options.input.input_shapes));
   loaded.data_files.push_back(options.input.model);
@@ -49,7 +50,7 @@ absl::StatusOr<RunSummary> RunModel(const RunModelOptions& options, const Toolki
   Graph& graph = loaded.model.graph;
   ABSL_ASSIGN_OR_RETURN(const NamedTensors arrays, ReadNpz(options.inputs));
   ABSL_ASSIGN_OR_RETURN(const Samples samples, Within(options.inputs, SplitSamples(graph, arrays)));
-  loaded.files.push_back(options.inputs);
+  loaded.files.insert(loaded.files.end(), {options.inputs, profile.file});
   ABSL_RETURN_IF_ERROR(CheckNoOverwrite({options.outputs}, loaded.files));
   ABSL_ASSIGN_OR_RETURN(const auto file, AtomicFile::Create(options.outputs));
 
@@ -77,8 +78,9 @@ absl::StatusOr<RunSummary> RunModel(const RunModelOptions& options, const Toolki
     summary.seconds.push_back(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
-  for (const auto& [id, reason] : interpreter.fallbacks())
+  for (const auto& [id, reason] : interpreter.fallbacks()) {
     summary.float_fallbacks[graph.NameOf(id)] = {graph.node(id).op, reason};
+  }
   ABSL_RETURN_IF_ERROR(WriteNpz(outputs, *file));
   ABSL_RETURN_IF_ERROR(file->Commit());
   return summary;

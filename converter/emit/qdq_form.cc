@@ -81,10 +81,12 @@ class Emitter {
   void AddQdq(std::string_view op, ValueId id, ValueId from, ValueId to) {
     const Granularity& granularity = source_.value(id).encoding()->granularity();
     Node node{std::string(op), {from, forms_[id].scale, forms_[id].zero_point}, {to}};
-    if (granularity.kind != Granularity::Kind::kPerTensor)
+    if (granularity.kind != Granularity::Kind::kPerTensor) {
       node.attributes["axis"] = int64_t{granularity.axis};
-    if (granularity.kind == Granularity::Kind::kBlocked)
+    }
+    if (granularity.kind == Granularity::Kind::kBlocked) {
       node.attributes["block_size"] = granularity.block_size;
+    }
     Add(std::move(node));
   }
 
@@ -154,7 +156,8 @@ class Emitter {
       const Value& value = source_.value(output);
       Form& form = forms_[output];
       form.dequantized = node.Is(kDequantize) && SpellsGridOf(original, output);
-      const bool leaves_name_to_dq = value.is_output && value.encoding() && !form.dequantized;
+      const bool leaves_name_to_dq =
+          value.is_output && value.encoding() != nullptr && !form.dequantized;
       output = form.real =
           leaves_name_to_dq ? Suffixed(output, "_float", DType::kFloat32) : Named(output);
     }
@@ -162,8 +165,9 @@ class Emitter {
     // A target runs an op in integers only if all its outputs are quantized, read or not.
     for (const ValueId output : original.outputs) {
       if (output != ValueId::kNone && source_.value(output).uses.empty() &&
-          !source_.value(output).is_output)
+          !source_.value(output).is_output) {
         Read(output);
+      }
     }
   }
 

@@ -45,8 +45,9 @@ class Interpreter::Frame {
     }
     for (const ValueId operand : node.operands) {
       if (operand == ValueId::kNone || graph_.value(operand).is_output) continue;
-      if (++reads_[IndexOf(operand)] == graph_.value(operand).uses.size())
+      if (++reads_[IndexOf(operand)] == graph_.value(operand).uses.size()) {
         slots_[IndexOf(operand)] = {};
+      }
     }
     return absl::OkStatus();
   }
@@ -60,8 +61,9 @@ class Interpreter::Frame {
     const Value& value = graph_.value(id);
     const Quantized* quantized = value.quant.quantized();
     if (owner_.options_.mode == Mode::kFloat || quantized == nullptr ||
-        !quantized->rounds_in_simulation())
+        !quantized->rounds_in_simulation()) {
       return real;
+    }
     const Treatment treatment = hooks_.treatment ? hooks_.treatment(value, id) : Treatment::kRound;
     if (treatment == Treatment::kLeave) return real;
     return treatment == Treatment::kRound ? Snap(real, quantized->encoding)
@@ -81,15 +83,17 @@ class Interpreter::Frame {
   }
 
   absl::StatusOr<Tensor> LoadConstant(ValueId id, bool as_codes) {
-    if (const auto kept = owner_.constants_.find({id, as_codes}); kept != owner_.constants_.end())
+    if (const auto kept = owner_.constants_.find({id, as_codes}); kept != owner_.constants_.end()) {
       return kept->second;
+    }
     const Value& value = graph_.value(id);
     ABSL_ASSIGN_OR_RETURN(
         Tensor tensor,
         (as_codes ? value.constant->Codes(*value.encoding()) : *value.constant).Materialize());
     if (!as_codes) tensor = Treated(id, tensor);
-    if (owner_.options_.keep_weights && !hooks_.treatment)
+    if (owner_.options_.keep_weights && !hooks_.treatment) {
       owner_.constants_[{id, as_codes}] = tensor;
+    }
     return tensor;
   }
 
@@ -101,8 +105,9 @@ class Interpreter::Frame {
       const Role role = owner_.ops_.RoleOf(graph_, {id, i});
       if (for_kernel && (role == Role::kWeight || role == Role::kBias)) continue;
       ABSL_ASSIGN_OR_RETURN(inputs[i], Load(node.operands[i], for_kernel && role == Role::kData));
-      if (BitsOf(inputs[i].dtype()) == 0)
+      if (BitsOf(inputs[i].dtype()) == 0) {
         return Unsupported("its input is ", NameOf(inputs[i].dtype()));
+      }
     }
     return inputs;
   }
@@ -120,12 +125,14 @@ class Interpreter::Frame {
     ABSL_ASSIGN_OR_RETURN(const Tensors inputs, LoadOperands(id, kernel != nullptr));
     const OpCall call{node, inputs, owner_.pool_};
     ABSL_ASSIGN_OR_RETURN(const Tensors outputs, kernel ? kernel(call) : Evaluate(call));
-    if (outputs.size() < node.outputs.size())
+    if (outputs.size() < node.outputs.size()) {
       return Unsupported("qconv computes only ", Counted(std::ssize(outputs), "output"));
+    }
     for (size_t i = 0; i < node.outputs.size(); ++i) {
       if (node.outputs[i] == ValueId::kNone) continue;
-      if (const Encoding* grid = graph_.value(node.outputs[i]).encoding())
+      if (const Encoding* grid = graph_.value(node.outputs[i]).encoding()) {
         ABSL_RETURN_IF_ERROR(grid->CheckFits(outputs[i].shape()));
+      }
       kernel ? Store(node.outputs[i], outputs[i]) : StoreReal(node.outputs[i], outputs[i]);
     }
     return absl::OkStatus();
@@ -159,8 +166,9 @@ Interpreter::Interpreter(const Graph& graph, const OpRegistry& ops, ThreadPool& 
 absl::StatusOr<Tensors> Interpreter::Run(const Tensors& inputs, const RunHooks& hooks) {
   std::vector<ValueId> fed = graph_.inputs();
   fed.insert(fed.end(), graph_.captures().begin(), graph_.captures().end());
-  if (inputs.size() != fed.size())
+  if (inputs.size() != fed.size()) {
     return ModelFault("a graph of ", fed.size(), " inputs was given ", inputs.size());
+  }
   Frame frame(*this, hooks);
   for (size_t i = 0; i < fed.size(); ++i) frame.StoreReal(fed[i], inputs[i]);
   for (const NodeId id : order_) ABSL_RETURN_IF_ERROR(frame.Step(id));
@@ -175,8 +183,9 @@ absl::StatusOr<Tensors> Interpreter::Run(const Tensors& inputs, const RunHooks& 
 
 absl::StatusOr<IntegerKernel> Interpreter::KernelFor(NodeId id) {
   if (options_.mode != Mode::kInteger || fallbacks_.contains(id) ||
-      !ComputesInFloat(graph_, ops_, id))
+      !ComputesInFloat(graph_, ops_, id)) {
     return nullptr;
+  }
   if (const auto kept = kernels_.find(id); kept != kernels_.end()) return kept->second;
   absl::StatusOr<IntegerKernel> prepared = PrepareIntegerKernel(ops_, graph_, id, options_.ties);
   if (absl::IsUnimplemented(prepared.status())) {

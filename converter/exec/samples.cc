@@ -12,9 +12,10 @@ namespace {
 
 // NumPy's default types are wider than most models', so only a change of kind is refused.
 absl::StatusOr<Tensor> AsInputType(const Tensor& array, DType wanted) {
-  if (BitsOf(wanted) == 0)
+  if (BitsOf(wanted) == 0) {
     return Unsupported("inputs of type ", NameOf(wanted), " are not supported");
-  const Tensor cast = array.Cast(wanted);
+  }
+  Tensor cast = array.Cast(wanted);
   const bool same_kind = IsFloat(array.dtype()) == IsFloat(wanted);
   if (same_kind && (IsFloat(wanted) || cast.ToInts() == array.ToInts())) return cast;
   return BadInput("it is ", NameOf(array.dtype()), ", but the model takes ", NameOf(wanted),

@@ -34,8 +34,9 @@ absl::Status ReadField(json::value value, int depth, JsonField& field) {
   if (first == '[') {
     if (depth == kMaxListDepth) return BadInput("its lists are nested too deeply");
     field.depth = std::max(field.depth, depth + 1);
-    for (json::value item : value.get_array())
+    for (json::value item : value.get_array()) {
       ABSL_RETURN_IF_ERROR(ReadField(item, depth + 1, field));
+    }
     return absl::OkStatus();
   }
   // Read from the token, because Python writes NaN and Infinity, which deserve a precise error.
@@ -58,8 +59,9 @@ absl::StatusOr<JsonRecord> ReadRecord(json::value value) {
     JsonField field;
     ABSL_RETURN_IF_ERROR(Within(Quoted(key), ReadField(member.value(), 0, field)));
     if (field.text.empty() && field.depth == 0 && !field.is_object) continue;
-    if (!record.emplace(key, std::move(field)).second)
+    if (!record.emplace(key, std::move(field)).second) {
       return BadInput(Quoted(key), " is given twice");
+    }
   }
   return record;
 }

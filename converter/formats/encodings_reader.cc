@@ -7,6 +7,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
@@ -40,8 +41,9 @@ absl::StatusOr<double> Number(const JsonRecord& record, std::string_view key) {
 }
 
 absl::StatusOr<int64_t> Whole(double number, std::string_view key) {
-  if (std::abs(number) < 0x1p53 && number == std::floor(number))
+  if (std::abs(number) < 0x1p53 && number == std::floor(number)) {
     return static_cast<int64_t>(number);
+  }
   return BadInput(Quoted(key), " is ", number, ", and must be a whole number");
 }
 
@@ -55,10 +57,9 @@ absl::StatusOr<int> Width(const JsonRecord& record, std::string_view key) {
 absl::StatusOr<Encoding> GridOf(CodeType type, const std::vector<double>& scales,
                                 std::vector<int64_t> zero_points) {
   if (zero_points.size() == 1) zero_points.assign(scales.size(), int64_t{zero_points[0]});
-  ABSL_ASSIGN_OR_RETURN(
-      const Encoding grid,
-      Encoding::Make(type, scales.size() == 1 ? Granularity{} : Granularity::PerAxis(0),
-                     {scales.begin(), scales.end()}, std::move(zero_points)));
+  ABSL_ASSIGN_OR_RETURN(const Encoding grid,
+                        Encoding::Make(type, Granularity::PerAxis(0),
+                                       {scales.begin(), scales.end()}, std::move(zero_points)));
   // ONNX has no unsigned 32-bit codes.
   return (type.bits > 16 ? grid.WithSign(true) : grid).WithRounding(Rounding::kHalfUp);
 }
@@ -105,8 +106,9 @@ absl::StatusOr<std::optional<Form>> WithoutGrid(const JsonRecord& record, int bi
     if (bits != 16 && bits != 32) return Unsupported(bits, "-bit floats are not supported");
     return Form(KeepFloat{bits == 16 ? DType::kFloat16 : DType::kFloat32});
   }
-  if (!dtype.empty() && dtype != "int")
+  if (!dtype.empty() && dtype != "int") {
     return BadInput("'dtype' must be int or float, not ", Quoted(dtype));
+  }
   const bool has_range = record.contains("scale") || record.contains("offset") ||
                          record.contains("min") || record.contains("max");
   return has_range ? std::nullopt : std::optional<Form>(Unspecified{bits});
@@ -136,7 +138,7 @@ absl::StatusOr<Encoding> ReadChannel(const JsonRecord& record, int bits,
     contradiction =
         "it is symmetric with offset 0 and a negative min, so its codes were read as signed";
   }
-  ABSL_ASSIGN_OR_RETURN(const Encoding grid,
+  ABSL_ASSIGN_OR_RETURN(Encoding grid,
                         Encoding::PerTensor(type, static_cast<float>(scale), zero_point));
   // A strictly symmetric grid ends one code early, and float32 blurs the ends of a 32-bit one.
   const double slack = 1.5 * scale + 1e-6 * grid.range().magnitude();
@@ -159,8 +161,9 @@ absl::StatusOr<Form> ReadDictionaryEntry(const JsonEntry& entry, Diagnostics& di
   std::vector<int64_t> zero_points;
   std::string contradiction;
   for (const JsonRecord& record : entry.records) {
-    if (Width(record, "bitwidth").value_or(0) != bits)
+    if (Width(record, "bitwidth").value_or(0) != bits) {
       return BadInput("its channels differ in width");
+    }
     ABSL_ASSIGN_OR_RETURN(const Encoding channel, ReadChannel(record, bits, contradiction));
     scales.push_back(channel.scale());
     zero_points.push_back(channel.zero_point());
@@ -188,10 +191,12 @@ absl::StatusOr<Form> ReadListEntry(const JsonRecord& record) {
 // Versions 2.0.0 and 2.1.0: the arguments of QuantizeLinear.
 absl::StatusOr<Form> ReadOperatorEntry(const JsonRecord& record) {
   const std::string name = Word(record, "output_dtype");
-  if (const std::optional<DType> dtype = DTypeNamed(name); dtype && IsFloat(*dtype))
+  if (const std::optional<DType> dtype = DTypeNamed(name); dtype && IsFloat(*dtype)) {
     return KeepFloat{*dtype};
-  if (name.starts_with("float"))
+  }
+  if (name.starts_with("float")) {
     return Unsupported("the type ", name, " is not supported; quantize to integers");
+  }
   const std::optional<CodeType> type = CodeType::Named(name);
   if (!type) return BadInput("'output_dtype' must be a type such as uint8, not ", Quoted(name));
   ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, Numbers(record, "y_scale"));
@@ -226,23 +231,27 @@ absl::StatusOr<FileEntry> ReadEntry(const JsonEntry& json, Diagnostics& diagnost
   return entry;
 }
 
+// A message is "cause; remedy". Most faults of an entry have the same remedy.
+absl::Status WithRemedy(const absl::Status& status) {
+  if (absl::StrContains(status.message(), ';')) return status;
+  return absl::Status(
+      status.code(),
+      absl::StrCat(status.message(), "; correct the entry, or export the encodings again"));
+}
+
 }  // namespace
 
 absl::StatusOr<EncodingsFile> ParseEncodings(const std::string& json) {
   EncodingsFile file;
-  const absl::Status status =
-      ForEachJsonEntry(json, file.diagnostics, [&](const JsonEntry& entry) -> absl::Status {
-        absl::StatusOr<FileEntry> read = ReadEntry(entry, file.diagnostics);
-        if (read.ok()) file.entries.push_back(*std::move(read));
-        if (read.ok() || read.status().message().find(';') != std::string_view::npos)
-          return read.status();
-        return absl::Status(read.status().code(),
-                            absl::StrCat(read.status().message(),
-                                         "; correct the entry, or export the encodings again"));
-      });
-  ABSL_RETURN_IF_ERROR(status);
-  if (file.entries.empty())
+  ABSL_RETURN_IF_ERROR(ForEachJsonEntry(json, file.diagnostics, [&](const JsonEntry& entry) {
+    absl::StatusOr<FileEntry> read = ReadEntry(entry, file.diagnostics);
+    if (!read.ok()) return WithRemedy(read.status());
+    file.entries.push_back(*std::move(read));
+    return absl::OkStatus();
+  }));
+  if (file.entries.empty()) {
     return BadInput("it holds no encodings; give the .encodings file that AIMET exported");
+  }
   return file;
 }
 

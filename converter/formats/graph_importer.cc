@@ -30,8 +30,9 @@ struct ModelScope {
 
   std::string FreshName(std::string_view hint) {
     std::string name(hint);
-    for (int suffix = 1; !names.insert(name).second; ++suffix)
+    for (int suffix = 1; !names.insert(name).second; ++suffix) {
       name = absl::StrCat(hint, "_", suffix);
+    }
     return name;
   }
 };
@@ -81,8 +82,9 @@ class GraphImporter {
 
   absl::Status DeclareInputs() {
     graph_.title = proto_.name();
-    if (proto_.sparse_initializer_size() > 0)
+    if (proto_.sparse_initializer_size() > 0) {
       return Unsupported("sparse initializers are not supported");
+    }
     for (const onnx::TensorProto& tensor : proto_.initializer()) {
       ABSL_ASSIGN_OR_RETURN(const ValueId id, Define(tensor.name()));
       ABSL_ASSIGN_OR_RETURN(Constant constant,
@@ -115,8 +117,9 @@ class GraphImporter {
         return BadInput("the input ", Quoted(name), " is ", declared.ToString(),
                         ", and cannot take the shape ", ToString(shape));
       }
-      for (size_t i = 0; i < declared.symbols.size(); ++i)
+      for (size_t i = 0; i < declared.symbols.size(); ++i) {
         size_of_symbol[declared.symbols[i]] = shape[i];
+      }
       graph_.SetType(id, {declared.dtype, shape});
     }
     size_of_symbol.erase("");
@@ -186,8 +189,9 @@ class GraphImporter {
     Node node{.op = proto.op_type(), .name = proto.name()};
     if (proto.domain() != "ai.onnx") node.domain = proto.domain();
     for (const std::string& name : proto.input()) node.operands.push_back(Lookup(name));
-    while (!node.operands.empty() && node.operands.back() == ValueId::kNone)
+    while (!node.operands.empty() && node.operands.back() == ValueId::kNone) {
       node.operands.pop_back();
+    }
     for (const std::string& name : CapturedNames(proto)) {
       node.operands.push_back(Lookup(name));
       ++node.capture_count;
@@ -231,10 +235,26 @@ class GraphImporter {
     return absl::OkStatus();
   }
 
+  // A branch that is never taken need not fit the shapes around it.
+  absl::StatusOr<std::vector<TensorType>> Infer(const Node& node) const {
+    absl::StatusOr<std::vector<TensorType>> types = InferOutputs(graph_, node);
+    if (types.ok() || graph_.captures().empty()) return types;
+    std::vector<InferenceInput> shapeless;
+    for (const ValueId id : node.inputs()) {
+      shapeless.push_back({{id == ValueId::kNone ? DType::kUnknown : graph_.value(id).type.dtype}});
+    }
+    return InferOutputs(node, shapeless);
+  }
+
   // Declared types go stale, so they serve only where inference cannot see.
   absl::Status AddTyped(Node node) {
     FillDefaults(node);
-    ABSL_ASSIGN_OR_RETURN(const std::vector<TensorType> types, InferOutputs(graph_, node));
+    // After an unknown op no type is known, but a Q reads the type of its scale.
+    if (node.Is("QuantizeLinear") && node.has_input(0) && node.has_input(1)) {
+      const TensorType of_scale{graph_.value(node.input(1)).type.dtype};
+      graph_.SetType(node.input(0), graph_.value(node.input(0)).type.RefinedBy(of_scale));
+    }
+    ABSL_ASSIGN_OR_RETURN(const std::vector<TensorType> types, Infer(node));
     for (size_t i = 0; i < types.size(); ++i) {
       if (node.outputs[i] == ValueId::kNone) continue;
       const auto declared = declared_.find(graph_.value(node.outputs[i]).name);

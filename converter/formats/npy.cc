@@ -82,8 +82,9 @@ absl::StatusOr<Tensor> ParseNpy(std::string_view bytes) {
       ElementCount(shape) * BytesOf(type->second) != std::ssize(payload)) {
     return Damaged();
   }
-  if (absl::StripAsciiWhitespace(*order) != "True")
+  if (absl::StripAsciiWhitespace(*order) != "True") {
     return Tensor::FromBytes(type->second, shape, payload);
+  }
   std::vector<int64_t> reversed(shape.size());
   std::iota(reversed.rbegin(), reversed.rend(), 0);
   return Tensor::FromBytes(type->second, {shape.rbegin(), shape.rend()}, payload)

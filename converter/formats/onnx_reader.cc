@@ -36,8 +36,9 @@ absl::StatusOr<onnx::ModelProto> ParseSkeleton(const MappedFile& file) {
 absl::StatusOr<Model> ImportModel(onnx::ModelProto& proto, const InputShapes& input_shapes,
                                   ExternalData& external) {
   try {
-    if (proto.functions_size() > 0)
+    if (proto.functions_size() > 0) {
       onnx::inliner::InlineLocalFunctions(proto, /*convert_version=*/true);
+    }
   } catch (const std::exception& error) {
     return ModelFault("its local functions cannot be inlined: ", error.what());
   }
@@ -51,8 +52,9 @@ absl::StatusOr<Model> ImportModel(onnx::ModelProto& proto, const InputShapes& in
     return BadInput("opset ", opset, " is too old; export the model at opset ", kOldestOpset,
                     " or later");
   }
-  if (proto.graph().output_size() == 0)
+  if (proto.graph().output_size() == 0) {
     return ModelFault("the graph has no outputs; export it again");
+  }
   ABSL_ASSIGN_OR_RETURN(model.graph, ImportGraph(proto.graph(), opset, input_shapes, external));
 
   onnx::ModelProto annotations;

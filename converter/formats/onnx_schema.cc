@@ -37,10 +37,12 @@ std::optional<Attribute> DefaultOf(const OpSchema::Attribute& attribute) {
 
 // "seq(tensor(float))". Empty for maps and sparse tensors, which no opset treats differently.
 std::string SchemaName(const onnx::TypeProto& type) {
-  if (type.has_sequence_type())
+  if (type.has_sequence_type()) {
     return absl::StrCat("seq(", SchemaName(type.sequence_type().elem_type()), ")");
-  if (type.has_optional_type())
+  }
+  if (type.has_optional_type()) {
     return absl::StrCat("optional(", SchemaName(type.optional_type().elem_type()), ")");
+  }
   if (!type.has_tensor_type()) return "";
   return absl::StrCat(
       "tensor(",
@@ -59,8 +61,9 @@ bool TypesFit(const Graph& graph, std::span<const ValueId> ids,
     const auto& allowed = formals[std::min(i, formals.size() - 1)].GetTypes();
     const std::string name = SchemaName(proto);
     if (!name.empty() &&
-        std::ranges::none_of(allowed, [&](onnx::DataType other) { return *other == name; }))
+        std::ranges::none_of(allowed, [&](onnx::DataType other) { return *other == name; })) {
       return false;
+    }
   }
   return true;
 }
@@ -132,8 +135,9 @@ absl::StatusOr<std::vector<TensorType>> RunInference(const OpSchema& schema, Inf
   std::vector<TensorType> types;
   for (size_t i = 0; i < context.getNumOutputs(); ++i) {
     for (const auto& dim : context.getOutputType(i)->tensor_type().shape().dim()) {
-      if (dim.dim_value() < 0)
+      if (dim.dim_value() < 0) {
         return ModelFault("its output would have the size ", dim.dim_value());
+      }
     }
     types.push_back(ImportType(*context.getOutputType(i)));
   }
@@ -144,7 +148,7 @@ absl::StatusOr<std::vector<TensorType>> RunInference(const OpSchema& schema, Inf
 absl::Status CheckDivisors(const Node& node) {
   for (const std::string_view name :
        {"strides", "dilations", "kernel_shape", "group", "blocksize"}) {
-    const int64_t* single = node.Find<int64_t>(name);
+    const auto* single = node.Find<int64_t>(name);
     const std::vector<int64_t> numbers = single ? std::vector<int64_t>{*single} : node.Ints(name);
     if (std::ranges::any_of(numbers, [](int64_t number) { return number < 1; })) {
       return ModelFault("its attribute ", Quoted(name), " must be positive");
@@ -165,8 +169,9 @@ void FillDefaults(Node& node) {
   const OpSchema* schema = SchemaOf(node, NewestOpset());
   if (schema == nullptr) return;
   for (const auto& [name, formal] : schema->attributes()) {
-    if (const std::optional<Attribute> fallback = DefaultOf(formal))
+    if (const std::optional<Attribute> fallback = DefaultOf(formal)) {
       node.attributes.emplace(name, *fallback);
+    }
   }
 }
 

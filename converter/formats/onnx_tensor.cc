@@ -95,8 +95,9 @@ absl::StatusOr<Constant> ImportTensor(const onnx::TensorProto& proto, ExternalDa
     return ImportExternal(proto, dtype, shape, external);
   }
   const std::string payload = InlinePayload(proto, dtype);
-  if (std::ssize(payload) != PayloadSize(dtype, shape))
+  if (std::ssize(payload) != PayloadSize(dtype, shape)) {
     return WrongSize(dtype, shape, payload.size());
+  }
   return Constant(Unpack(dtype, shape, payload));
 }
 

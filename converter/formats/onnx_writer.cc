@@ -45,12 +45,14 @@ class GraphExporter {
                                                    const std::vector<std::string>& captured,
                                                    onnx::GraphProto& proto) {
     Scope scope{graph};
-    for (size_t i = 0; i < captured.size(); ++i)
+    for (size_t i = 0; i < captured.size(); ++i) {
       scope.outer_names[graph.captures()[i]] = captured[i];
+    }
     proto.set_name(graph.title.empty() ? "graph" : graph.title);
     for (const ValueId id : graph.inputs()) Declare(scope, id, *proto.add_input());
-    for (const NodeId id : graph.Nodes())
+    for (const NodeId id : graph.Nodes()) {
       ABSL_RETURN_IF_ERROR(ExportNode(scope, graph.node(id), proto));
+    }
     for (const ValueId id : graph.outputs()) Declare(scope, id, *proto.add_output());
     return std::move(scope.constants);
   }
@@ -147,8 +149,9 @@ absl::Status RunChecker(onnx::ModelProto skeleton, const std::vector<const Value
   for (auto* interface : {graph.mutable_input(), graph.mutable_output()}) {
     for (auto& info : *interface) {
       if (!info.has_type()) info.mutable_type()->mutable_tensor_type()->set_elem_type(1);
-      if (info.type().has_tensor_type())
+      if (info.type().has_tensor_type()) {
         info.mutable_type()->mutable_tensor_type()->mutable_shape();
+      }
     }
   }
   try {

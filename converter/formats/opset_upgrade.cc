@@ -43,13 +43,15 @@ bool Matches(std::string_view pattern, std::string_view op) {
 
 // `real` is the type that a single float takes.
 std::optional<Tensor> AsTensor(const Attribute& attribute, DType real) {
-  if (const auto* integers = std::get_if<std::vector<int64_t>>(&attribute))
+  if (const auto* integers = std::get_if<std::vector<int64_t>>(&attribute)) {
     return Tensor::IntList(*integers);
+  }
   if (const auto* integer = std::get_if<int64_t>(&attribute)) {
     return Tensor::FromInts(DType::kInt64, {}, {*integer});
   }
-  if (const auto* number = std::get_if<float>(&attribute))
+  if (const auto* number = std::get_if<float>(&attribute)) {
     return Tensor::FromDoubles(real, {}, {*number});
+  }
   if (const auto* numbers = std::get_if<std::vector<float>>(&attribute)) {
     return Tensor::FromDoubles(DType::kFloat32, {std::ssize(*numbers)},
                                {numbers->begin(), numbers->end()});
@@ -79,6 +81,7 @@ absl::StatusOr<std::vector<Node>> OpsetUpgrader::Upgrade(Node node) {
       (node.op == "QuantizeLinear" || node.op == "DequantizeLinear")) {
     node.domain.clear();
   }
+  if (opset_ < 9 && node.Is("Scan")) return Unsupported("export Scan at opset 9 or later");
   if (!node.domain.empty() || !node.has_input(0)) {
     if (node.Is("Constant")) NormalizeConstant(node);
     return std::vector<Node>{std::move(node)};
@@ -155,7 +158,6 @@ absl::Status OpsetUpgrader::UpgradeResize(Node& node) {
 
 absl::Status OpsetUpgrader::UpgradeOthers(Node& node) {
   if (node.Is("Scatter")) node.op = "ScatterElements";
-  if (opset_ < 9 && node.Is("Scan")) return Unsupported("export Scan at opset 9 or later");
   if (opset_ < 9 && node.Is("BatchNormalization")) {
     if (node.Find<int64_t>("spatial") && !node.Flag("spatial")) {
       return Unsupported("no opset after 8 has spatial=0; export the model with spatial=1");

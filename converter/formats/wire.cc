@@ -53,7 +53,7 @@ class Walker {
     if (depth > kMaxDepth) return BadInput("its subgraphs are nested too deeply");
     std::string reference;
     while (!rest.empty()) {
-      const char* start = rest.data();
+      const std::string_view field = rest;
       ABSL_ASSIGN_OR_RETURN(const uint64_t tag, TakeVarint(rest));
       const auto wire_type = static_cast<WireType>(tag & 7);
       ABSL_ASSIGN_OR_RETURN(const std::string_view content, TakeContent(wire_type, rest));
@@ -66,7 +66,7 @@ class Walker {
       } else if (delimited && type == Message::kTensor && tag >> 3 == kTensorRawDataField) {
         reference = ExternalReference(content.data() - file_.data(), content.size());
       } else {
-        out.append(start, rest.data());
+        out += field.substr(0, field.size() - rest.size());
       }
     }
     out += reference;  // last, so that it overrides a data_location of the tensor's own

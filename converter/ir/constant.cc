@@ -4,7 +4,7 @@
 
 namespace qconv {
 
-Constant::Constant(Tensor tensor)
+Constant::Constant(const Tensor& tensor)
     : Constant(Source{tensor.dtype(), tensor.shape(), [tensor] { return tensor; }}) {}
 
 Constant Constant::Lazy(DType dtype, Shape shape, Recipe recipe, int cost) {

@@ -23,7 +23,7 @@ class Constant {
  public:
   using Recipe = std::function<absl::StatusOr<Tensor>()>;
 
-  explicit Constant(Tensor tensor);
+  explicit Constant(const Tensor& tensor);
 
   // `cost` counts the recipes that one materialisation runs, this one among them.
   static Constant Lazy(DType dtype, Shape shape, Recipe recipe, int cost = 1);

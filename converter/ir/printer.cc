@@ -32,6 +32,7 @@ std::string Declaration(const Value& value) {
 
 std::string NodeText(const Graph& graph, const Node& node) {
   std::vector<std::string> results;
+  results.reserve(node.outputs.size());
   for (const ValueId output : node.outputs) {
     results.push_back(output == ValueId::kNone ? "" : Declaration(graph.value(output)));
   }
@@ -55,8 +56,9 @@ std::string ToString(const Graph& graph) {
     if (value.is_input) absl::StrAppend(&text, "input ", Declaration(value), "\n");
     if (value.constant) absl::StrAppend(&text, "constant ", Declaration(value), "\n");
   }
-  for (const NodeId id : graph.Nodes())
+  for (const NodeId id : graph.Nodes()) {
     absl::StrAppend(&text, NodeText(graph, graph.node(id)), "\n");
+  }
   return absl::StrCat(text, "return ", Names(graph, graph.outputs()), "\n");
 }
 

@@ -69,9 +69,10 @@ absl::Status TryRule(const Rule& rule, NodeId root, Rewriter& rewriter) {
     if (edit.ok()) return rewriter.Commit(*std::move(edit));
     result.near_miss = {"replacement-misfits", std::string(edit.status().message())};
   }
-  if (result.near_miss)
+  if (result.near_miss) {
     rewriter.Decline(root, result.near_miss->code,
                      absl::StrCat(rule.name, ": ", result.near_miss->reason));
+  }
   return absl::OkStatus();
 }
 

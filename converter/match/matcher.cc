@@ -1,6 +1,7 @@
 #include "converter/match/matcher.h"
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <set>
 #include <variant>
@@ -46,12 +47,14 @@ class Matcher {
     const size_t orders = def && def->commutative && node.operands.size() == 2 ? 2 : 1;
     for (const NodeText& text : rule_.spellings.at(name)) {
       if (text.op != node.op || text.domain != node.domain ||
-          text.inputs.size() != node.operands.size() || node.outputs.size() != 1)
+          text.inputs.size() != node.operands.size() || node.outputs.size() != 1) {
         continue;
+      }
       for (size_t order = 0; order < orders; ++order) {
         std::vector<Goal> more = goals;
-        for (size_t i = 0; i < text.inputs.size(); ++i)
+        for (size_t i = 0; i < text.inputs.size(); ++i) {
           more.emplace_back(text.inputs[i], node.operands[i ^ order]);
+        }
         Match longer = match;
         longer.nodes.emplace_back(id, &text);
         if (Solve(std::move(more), std::move(longer))) return true;
@@ -90,9 +93,10 @@ class Matcher {
                  SameAttribute(text->attributes.at(key), actual, kConstantTolerance);
         }
       }
-      if (!same)
+      if (!same) {
         return NearMiss{"attribute-differs",
                         absl::StrCat(graph_.Describe(node), " has other attributes")};
+      }
     }
     return {};
   }
@@ -119,8 +123,9 @@ class Matcher {
   Miss CheckCalls(Match& match) const {
     for (const Call<Constraint>& call : rule_.constraints) {
       const std::optional<Arguments> arguments = ArgumentsOf(call, match);
-      if (arguments && !call.function(*arguments))
+      if (arguments && !call.function(*arguments)) {
         return NearMiss{"constraint-fails", absl::StrCat(call.text, " does not hold")};
+      }
     }
     for (const auto& [name, call] : rule_.builders) {
       if (match.values.contains(name) || match.attributes.contains(name)) continue;
@@ -130,6 +135,33 @@ class Matcher {
       match.attributes.emplace(name, *built);
     }
     return {};
+  }
+
+  // AIMET gives no entry to the output of an op that only moves or averages one input.
+  const Encoding* GridBehind(ValueId id) const {
+    constexpr int kMostHops = 8;
+    for (int hop = 0; hop < kMostHops && graph_.value(id).encoding() == nullptr; ++hop) {
+      const Node* producer = graph_.ProducerOf(id);
+      const Flow flow = producer ? ops_.FlowOf(*producer) : Flow::kComputes;
+      if (flow != Flow::kSelects && flow != Flow::kBlends) break;
+      const std::vector<Use> data =
+          ops_.FloatOperands(graph_, graph_.value(id).producer, Role::kData);
+      if (data.size() != 1) break;
+      id = producer->operands[data[0].operand];
+    }
+    return graph_.value(id).encoding();
+  }
+
+  // Whether a grid cuts off what its op can compute, as training may teach it to. Only for a unary
+  // op is that known. A calibrated grid can miss either end by a step.
+  bool Clips(const Node& node) const {
+    const OpDef* def = ops_.Find(node);
+    const Encoding* input = def && def->unary && def->range ? GridBehind(node.input(0)) : nullptr;
+    const Encoding* output = graph_.value(node.output()).encoding();
+    if (input == nullptr || output == nullptr) return false;
+    const std::array inner = {input->range().Widened(-input->scale())};
+    const Interval reachable = def->range(node, inner);
+    return reachable.bounded() && !output->range().Widened(output->scale()).Contains(reachable);
   }
 
   Miss CheckInnerValues(const Match& match) const {
@@ -147,6 +179,11 @@ class Matcher {
       if (kept_float || (value.quant.entry != EntryId::kNone && !rule_.drops_inner_encodings)) {
         return NearMiss{"inner-encoding",
                         absl::StrCat(Quoted(value.name), " has an entry that would be lost")};
+      }
+      if (Clips(graph_.node(id))) {
+        return NearMiss{
+            "inner-encoding",
+            absl::StrCat(Quoted(value.name), " has an entry that clips, which would be lost")};
       }
     }
     return {};

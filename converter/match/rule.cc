@@ -26,8 +26,9 @@ absl::StatusOr<Call<Function>> ReadCall(const Yaml& yaml,
                                         const Names& captures) {
   std::string name;
   std::string list;
-  if (!RE2::FullMatch(yaml.text(), R"((\w+)\s*\((.*)\))", &name, &list))
+  if (!RE2::FullMatch(yaml.text(), R"((\w+)\s*\((.*)\))", &name, &list)) {
     return yaml.Error("expected a call, such as is_scalar(two, 2)");
+  }
   if (!functions.contains(name)) {
     const auto key = [](std::string* out, const auto& pair) { absl::StrAppend(out, pair.first); };
     return yaml.Error(absl::StrCat("there is no ", Quoted(name), " here, only ",
@@ -50,7 +51,7 @@ absl::StatusOr<Call<Function>> ReadCall(const Yaml& yaml,
 
 absl::StatusOr<std::vector<NodeText>> ReadNodes(const Yaml& rule, std::string_view key) {
   ABSL_ASSIGN_OR_RETURN(const std::string text, rule.Text(key));
-  const absl::StatusOr<std::vector<NodeText>> nodes = ParseNodes(text);
+  absl::StatusOr<std::vector<NodeText>> nodes = ParseNodes(text);
   if (!nodes.ok()) return rule.Find(key)->Error(nodes.status().message());
   if (nodes->empty() ||
       std::ranges::any_of(*nodes, [](const NodeText& node) { return node.outputs.size() != 1; })) {
@@ -89,16 +90,18 @@ absl::Status CheckNames(const Yaml& yaml, const Rule& rule, Names known) {
         absl::StrCat("the last node computes ", Quoted(rule.root()), ", which 'match' does not"));
   }
   for (const auto& [name, spellings] : rule.spellings) {
-    if (known.erase(name) == 0)
+    if (known.erase(name) == 0) {
       return yaml.Find("match")->Error(
           absl::StrCat(Quoted(name), " does not lead to ", Quoted(rule.root())));
+    }
   }
   for (const auto& [name, call] : rule.builders) known.insert(name);
   for (const NodeText& node : rule.replacement) {
     for (const std::string& name : ReadBy(node)) {
-      if (!known.contains(name))
+      if (!known.contains(name)) {
         return yaml.Find("replace")->Error(absl::StrCat(
             Quoted(name), " is not an input of 'match', nor set by 'let' or an earlier node"));
+      }
     }
     known.insert(node.outputs[0]);
   }

@@ -13,8 +13,9 @@ std::optional<double> ScalarOf(const Arguments& arguments) {
 }
 
 std::optional<int64_t> LastSize(const Value* value) {
-  if (value == nullptr || value->type.rank() < 1 || value->type.shape->back() == kDynamic)
+  if (value == nullptr || value->type.rank() < 1 || value->type.shape->back() == kDynamic) {
     return std::nullopt;
+  }
   return value->type.shape->back();
 }
 
@@ -30,14 +31,14 @@ bool IsScalar(const Arguments& arguments) {
 bool IsLastAxis(const Arguments& arguments) {
   const std::optional<double> axis = ScalarOf(arguments);
   const Value* x = arguments.value(1);
-  return axis && x && (*axis == -1 || *axis == x->type.rank() - 1);
+  return axis && x != nullptr && (*axis == -1 || *axis == x->type.rank() - 1);
 }
 
 // spans_last_axis(constant, x)
 bool SpansLastAxis(const Arguments& arguments) {
   const Value* value = arguments.value(0);
   const std::optional<int64_t> size = LastSize(arguments.value(1));
-  return value && value->constant && size && value->constant->shape() == Shape{*size};
+  return value != nullptr && value->constant && size && value->constant->shape() == Shape{*size};
 }
 
 // scalar_to_attribute(value)

@@ -28,8 +28,9 @@ absl::StatusOr<Tensor> CentredWeights(const KernelRequest& request) {
 
 std::vector<float> SumScales(const Encoding& input, const Encoding& weight, int64_t channels) {
   std::vector<float> scales(channels);
-  for (size_t i = 0; i < scales.size(); ++i)
+  for (size_t i = 0; i < scales.size(); ++i) {
     scales[i] = input.scale() * weight.scale(i % weight.scales().size());
+  }
   return scales;
 }
 
@@ -37,14 +38,16 @@ absl::StatusOr<OutputStage> OutputStage::For(const KernelRequest& request, int64
   OutputStage stage(Requantizer(request.output_grid(), request.ties));
   const std::vector<float> scales =
       SumScales(*request.input(0).encoding(), *request.input(1).encoding(), channels);
-  for (const double scale : scales)
+  for (const double scale : scales) {
     stage.multipliers_.push_back(scale / request.output_grid().scale());
+  }
   stage.biases_.resize(channels);
   if (!request.node.has_input(2)) return stage;
 
   const Value& bias = request.input(2);
-  if (!bias.constant || bias.encoding() == nullptr)
+  if (!bias.constant || bias.encoding() == nullptr) {
     return Unsupported("its bias is not a quantized constant");
+  }
   if (bias.constant->size() != channels ||
       (bias.type.rank() > 0 && bias.type.shape->back() != channels) ||
       !(bias.encoding()->per_tensor() || bias.encoding()->per_axis())) {

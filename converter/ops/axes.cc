@@ -26,8 +26,9 @@ absl::StatusOr<std::vector<int64_t>> AxesOrAll(std::vector<int64_t> axes, size_t
 absl::StatusOr<std::vector<int64_t>> PermutationOf(const Node& transpose, size_t rank) {
   const std::vector<int64_t> given = transpose.Ints("perm");
   ABSL_ASSIGN_OR_RETURN(std::vector<int64_t> permutation, AxesOrAll(given, rank));
-  if (permutation.size() != rank)
+  if (permutation.size() != rank) {
     return ModelFault("its permutation does not have ", rank, " axes");
+  }
   if (given.empty()) std::ranges::reverse(permutation);
   return permutation;
 }
@@ -35,8 +36,9 @@ absl::StatusOr<std::vector<int64_t>> PermutationOf(const Node& transpose, size_t
 absl::StatusOr<std::vector<int64_t>> PadsForAllAxes(const std::vector<int64_t>& pads,
                                                     std::vector<int64_t> axes, size_t rank) {
   ABSL_ASSIGN_OR_RETURN(axes, AxesOrAll(std::move(axes), rank));
-  if (pads.size() != 2 * axes.size())
+  if (pads.size() != 2 * axes.size()) {
     return ModelFault("it needs two pads for each of ", axes.size(), " axes");
+  }
   std::vector<int64_t> all(2 * rank);
   for (size_t i = 0; i < axes.size(); ++i) {
     all[axes[i]] = pads[i];

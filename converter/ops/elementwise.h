@@ -53,8 +53,9 @@ absl::StatusOr<Tensor> CombineAs(const Tensor& a, const Tensor& b, DType result,
   ABSL_ASSIGN_OR_RETURN(const Shape shape, Broadcast(a.shape(), b.shape()));
   std::vector<T> numbers = NumbersOf<T>(BroadcastTo(a, shape));
   const std::vector<T> others = NumbersOf<T>(BroadcastTo(b, shape));
-  for (size_t i = 0; i < numbers.size(); ++i)
+  for (size_t i = 0; i < numbers.size(); ++i) {
     numbers[i] = static_cast<T>(combine(numbers[i], others[i]));
+  }
   return TensorOf(result, shape, numbers);
 }
 

@@ -14,32 +14,29 @@ absl::Status CheckGrid(const Value& value, bool may_be_per_channel) {
   const Encoding* grid = value.encoding();
   if (grid == nullptr) return Unsupported(Quoted(value.name), " has no grid");
   if (grid->type().bits > 16) return Unsupported(Quoted(value.name), " is wider than 16 bits");
-  if (!grid->per_tensor() && !may_be_per_channel)
+  if (!grid->per_tensor() && !may_be_per_channel) {
     return Unsupported(Quoted(value.name), " has more than one scale");
+  }
   return absl::OkStatus();
 }
 
 absl::Status CheckGrids(const OpRegistry& ops, const Graph& graph, NodeId id) {
   const Node& node = graph.node(id);
-  for (const Role role : {Role::kData, Role::kWeight}) {
-    for (const Use use : ops.FloatOperands(graph, id, role)) {
-      ABSL_RETURN_IF_ERROR(
-          CheckGrid(graph.value(node.operands[use.operand]), role == Role::kWeight));
-    }
-  }
-  for (const Role role : {Role::kLevel, Role::kParameter}) {
-    for (const Use use : ops.FloatOperands(graph, id, role)) {
-      if (!graph.value(node.operands[use.operand]).constant)
-        return Unsupported("it has a float parameter that is not a constant");
+  for (int i = 0; i < std::ssize(node.operands); ++i) {
+    if (node.operands[i] == ValueId::kNone) continue;
+    const Value& operand = graph.value(node.operands[i]);
+    const Role role = ops.RoleOf(graph, {id, i});
+    if (role == Role::kData || role == Role::kWeight) {
+      ABSL_RETURN_IF_ERROR(CheckGrid(operand, role == Role::kWeight));
+    } else if (operand.is_float() && !operand.constant) {
+      return Unsupported("it has a float parameter that is not a constant");
     }
   }
   for (const ValueId output : node.outputs) {
     if (output == ValueId::kNone) return Unsupported("it omits an output");
     ABSL_RETURN_IF_ERROR(CheckGrid(graph.value(output), false));
   }
-  return ops.FloatOperands(graph, id, Role::kData).empty()
-             ? Unsupported("it has no quantized input")
-             : absl::OkStatus();
+  return absl::OkStatus();
 }
 
 // A function of one number is a table with an entry for each code.
@@ -89,6 +86,7 @@ IntegerKernel RescaleThenSelect(const KernelRequest& request) {
 // then rescaled and rounded once.
 IntegerKernel RunThenRescale(const KernelRequest& request) {
   std::vector<Encoding> outs;
+  outs.reserve(request.node.outputs.size());
   for (const ValueId id : request.node.outputs) outs.push_back(*request.graph.value(id).encoding());
   return [outs, def = &request.def, in = *request.input(0).encoding(),
           ties = request.ties](const OpCall& call) -> absl::StatusOr<Tensors> {

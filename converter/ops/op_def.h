@@ -90,8 +90,9 @@ struct OpDef {
   Flow flow = Flow::kComputes;
   std::function<Flow(const Node&)> flow_of_node;  // where the flow depends on attributes
   bool commutative = false;
-  bool unary = false;     // one function of one number, applied to each element
-  bool reshapes = false;  // the same elements in the same order
+  bool unary = false;                   // one function of one number, applied to each element
+  bool reshapes = false;                // the same elements in the same order
+  bool extra_outputs_optional = false;  // those after the first may be left out
   // The axis of the weight along which the output channels lie.
   std::function<int(const Node&, int weight_rank)> channel_axis;
   RangeFn range;

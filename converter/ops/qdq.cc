@@ -17,18 +17,20 @@ DType CodeTypeOf(const Node& node, DType input, const Tensor& zero_point) {
 absl::StatusOr<Encoding> GridOfQdq(const Node& node, const TensorType& input, const Tensor& scale,
                                    const Tensor& zero_point) {
   const DType codes = CodeTypeOf(node, input.dtype, zero_point);
-  if (!IsInteger(codes) || BitsOf(codes) > 32)
+  if (!IsInteger(codes) || BitsOf(codes) > 32) {
     return Unsupported("codes of type ", NameOf(codes), " are not supported");
+  }
   Granularity granularity;
   if (scale.size() != 1) {
-    if (!input.shape)
+    if (!input.shape) {
       return Unsupported("it has a scale for each channel of a tensor of unknown shape");
+    }
     ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(node.Int("axis"), input.shape->size()));
     granularity = node.Flag("block_size") ? Granularity::Blocked(axis, node.Int("block_size"))
                                           : Granularity::PerAxis(axis);
   }
   const std::vector<double> scales = scale.ToDoubles();
-  const absl::StatusOr<Encoding> grid = Encoding::Make(
+  absl::StatusOr<Encoding> grid = Encoding::Make(
       CodeType::Of(codes), granularity, {scales.begin(), scales.end()},
       zero_point.has_value() ? zero_point.ToInts() : std::vector<int64_t>(scales.size()));
   if (!grid.ok()) return ModelFault(grid.status().message(), "; quantize the model again");

@@ -20,13 +20,6 @@ const OpDef* OpRegistry::Find(std::string_view standard_op) const {
   return found == defs_.end() ? nullptr : &found->second;
 }
 
-std::vector<std::string> OpRegistry::Names() const {
-  std::vector<std::string> names;
-  names.reserve(defs_.size());
-  for (const auto& [name, def] : defs_) names.push_back(name);
-  return names;
-}
-
 Role OpRegistry::RoleOf(const Graph& graph, Use use) const {
   const Node& node = graph.node(use.node);
   const OpDef* def = Find(node);

@@ -20,7 +20,6 @@ class OpRegistry {
   // Null for an op that qconv does not know. It then passes through, and cannot be run.
   const OpDef* Find(const Node& node) const;
   const OpDef* Find(std::string_view standard_op) const;
-  std::vector<std::string> Names() const;
 
   // A weight or a bias that is not a constant is data, and so is every input of an unknown op.
   Role RoleOf(const Graph& graph, Use use) const;

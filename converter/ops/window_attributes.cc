@@ -21,8 +21,9 @@ absl::StatusOr<std::vector<int64_t>> ListOf(const Node& node, std::string_view n
   std::vector<int64_t> list = node.Ints(name);
   if (list.empty()) list.assign(count, fallback);
   if (list.size() == count &&
-      std::ranges::all_of(list, [](int64_t x) { return x >= 0 && x < kLargest; }))
+      std::ranges::all_of(list, [](int64_t x) { return x >= 0 && x < kLargest; })) {
     return list;
+  }
   return ModelFault("its attribute ", name, " needs ", count, " numbers, none negative");
 }
 

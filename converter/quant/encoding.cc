@@ -66,7 +66,7 @@ absl::StatusOr<Encoding> Encoding::Make(CodeType type, Granularity granularity,
   }
   Encoding encoding;
   encoding.type_ = type;
-  encoding.granularity_ = granularity;
+  encoding.granularity_ = scales.size() == 1 ? Granularity{} : granularity;  // as ONNX reads it
   encoding.numbers_ = std::make_shared<Numbers>(Numbers{std::move(scales), std::move(zero_points)});
   return encoding;
 }

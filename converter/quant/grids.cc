@@ -20,10 +20,13 @@ absl::StatusOr<Encoding> CoveringGrid(Interval range, CodeType type) {
   range.hi = std::max(range.hi, range.lo + kNarrowestRange);
   const auto steps = static_cast<double>(type.max() - type.min());
   // Zero must be a code, so each side of it gets a whole number of steps.
-  const double below = std::clamp(std::round(-range.lo / (range.hi - range.lo) * steps),
-                                  range.lo < 0 ? 1.0 : 0.0, range.hi > 0 ? steps - 1 : steps);
-  const double scale =
-      std::max(-range.lo / std::max(below, 1.0), range.hi / std::max(steps - below, 1.0));
+  const auto scale_with = [&](double below) {
+    return std::max(range.lo < 0 ? -range.lo / below : 0,
+                    range.hi > 0 ? range.hi / (steps - below) : 0);
+  };
+  const double share = -range.lo / (range.hi - range.lo) * steps;
+  const double below = std::ranges::min({std::floor(share), std::ceil(share)}, {}, scale_with);
+  const double scale = scale_with(below);
   return Encoding::PerTensor(type, static_cast<float>(scale),
                              type.min() + static_cast<int64_t>(below));
 }

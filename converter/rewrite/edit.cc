@@ -42,13 +42,15 @@ std::vector<TensorType> Edit::Infer(Node& node) {
         constants_.contains(id) ? constants_.at(id) : value(id).constant;
     input.type = constant ? TensorType{constant->dtype(), constant->shape()} : value(id).type;
     if (constant && constant->size() <= kSmallConstant) {
-      if (const absl::StatusOr<Tensor> numbers = constant->Materialize(); numbers.ok())
+      if (const absl::StatusOr<Tensor> numbers = constant->Materialize(); numbers.ok()) {
         input.numbers = *numbers;
+      }
     }
   }
   const absl::StatusOr<std::vector<TensorType>> types = InferOutputs(node, inputs);
-  if (!types.ok())
+  if (!types.ok()) {
     status_.Update(Bug("its new ", node.op, " is not valid: ", types.status().message()));
+  }
   return types.value_or(std::vector<TensorType>(node.outputs.size()));
 }
 
@@ -88,8 +90,9 @@ void Edit::Regrid(ValueId id, Encoding grid, Origin origin, std::string detail) 
   state.entry = old.quant.entry;
   // Under a grid of our own, the numbers were never rounded, so they are rounded just once.
   const Quantized* quantized = old.quant.quantized();
-  if (old.constant && quantized && quantized->given())
+  if (old.constant && quantized && quantized->given()) {
     return SetConstant(id, old.SimulatedConstant(), std::move(state));
+  }
   SetState(id, std::move(state));
 }
 

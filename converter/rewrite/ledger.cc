@@ -29,8 +29,9 @@ absl::StatusOr<LedgerRow> RowOf(const InputEntry& entry, const History& history,
                : LedgerRow{entry.name, Fate::kDropped, {}, entry.refusal};
   }
   if (history.carriers.empty()) {
-    if (history.drop_reason.empty())
+    if (history.drop_reason.empty()) {
       return Bug("the ledger does not balance: the entry ", Quoted(entry.name), " has vanished");
+    }
     return LedgerRow{entry.name, Fate::kDropped, {}, history.drop_reason};
   }
   LedgerRow row{entry.name, Fate::kSplit, {}, absl::StrJoin(history.reasons, "; ")};
@@ -43,8 +44,9 @@ absl::StatusOr<LedgerRow> RowOf(const InputEntry& entry, const History& history,
   } else {
     return LedgerRow{entry.name, Fate::kKept, row.tensors};
   }
-  if (row.reason.empty())
+  if (row.reason.empty()) {
     return Bug("the ledger does not balance: no edit touched the entry ", Quoted(entry.name));
+  }
   return row;
 }
 
@@ -59,8 +61,9 @@ absl::StatusOr<std::vector<LedgerRow>> BuildLedger(const std::vector<InputEntry>
                                                    const Journal& journal, const Graph& graph) {
   std::vector<History> histories(entries.size());
   for (const EditRecord& edit : journal.edits) {
-    for (const DroppedEntry& drop : edit.drops)
+    for (const DroppedEntry& drop : edit.drops) {
       histories.at(IndexOf(drop.entry)).drop_reason = drop.reason;
+    }
     for (const ValueChange& change : edit.changes) {
       if (!change.after || change.after->entry == EntryId::kNone) continue;
       std::vector<std::string>& reasons = histories.at(IndexOf(change.after->entry)).reasons;

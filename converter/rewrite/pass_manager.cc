@@ -50,9 +50,10 @@ absl::Status PassManager::RunUntilQuiet(const std::vector<const Pass*>& passes,
       const size_t earlier_edits = journal.edits.size();
       rewriter.pass_ = pass->name;
       const absl::Status status = pass->run(rewriter);
-      if (!status.ok())
+      if (!status.ok()) {
         return absl::IsInternal(status) ? Within(absl::StrCat("pass ", pass->name), status)
                                         : status;
+      }
       if (journal.edits.size() == earlier_edits) continue;
       const std::string& rule = journal.edits.back().rule;
       firing.insert(rule.empty() ? pass->name : absl::StrCat(pass->name, " (", rule, ")"));

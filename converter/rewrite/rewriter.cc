@@ -19,8 +19,9 @@ Edit Rewriter::Begin(EditClass edit_class, std::string reason) const {
 
 absl::Status Rewriter::Commit(Edit edit) {
   const std::string place = absl::StrCat("the edit ", Quoted(edit.record_.reason), " was refused");
-  if (edit.revision_ != journal_.edits.size())
+  if (edit.revision_ != journal_.edits.size()) {
     return Bug(place, ": the graph has changed since it began");
+  }
   Transaction transaction(std::move(edit));
   ABSL_RETURN_IF_ERROR(Within(place, transaction.Validate()));
   journal_.edits.push_back(std::move(transaction).Apply(graph_));

@@ -34,10 +34,12 @@ absl::Status Transaction::Touch(ValueId id, Effect change) {
 absl::Status Transaction::Tally() {
   for (const NodeId id : edit_.removed_) {
     if (!graph_.contains(id)) return Bug("it removes a node that does not exist");
-    for (const ValueId operand : graph_.node(id).operands)
+    for (const ValueId operand : graph_.node(id).operands) {
       ABSL_RETURN_IF_ERROR(Touch(operand, {.use_change = -1}));
-    for (const ValueId output : graph_.node(id).outputs)
+    }
+    for (const ValueId output : graph_.node(id).outputs) {
       ABSL_RETURN_IF_ERROR(Touch(output, {.loses_producer = true}));
+    }
   }
   std::erase_if(edit_.rewires_,
                 [&](const auto& rewire) { return edit_.removed_.contains(rewire.first.node); });
@@ -50,15 +52,18 @@ absl::Status Transaction::Tally() {
     ABSL_RETURN_IF_ERROR(Touch(to, {.use_change = 1}));
   }
   for (const Node& node : edit_.new_nodes_) {
-    for (const ValueId operand : node.operands)
+    for (const ValueId operand : node.operands) {
       ABSL_RETURN_IF_ERROR(Touch(operand, {.use_change = 1}));
-    for (const ValueId output : node.outputs)
+    }
+    for (const ValueId output : node.outputs) {
       ABSL_RETURN_IF_ERROR(Touch(output, {.new_definitions = 1}));
+    }
   }
   for (const auto& [id, state] : edit_.states_) ABSL_RETURN_IF_ERROR(Touch(id, {}));
   for (const ValueId id : edit_.released_) ABSL_RETURN_IF_ERROR(Touch(id, {}));
-  for (size_t i = 0; i < edit_.new_values_.size(); ++i)
+  for (size_t i = 0; i < edit_.new_values_.size(); ++i) {
     ABSL_RETURN_IF_ERROR(Touch(static_cast<ValueId>(graph_.value_capacity() + i), {}));
+  }
   return absl::OkStatus();
 }
 
@@ -70,8 +75,9 @@ absl::Status Transaction::CheckValue(ValueId id, const Effect& effect) {
   const int definitions = producers + static_cast<int>(constant) + static_cast<int>(value.is_input);
   const bool needed = value.is_output || std::ssize(value.uses) + effect.use_change > 0;
   if (definitions > 1) return Bug("it would be defined twice");
-  if (needed && definitions == 0 && (effect.loses_producer || edit_.IsNew(id)))
+  if (needed && definitions == 0 && (effect.loses_producer || edit_.IsNew(id))) {
     return Bug("it would be read, but not computed");
+  }
 
   const bool erased = !needed && producers == 0 && !value.is_input;
   if (erased) erased_.insert(id);
@@ -97,13 +103,14 @@ absl::Status Transaction::CheckEntry(ValueId id, bool erased) {
     if (taken_over_.contains(before.entry)) return absl::OkStatus();
     const std::string reason = erased ? edit_.erase_reason_ : edit_.drops_[id];
     if (reason.empty()) return Bug("its encoding would be lost, and no reason is given");
-    const bool unrounds =
-        !value.constant && before.encoding() && edit_.record_.edit_class != EditClass::kExact;
+    const bool unrounds = !value.constant && before.encoding() != nullptr &&
+                          edit_.record_.edit_class != EditClass::kExact;
     edit_.record_.drops.push_back({before.entry, value.name, reason, unrounds});
     return absl::OkStatus();
   }
-  const bool overwrites = before.quantized() && before.quantized()->given() &&
-                          !(after.encoding() && after.encoding()->SameGrid(*before.encoding()));
+  const bool overwrites =
+      before.quantized() != nullptr && before.quantized()->given() &&
+      !(after.encoding() != nullptr && after.encoding()->SameGrid(*before.encoding()));
   if (overwrites && edit_.record_.fact.empty() && !edit_.constants_.contains(id)) {
     return Bug("its given grid would be overwritten, and no fact of the target is cited");
   }

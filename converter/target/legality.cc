@@ -31,8 +31,9 @@ bool Holds(const Node& node, const std::string& name, const std::string& wanted)
                                [&](int64_t number) { return absl::StrCat(number) == wanted; });
   }
   float number = 0;
-  if (const auto* real = std::get_if<float>(&found->second))
+  if (const auto* real = std::get_if<float>(&found->second)) {
     return absl::SimpleAtof(wanted, &number) && *real == number;
+  }
   return ToString(found->second) == wanted;
 }
 
@@ -41,12 +42,14 @@ class NodeCheck {
   NodeCheck(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id)
       : profile_(profile), ops_(ops), graph_(graph), id_(id), node_(graph.node(id)) {
     for (const Use use : ops.FloatOperands(graph, id, Role::kData)) {
-      if (ComputedWeightFact(profile, ops, graph, use) == nullptr)
+      if (ComputedWeightFact(profile, ops, graph, use) == nullptr) {
         activations_.push_back(&Operand(use.operand));
+      }
     }
     for (const ValueId output : node_.outputs) {
-      if (output != ValueId::kNone && graph.value(output).is_float())
+      if (output != ValueId::kNone && graph.value(output).is_float()) {
         activations_.push_back(&graph.value(output));
+      }
     }
   }
 
@@ -55,7 +58,7 @@ class NodeCheck {
     if (IsQdq(node_) && GridOfQdq(graph_, node_).ok()) return {};
     for (const auto check :
          {&NodeCheck::Op, &NodeCheck::Grids, &NodeCheck::Limits, &NodeCheck::Types,
-          &NodeCheck::Weight, &NodeCheck::Bias, &NodeCheck::OutputGrid}) {
+          &NodeCheck::Weight, &NodeCheck::Bias, &NodeCheck::OutputGrid, &NodeCheck::Hazards}) {
       if (const Finding finding = (this->*check)()) return *finding;
     }
     return {};
@@ -65,31 +68,40 @@ class NodeCheck {
   const Value& Operand(size_t index) const { return graph_.value(node_.operands[index]); }
 
   static Placement Against(const Fact& fact, Execution execution = Execution::kNotInteger) {
-    return {execution, absl::StrCat("it breaks the target's rule ", fact.id, ": ", fact.says),
-            &fact};
+    return {execution, absl::StrCat(fact.says, " (", fact.id, ")")};
   }
 
   Finding Op() const {
-    if (node_.Is(kRequantize) || (node_.domain.empty() && profile_.Find(&Fact::integer, node_.op)))
+    if (node_.Is(kRequantize) ||
+        (node_.domain.empty() && profile_.Find(&Fact::integer, node_.op))) {
       return {};
+    }
     return Placement{Execution::kNotInteger, absl::StrCat(profile_.name, " is not known to run ",
                                                           node_.op, " in integers")};
   }
 
   Finding Grids() const {
+    for (const ValueId id : node_.operands) {
+      if (id == ValueId::kNone || graph_.value(id).type.dtype != DType::kUnknown) continue;
+      return Placement{Execution::kNotInteger,
+                       absl::StrCat("the type of ", Quoted(graph_.value(id).name), " is unknown")};
+    }
     std::vector<const Value*> needed;
     for (const Role role : {Role::kData, Role::kWeight}) {
-      for (const Use use : ops_.FloatOperands(graph_, id_, role))
+      for (const Use use : ops_.FloatOperands(graph_, id_, role)) {
         needed.push_back(&Operand(use.operand));
+      }
     }
     needed.insert(needed.end(), activations_.begin(), activations_.end());
     for (const Value* value : needed) {
-      if (value->quant.unspecified())
+      if (value->quant.unspecified()) {
         return Placement{Execution::kFloatForLackOfGrid,
                          absl::StrCat(Quoted(value->name), " has no encoding")};
-      if (value->encoding() == nullptr)
+      }
+      if (value->encoding() == nullptr) {
         return Placement{Execution::kNotInteger,
                          absl::StrCat(Quoted(value->name), " is ", value->quant.ToString())};
+      }
     }
     for (const Role role : {Role::kLevel, Role::kParameter}) {
       for (const Use use : ops_.FloatOperands(graph_, id_, role)) {
@@ -108,8 +120,9 @@ class NodeCheck {
       if (rank && value->type.rank() > *rank->max_rank) return Against(*rank);
     }
     const Fact* inputs = profile_.Find(&Fact::max_inputs, node_.op);
-    if (inputs && static_cast<double>(node_.inputs().size()) > *inputs->max_inputs)
+    if (inputs != nullptr && static_cast<double>(node_.inputs().size()) > *inputs->max_inputs) {
       return Against(*inputs);
+    }
     const Fact* forms = profile_.Find(&Fact::forms, node_.op);
     const auto matches = [&](const auto& form) {
       return std::ranges::all_of(
@@ -124,12 +137,14 @@ class NodeCheck {
     const Fact* types = profile_.Find(&Fact::activation_types, node_.op);
     for (const Value* value : activations_) {
       const Encoding& grid = *value->encoding();
-      if (!grid.per_tensor())
+      if (!grid.per_tensor()) {
         return Placement{Execution::kNotInteger,
                          absl::StrCat(Quoted(value->name), " has more than one scale")};
+      }
       if (node_.Is(kRequantize)) continue;
-      if (types && !absl::c_linear_search(*types->activation_types, grid.type()))
+      if (types != nullptr && !absl::c_linear_search(*types->activation_types, grid.type())) {
         return Against(*types);
+      }
       if (grid.type() != activations_[0]->encoding()->type()) {
         return Placement{Execution::kNotInteger,
                          absl::StrCat("it mixes ", activations_[0]->encoding()->type().name(),
@@ -142,8 +157,9 @@ class NodeCheck {
   Finding Weight() const {
     const Fact* fact = profile_.Find(&Fact::weights, node_.op);
     if (fact == nullptr || !node_.has_input(1) || Operand(1).encoding() == nullptr ||
-        activations_.empty())
+        activations_.empty()) {
       return {};
+    }
     const Encoding& grid = *Operand(1).encoding();
     if (grid.type().bits > activations_[0]->encoding()->type().bits) {
       return Placement{Execution::kNotInteger, "its second input is wider than its first"};
@@ -159,8 +175,9 @@ class NodeCheck {
   Finding Bias() const {
     const OpDef* def = ops_.Find(node_);
     if (def == nullptr || !node_.has_input(2) || def->RoleOf(2) != Role::kBias ||
-        !Operand(2).is_float())
+        !Operand(2).is_float()) {
       return {};
+    }
     const Encoding* grid = Operand(2).encoding();
     if (!Operand(2).constant || grid == nullptr || grid->type() != kBiasType) {
       return Placement{Execution::kNotInteger, absl::StrCat("its bias ", Quoted(Operand(2).name),
@@ -185,9 +202,18 @@ class NodeCheck {
     const Fact* same = profile_.Find(&Fact::same_grid, node_.op);
     if (same && !output.SameGrid(*activations_.front()->encoding())) return Against(*same);
     const Fact* fixed = profile_.Find(&Fact::output_grid, node_.op);
-    if (fixed && fixed->output_grid->type() == output.type() &&
+    if (fixed != nullptr && fixed->output_grid->type() == output.type() &&
         !output.SameGrid(*fixed->output_grid)) {
       return Against(*fixed, Execution::kMiscomputed);
+    }
+    return {};
+  }
+
+  Finding Hazards() const {
+    for (const Fact& fact : profile_.facts) {
+      if (fact.hazard && fact.AppliesTo(node_.op) && fact.hazard(graph_, node_)) {
+        return Against(fact, Execution::kMiscomputed);
+      }
     }
     return {};
   }
@@ -220,7 +246,7 @@ const Fact* ComputedWeightFact(const Profile& profile, const OpRegistry& ops, co
                                Use use) {
   const Node& node = graph.node(use.node);
   const OpDef* def = ops.Find(node);
-  const bool computed = def && def->RoleOf(use.operand) == Role::kWeight &&
+  const bool computed = def != nullptr && def->RoleOf(use.operand) == Role::kWeight &&
                         !graph.value(node.operands[use.operand]).constant;
   return computed ? profile.Find(&Fact::weights, node.op) : nullptr;
 }

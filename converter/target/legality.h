@@ -21,7 +21,6 @@ enum class Execution : uint8_t {
 struct Placement {
   Execution execution = Execution::kInteger;
   std::string reason;
-  const Fact* fact = nullptr;
 };
 
 Placement Place(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id);

@@ -24,8 +24,9 @@ absl::StatusOr<std::vector<CodeType>> ReadTypes(const Yaml& parent, std::string_
   std::vector<CodeType> types;
   for (const std::string& name : names) {
     const std::optional<CodeType> type = CodeType::Named(name);
-    if (!type)
+    if (!type) {
       return parent.Find(key)->Error(absl::StrCat(Quoted(name), " is not a type such as uint8"));
+    }
     types.push_back(*type);
   }
   return types;
@@ -37,9 +38,10 @@ absl::StatusOr<Encoding> ReadGrid(const Yaml& yaml) {
   ABSL_ASSIGN_OR_RETURN(const double scale, yaml.Number("scale"));
   ABSL_ASSIGN_OR_RETURN(const double zero_point, yaml.Number("zero_point"));
   const std::optional<CodeType> type = CodeType::Named(name);
-  if (!type || zero_point != std::floor(zero_point))
+  if (!type || zero_point != std::floor(zero_point)) {
     return yaml.Error("a grid needs a type such as uint8, and a whole zero point");
-  const absl::StatusOr<Encoding> grid =
+  }
+  absl::StatusOr<Encoding> grid =
       Encoding::PerTensor(*type, static_cast<float>(scale), std::llround(zero_point));
   return grid.ok() ? grid : yaml.Error(grid.status().message());
 }
@@ -51,8 +53,9 @@ absl::StatusOr<WeightTypes> ReadWeights(const Yaml& yaml) {
   ABSL_ASSIGN_OR_RETURN(types.per_channel, ReadTypes(yaml, "per_channel"));
   ABSL_ASSIGN_OR_RETURN(types.computed, ReadTypes(yaml, "computed"));
   if (types.per_tensor.empty()) return yaml.Error("'per_tensor' must list a type");
-  if (!std::ranges::all_of(types.per_channel, &CodeType::is_signed))
+  if (!std::ranges::all_of(types.per_channel, &CodeType::is_signed)) {
     return yaml.Error("'per_channel' types must be signed");
+  }
   return types;
 }
 
@@ -93,7 +96,7 @@ absl::StatusOr<Fact> ReadFact(const Yaml& yaml) {
   ABSL_RETURN_IF_ERROR(yaml.ExpectKeys(
       {"id", "says", "evidence", "ops", "integer", "same_grid", "clip_between_grids",
        "one_axis_at_a_time", "ties", "activation_types", "output_grid", "weights", "forms",
-       "otherwise", "max_rank", "max_inputs", "bias_limit", "min_multiplier"}));
+       "otherwise", "max_rank", "max_inputs", "bias_limit", "min_multiplier", "hazard"}));
   Fact fact;
   ABSL_ASSIGN_OR_RETURN(fact.id, yaml.Text("id"));
   ABSL_ASSIGN_OR_RETURN(fact.says, yaml.Text("says"));
@@ -122,6 +125,12 @@ absl::StatusOr<Fact> ReadFact(const Yaml& yaml) {
   if (yaml.Find("forms") || yaml.Find("otherwise")) {
     ABSL_ASSIGN_OR_RETURN(fact.forms, ReadForms(yaml));
   }
+  if (const Yaml* hazard = yaml.Find("hazard")) {
+    fact.hazard = FindHazard(hazard->text());
+    if (fact.hazard == nullptr) {
+      return hazard->Error(absl::StrCat("there is no hazard ", Quoted(hazard->text())));
+    }
+  }
   return fact;
 }
 
@@ -142,13 +151,15 @@ absl::StatusOr<Profile> ParseProfile(std::string_view text, const std::string& f
   ABSL_ASSIGN_OR_RETURN(const auto facts, yaml.List("facts"));
   for (const Yaml& item : facts) {
     ABSL_ASSIGN_OR_RETURN(Fact fact, ReadFact(item));
-    if (std::ranges::count(profile.facts, fact.id, &Fact::id) > 0)
+    if (std::ranges::count(profile.facts, fact.id, &Fact::id) > 0) {
       return item.Error(absl::StrCat("the id ", Quoted(fact.id), " is taken"));
+    }
     profile.facts.push_back(std::move(fact));
   }
   if (const Yaml* commands = yaml.Find("commands")) {
-    if (!commands->is_map())
+    if (!commands->is_map()) {
       return commands->Error("'commands' maps each toolchain to its commands");
+    }
     for (const Yaml& toolchain : commands->children()) {
       ABSL_ASSIGN_OR_RETURN(std::vector<std::string> lines, commands->Texts(toolchain.key()));
       profile.toolchains.push_back({toolchain.key(), std::move(lines)});
@@ -160,7 +171,9 @@ absl::StatusOr<Profile> ParseProfile(std::string_view text, const std::string& f
 absl::StatusOr<Profile> LoadProfile(const std::string& target) {
   if (target.ends_with(".yaml") || target.ends_with(".yml")) {
     ABSL_ASSIGN_OR_RETURN(const std::string text, Within(target, ReadTextFile(target)));
-    return ParseProfile(text, target);
+    ABSL_ASSIGN_OR_RETURN(Profile profile, ParseProfile(text, target));
+    profile.file = target;
+    return profile;
   }
   std::vector<std::string> names;
   for (const EmbeddedFile& file : EmbeddedFiles()) {

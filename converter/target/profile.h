@@ -13,6 +13,7 @@
 #include "converter/base/status.h"
 #include "converter/quant/encoding.h"
 #include "converter/quant/rounding.h"
+#include "converter/target/hazards.h"
 
 namespace qconv {
 
@@ -56,6 +57,7 @@ struct Fact {
   std::optional<double> max_inputs;
   std::optional<double> bias_limit;
   std::optional<double> min_multiplier;
+  Hazard hazard = nullptr;
 
   bool AppliesTo(std::string_view op) const { return ops.empty() || ops.contains(op); }
 };
@@ -69,6 +71,7 @@ struct Toolchain {
 // All that qconv knows about a target. Passes ask it for facts, and never test its name.
 struct Profile {
   std::string name;
+  std::string file;  // empty if it is built in
   std::vector<std::string> rules;
   std::vector<Fact> facts;
   std::vector<Toolchain> toolchains;

@@ -35,8 +35,9 @@ double StepsApart(const Tensor& reference, const Tensor& actual, double step) {
   const std::vector<double> expected = reference.ToDoubles();
   const std::vector<double> found = actual.ToDoubles();
   double largest = 0;
-  for (size_t i = 0; i < expected.size(); ++i)
+  for (size_t i = 0; i < expected.size(); ++i) {
     largest = std::max(largest, Distance(expected[i], found[i]));
+  }
   return largest == 0 ? 0 : largest / step;
 }
 

@@ -68,12 +68,14 @@ absl::StatusOr<Outcome> FileCheck::Run(const Trial& trial) {
   ABSL_ASSIGN_OR_RETURN(Outcome unguided, trial.Run(written_, Mode::kInteger));
 
   for (const auto& [graph, outcome] : {std::pair(&final_, &simulated), {&written_, &guided}}) {
-    for (const auto& [id, reason] : outcome->unrunnable)
+    for (const auto& [id, reason] : outcome->unrunnable) {
       result_.unchecked[graph->NameOf(id)] = {graph->node(id).op, reason};
+    }
   }
   for (const auto& [id, reason] : guided.fallbacks) {
-    if (!guided.unrunnable.contains(id))
+    if (!guided.unrunnable.contains(id)) {
       result_.float_fallbacks[written_.NameOf(id)] = {written_.node(id).op, reason};
+    }
   }
   for (const NodeId id : final_.Nodes()) {
     if (result_.unchecked.contains(final_.NameOf(id))) continue;
@@ -91,8 +93,9 @@ absl::StatusOr<Outcome> FileCheck::Run(const Trial& trial) {
         layer.cumulative_steps =
             std::max(layer.cumulative_steps, StepsApart(*reference, *free, step));
       }
-      if (value.encoding())
+      if (value.encoding()) {
         layer.saturated = std::max(layer.saturated, SaturatedShare(*reference, *value.encoding()));
+      }
     }
   }
   return unguided;

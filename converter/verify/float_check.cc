@@ -37,8 +37,9 @@ absl::Status FloatCheck::CheckWeights() {
     const Value& value = input_.value(id);
     const Constant* constant = input_.ConstantBehind(id);
     const Encoding* grid = value.encoding();
-    if (constant == nullptr || grid == nullptr || constant->size() < 2 || grid->type().bits < 4)
+    if (constant == nullptr || grid == nullptr || constant->size() < 2 || grid->type().bits < 4) {
       continue;
+    }
     ABSL_ASSIGN_OR_RETURN(const Tensor numbers, constant->Materialize());
     NoiseMeter meter;
     meter.Add(numbers, Snap(numbers, *grid));
@@ -60,8 +61,9 @@ absl::Status FloatCheck::Finish() {
     result_.simulation_vs_float_db = std::min(
         result_.simulation_vs_float_db.value_or(Interval::kInfinity), meters_[name].decibels());
   }
-  if (result_.simulation_vs_float_db.value_or(Interval::kInfinity) >= kRuinedDecibels)
+  if (result_.simulation_vs_float_db.value_or(Interval::kInfinity) >= kRuinedDecibels) {
     return absl::OkStatus();
+  }
   const auto first = std::ranges::find_if(
       meters_, [](const auto& row) { return row.second.decibels() < kRuinedDecibels; });
   result_.diagnostics.push_back({Code::kSimulationFarFromFloat, first->first,

@@ -17,10 +17,12 @@ struct History {
     for (const EditRecord& edit : journal.edits) {
       EditClass inherited = edit.edit_class;
       for (const NodeId id : edit.removed) inherited = std::max(inherited, of_node[IndexOf(id)]);
-      for (const ValueChange& change : edit.changes)
+      for (const ValueChange& change : edit.changes) {
         inherited = std::max(inherited, of_value[IndexOf(change.value)]);
-      for (const NodeId id : edit.added_or_rewired)
+      }
+      for (const NodeId id : edit.added_or_rewired) {
         of_node[IndexOf(id)] = std::max(of_node[IndexOf(id)], inherited);
+      }
       for (const ValueChange& change : edit.changes) of_value[IndexOf(change.value)] = inherited;
     }
   }
@@ -58,7 +60,7 @@ bool Regions::IsAnchor(ValueId id) const {
 bool Regions::ChangedGrid(ValueId id) const {
   const Encoding* before = input_.value(id).encoding();
   const Encoding* after = final_.value(id).encoding();
-  return before && after && !before->SameGrid(*after);
+  return before != nullptr && after != nullptr && !before->SameGrid(*after);
 }
 
 }  // namespace qconv

@@ -13,18 +13,23 @@
 namespace qconv {
 namespace {
 
-// A new grid that costs its region both this much and this many steps is worth a warning.
-constexpr double kCoarseDecibels = 20;
-constexpr double kCoarseSteps = 4;
+// Edits can keep their promises and still cost too much: a new grid may be coarse, or a dropped
+// one may have clipped. A few steps are never that, however faint the signal.
+bool CostsTooMuch(double decibels, double steps, const Encoding* grid) {
+  return steps > 4 && decibels < (grid && grid->type().bits <= 8 ? 20 : 30);
+}
 
 bool IsOwnConstantGrid(const Value& value) {
   const Quantized* quantized = value.quant.quantized();
-  return value.constant && quantized && !quantized->given() && quantized->origin != Origin::kCopied;
+  return value.constant && quantized != nullptr && !quantized->given() &&
+         quantized->origin != Origin::kCopied;
 }
 
 Treatment OnlyGivenGridsRound(const Value& value, ValueId /*id*/) {
   if (value.quant.quantized()->given()) return Treatment::kRound;
-  return IsOwnConstantGrid(value) ? Treatment::kLeave : Treatment::kClampOnly;
+  // A grid that the target fixes may end a step short of what its op computes.
+  const bool is_forced = value.quant.quantized()->origin == Origin::kTarget;
+  return is_forced || IsOwnConstantGrid(value) ? Treatment::kLeave : Treatment::kClampOnly;
 }
 
 }  // namespace
@@ -46,8 +51,9 @@ RewriteCheck::RewriteCheck(const Graph& input, const Graph& final, const Journal
 absl::Status RewriteCheck::CheckConstants() {
   absl::flat_hash_map<ValueId, double> bounds;
   for (const EditRecord& edit : journal_.edits) {
-    for (const ValueChange& change : edit.changes)
+    for (const ValueChange& change : edit.changes) {
       bounds[change.value] = std::max(bounds[change.value], edit.bound_steps);
+    }
   }
   for (const ValueId id : final_.Values()) {
     const Value& value = final_.value(id);
@@ -108,9 +114,10 @@ void RewriteCheck::MarkUnchecked(const Graph& graph, const Outcome& outcome) {
     for (const ValueId output : node.outputs) {
       if (output == ValueId::kNone) continue;
       unjudged_.insert(graph.value(output).name);
-      if (!regions_.IsAnchor(output))
+      if (!regions_.IsAnchor(output)) {
         spoiled[output] = absl::StrCat("it was rewritten together with ", Quoted(name),
                                        ", which was not checked");
+      }
     }
   }
 }
@@ -136,8 +143,9 @@ absl::Status RewriteCheck::Run(const Trial& trial, const Outcome& simulated) {
   for (const NodeId id : final_.Nodes()) {
     for (const ValueId output : final_.node(id).outputs) {
       if (output == ValueId::kNone ||
-          !(regions_.IsAnchor(output) || final_.value(output).is_output))
+          !(regions_.IsAnchor(output) || final_.value(output).is_output)) {
         continue;
+      }
       Judge(output, {simulated, actual}, {unrounded, promised});
     }
   }
@@ -170,7 +178,7 @@ void RewriteCheck::Judge(ValueId id, Pair actual, Pair promised) {
   // A changed grid may also end one of its own steps short of the given one.
   region.tolerance_steps =
       1 + (regions_.ChangedGrid(id) ? StepOf({}, value.encoding()) / StepOf({}, given) : 0);
-  if (edit_class == EditClass::kRegrid && std::isfinite(region.actual_steps)) {
+  if (std::isfinite(region.actual_steps)) {
     cost_[value.name].Add(*actual.before.Find(value.name), *actual.after.Find(value.name));
   }
 }
@@ -187,13 +195,16 @@ void RewriteCheck::Finish() {
   }
   for (const auto& [tensor, meter] : cost_) {
     const double steps = result_.regions[tensor].actual_steps;
-    if (meter.decibels() >= kCoarseDecibels || steps <= kCoarseSteps) continue;
+    if (!CostsTooMuch(meter.decibels(), steps, final_.value(final_.Find(tensor)).encoding())) {
+      continue;
+    }
     result_.diagnostics.push_back(
-        {Code::kCoarseGrid, tensor,
-         absl::StrFormat(
-             "the grids that qconv added before it leave %.1f dB, with errors of up to %.0f steps",
-             meter.decibels(), steps),
-         "give the tensors before it entries of their own, or quantize them at 16 bits"});
+        {Code::kDepartsFromSimulation, tensor,
+         absl::StrFormat("the grids that were added or dropped before it leave it %.1f dB from the "
+                         "simulation, with errors of up to %.0f steps",
+                         meter.decibels(), steps),
+         "find those edits in --report; give new tensors entries of their own, or simulate the ops "
+         "fused"});
   }
 }
 

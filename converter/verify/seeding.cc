@@ -39,6 +39,26 @@ std::optional<int64_t> IndexLimit(const Graph& graph, const OpRegistry& ops, Val
   return limit;
 }
 
+std::optional<Interval> WholeNumberRange(const Graph& graph, const OpRegistry& ops, ValueId id) {
+  if (const std::optional<int64_t> limit = IndexLimit(graph, ops, id))
+    return Interval{0, static_cast<double>(*limit - 1)};
+  const DType dtype = graph.value(id).type.dtype;
+  if (IsFloat(dtype)) return std::nullopt;
+  if (!IsInteger(dtype) || BitsOf(dtype) > 16) return Interval{0, 1};
+  const CodeType codes = CodeType::Of(dtype);  // pixels, or codes
+  return Interval{static_cast<double>(codes.min()), static_cast<double>(codes.max())};
+}
+
+double Uniform(std::mt19937& random) { return std::ldexp(random() >> 8, -24); }
+
+// Most real numbers are small. Uniform ones would saturate the layers after, and so test little.
+double Bell(Interval range, std::mt19937& random) {
+  double position = -1;
+  for (int i = 0; i < 4; ++i) position += Uniform(random) / 2;
+  const bool negative = range.hi == 0 || (position < 0 && range.lo < 0);
+  return std::abs(position) * (negative ? range.lo : range.hi);
+}
+
 }  // namespace
 
 Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id) {
@@ -50,21 +70,16 @@ Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id) {
   }
   if (!CheckShape(shape).ok()) return {};
 
-  Interval range = value.is_float() ? Interval{-1, 1} : Interval{0, 2};
-  if (value.encoding()) range = value.encoding()->range();
-  if (const std::optional<int64_t> limit = IndexLimit(graph, ops, id)) {
-    range = {0, static_cast<double>(*limit)};
-  } else if (IsInteger(value.type.dtype) && BitsOf(value.type.dtype) <= 16) {  // pixels, or codes
-    const CodeType codes = CodeType::Of(value.type.dtype);
-    range = {static_cast<double>(codes.min()), static_cast<double>(codes.max() + 1)};
-  }
   // The standard fixes this generator's output, but not that of its distributions.
   std::seed_seq seed(value.name.begin(), value.name.end());
   std::mt19937 random(seed);
   std::vector<double> numbers(ElementCount(shape));
-  for (double& x : numbers) {
-    x = range.lo + (range.hi - range.lo) * std::ldexp(random() >> 8, -24);
-    if (!value.is_float()) x = std::floor(x);
+  if (const std::optional<Interval> whole = WholeNumberRange(graph, ops, id)) {
+    for (double& x : numbers)
+      x = whole->lo + std::floor((whole->hi - whole->lo + 1) * Uniform(random));
+  } else {
+    const Interval range = value.encoding() ? value.encoding()->range() : Interval{-1, 1};
+    for (double& x : numbers) x = Bell(range, random);
   }
   return Tensor::FromDoubles(value.type.dtype, shape, numbers);
 }

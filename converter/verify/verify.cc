@@ -81,8 +81,9 @@ absl::Status RunChecks(const VerifyRequest& request, const Graph& written, Verif
     ABSL_RETURN_IF_ERROR(floats.Run(trial, simulated));
     for (const ValueId id : request.final.outputs()) {
       const std::string& name = request.final.value(id).name;
-      if (simulated.Find(name) && integers.Find(name))
+      if (simulated.Find(name) && integers.Find(name)) {
         end_to_end[name].Add(*simulated.Find(name), *integers.Find(name));
+      }
     }
   }
   // Across an op that was not run, an end-to-end figure would compare made-up numbers.
@@ -114,8 +115,9 @@ absl::StatusOr<Verification> Verify(const VerifyRequest& request) {
 
 Verification Unverified(const Graph& final, const std::string& reason) {
   Verification result;
-  for (const NodeId id : final.Nodes())
+  for (const NodeId id : final.Nodes()) {
     result.unchecked[final.NameOf(id)] = {final.node(id).op, reason};
+  }
   return result;
 }
 

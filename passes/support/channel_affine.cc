@@ -21,8 +21,9 @@ std::optional<int64_t> ChannelsOf(const Value& value) {
 
 // One number for each channel, if the value is a constant that stretches to just `shape`.
 absl::StatusOr<Numbers> PerChannel(const Value& value, const Shape& shape) {
-  if (!value.constant || Broadcast(value.constant->shape(), shape).value_or(Shape()) != shape)
+  if (!value.constant || Broadcast(value.constant->shape(), shape).value_or(Shape()) != shape) {
     return std::nullopt;
+  }
   ABSL_ASSIGN_OR_RETURN(const Tensor numbers, value.SimulatedConstant().Materialize());
   return BroadcastTo(numbers, shape).ToDoubles();
 }
@@ -75,9 +76,10 @@ absl::StatusOr<std::optional<ChannelAffine>> AsChannelAffine(const Graph& graph,
   ABSL_ASSIGN_OR_RETURN(std::optional<ChannelAffine> affine,
                         arithmetic ? FromArithmetic(graph, node) : FromBatchNorm(graph, node));
   const auto finite = [](double x) { return std::isfinite(x); };
-  if (affine &&
-      !(std::ranges::all_of(affine->gains, finite) && std::ranges::all_of(affine->shifts, finite)))
+  if (affine && !(std::ranges::all_of(affine->gains, finite) &&
+                  std::ranges::all_of(affine->shifts, finite))) {
     return std::nullopt;
+  }
   return affine;
 }
 

@@ -32,7 +32,7 @@ struct Demand {
 
   void Join(const Demand& other) {
     if (!other.any_reader) return;
-    const bool same = grid_owner && other.grid_owner &&
+    const bool same = grid_owner != nullptr && other.grid_owner != nullptr &&
                       grid_owner->encoding()->SameGrid(*other.grid_owner->encoding());
     if (!same) grid_owner = any_reader ? nullptr : other.grid_owner;
     any_reader = true;
@@ -67,7 +67,7 @@ class Solver {
  private:
   bool IsHole(ValueId id) const {
     return id != ValueId::kNone && graph_.value(id).type.dtype == DType::kFloat32 &&
-           graph_.value(id).quant.unspecified();
+           graph_.value(id).quant.unspecified() != nullptr;
   }
 
   const Encoding* GridOf(ValueId id) const {
@@ -144,15 +144,17 @@ class Solver {
       return source != ValueId::kNone && copy(*GridOf(source), graph_.value(source), exact, reason);
     };
     if (flow == Flow::kSelects &&
-        copy_source(true, "copied a grid forwards, through an op that only selects"))
+        copy_source(true, "copied a grid forwards, through an op that only selects")) {
       return absl::OkStatus();
+    }
     if (const Value* owner = demand.grid_owner;
         owner && copy(*owner->encoding(), *owner, true,
                       "copied a grid backwards, through an op that only selects")) {
       return absl::OkStatus();
     }
-    if (flow == Flow::kBlends && copy_source(false, "gave an average its input's grid"))
+    if (flow == Flow::kBlends && copy_source(false, "gave an average its input's grid")) {
       return absl::OkStatus();
+    }
     return value.constant ? absl::OkStatus() : Derive(id);
   }
 
@@ -169,8 +171,9 @@ class Solver {
         const Encoding* grid = GridOf(input);
         if (grid == nullptr || grid->type().bits > 16) continue;
         bits = std::max(bits, grid->type().bits);
-        if (!graph_.value(input).constant)
+        if (!graph_.value(input).constant) {
           finest_input = std::min<double>(finest_input, grid->scale());
+        }
       }
     }
     if (demand.any_reader) range = range.ClampedTo(demand.range);
@@ -178,12 +181,14 @@ class Solver {
     if (wanted != 0) bits = wanted;
     // With no grid nearby, the tensor lies in a float region, and its width would be a guess.
     if (bits == 0 || bits > 16 || !range.bounded() ||
-        range.magnitude() > std::numeric_limits<float>::max())
+        range.magnitude() > std::numeric_limits<float>::max()) {
       return absl::OkStatus();
+    }
     ABSL_ASSIGN_OR_RETURN(const Encoding grid, CoveringGrid(range, {.bits = bits}));
     if (!demand.enclosed && wanted == 0 &&
-        (std::isinf(finest_input) || grid.scale() > kMostCoarsening * finest_input))
+        (std::isinf(finest_input) || grid.scale() > kMostCoarsening * finest_input)) {
       return absl::OkStatus();
+    }
     Record({id,
             QuantState::On(grid, Origin::kDerived,
                            absl::StrFormat("a sound range, %.6g to %.6g", range.lo, range.hi)),

@@ -9,7 +9,8 @@
 namespace qconv {
 
 bool ShareGrid(const Value& a, const Value& b) {
-  return a.encoding() && b.encoding() && a.encoding()->SameGrid(*b.encoding());
+  return a.encoding() != nullptr && b.encoding() != nullptr &&
+         a.encoding()->SameGrid(*b.encoding());
 }
 
 absl::Status ForEachNode(const Graph& graph, const std::function<absl::Status(NodeId)>& visit) {
@@ -44,8 +45,9 @@ absl::StatusOr<bool> Bypass(Rewriter& rewriter, NodeId id, ValueId input,
   }
   const auto [goes, stays] = keeps_output ? std::pair(input, output) : std::pair(output, input);
   edit.Forward(goes, stays);
-  if (claim(graph.value(goes)) > claim(graph.value(stays)))
+  if (claim(graph.value(goes)) > claim(graph.value(stays))) {
     edit.SetState(stays, graph.value(goes).quant);
+  }
   ABSL_RETURN_IF_ERROR(rewriter.Commit(std::move(edit)));
   return true;
 }

@@ -13,7 +13,7 @@ namespace qconv {
 
 // Whether nothing is said of a value: it has no grid, no width and no wish to stay float.
 inline bool IsBare(const Value& value) {
-  return value.quant.unspecified() && value.quant.entry == EntryId::kNone;
+  return value.quant.unspecified() != nullptr && value.quant.entry == EntryId::kNone;
 }
 
 // Whether both have one and the same grid.

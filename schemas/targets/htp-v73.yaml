@@ -93,8 +93,8 @@ facts:
   - id: bias-scale
     says: A bias is int32 at input scale times weight scale, whatever scale it declares.
     ops: [Conv, ConvTranspose, Gemm]
-    bias_limit: 2147450880
-    evidence: {level: observed, source: "another per-channel scale gives 12 dB or less; the limit is AIMET's, 2^31 - 2^15"}
+    bias_limit: 1073741824
+    evidence: {level: observed, source: "another per-channel scale gives 12 dB or less; a 16-bit depthwise Conv is right with 2^30.3 and wrong with 2^30.9"}
 
   - id: smallest-multiplier
     says: Input scale times weight scale over output scale is at least 2^-23.5.
@@ -133,6 +133,24 @@ facts:
       - {nearest_mode: round_prefer_ceil, coordinate_transformation_mode: align_corners}
     otherwise: wrong
     evidence: {level: observed, source: "other pairs are accepted, and give wrong pixels at some sizes"}
+
+  - id: depthwise-symmetric
+    says: At 16 bits, a grouped Conv needs symmetric weights.
+    ops: [Conv]
+    hazard: grouped-asymmetric-weight
+    evidence: {level: observed, source: "a 1x1 depthwise Conv of 4 channels with uint8 weights gives 14 to 25 dB"}
+
+  - id: depthwise-pads
+    says: A 1x1 grouped Conv must not pad its rows and only the end of its columns.
+    ops: [Conv]
+    hazard: grouped-uneven-pads
+    evidence: {level: observed, source: "a uint8 1x1 depthwise Conv of 8 channels with pads [1,0,0,1] gives 5 dB"}
+
+  - id: shift-before-silu
+    says: At 16 bits, an Add of one constant a channel must not feed x * Sigmoid(x).
+    ops: [Add]
+    hazard: channel-shift-before-silu
+    evidence: {level: observed, source: "a [32,1,1] constant on a [1,32,8,8] tensor; a UNet with this form gives 6 dB"}
 
 # From the SDK's manuals, and not run. {model} is the output, and {stem} its path without .onnx.
 commands:

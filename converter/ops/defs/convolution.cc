@@ -60,8 +60,9 @@ absl::StatusOr<Tensors> EvalConv(const OpCall& call) {
                         ConvolutionOf(call.node, call[0].shape(), filters.shape()));
   const std::vector<double> bias =
       call.has(2) ? call[2].ToDoubles() : std::vector<double>(filters.shape()[0]);
-  if (std::ssize(bias) != filters.shape()[0])
+  if (std::ssize(bias) != filters.shape()[0]) {
     return ModelFault("it needs one bias for each filter");
+  }
 
   const Tensor input = call[0].Cast(DType::kFloat32);
   std::vector<double> result(ElementCount(convolution.OutputShape()));
@@ -82,8 +83,9 @@ absl::StatusOr<IntegerKernel> PrepareConv(const KernelRequest& request) {
   const int64_t groups = request.node.Int("group");
   std::vector<PackedWeights> packed;
   packed.reserve(groups);
-  for (int64_t group = 0; group < groups; ++group)
+  for (int64_t group = 0; group < groups; ++group) {
     packed.emplace_back(GroupMatrix<int64_t>(filters, groups, group));
+  }
 
   return [packed = std::move(packed), finish = std::move(finish), shape = filters.shape(),
           grid = *request.input(0).encoding()](const OpCall& call) -> absl::StatusOr<Tensors> {

@@ -36,8 +36,9 @@ Tensor Select(const Tensor& source, const Tables& tables, const Tensor* fill = n
 }
 
 absl::StatusOr<int64_t> NormalizeIndex(int64_t index, int64_t size) {
-  if (index < -size || index >= size)
+  if (index < -size || index >= size) {
     return ModelFault("the index ", index, " is outside an axis of size ", size);
+  }
   return index < 0 ? index + size : index;
 }
 
@@ -89,8 +90,9 @@ absl::StatusOr<Tensors> EvalSplit(const OpCall& call) {
     results.push_back(Select(call[0], tables));
     start += size;
   }
-  if (std::ssize(results) != parts || start != total)
+  if (std::ssize(results) != parts || start != total) {
     return ModelFault("its parts do not add up to ", total);
+  }
   return results;
 }
 
@@ -113,8 +115,9 @@ absl::StatusOr<Tensors> EvalPad(const OpCall& call) {
   Tables tables;
   const std::string mode = call.node.Text("mode");
   for (size_t axis = 0; axis < in.size(); ++axis) {
-    for (int64_t& at : tables.emplace_back(Progression(-pads[axis], out[axis])))
+    for (int64_t& at : tables.emplace_back(Progression(-pads[axis], out[axis]))) {
       at = PaddedPosition(at, in[axis], mode);
+    }
   }
   return Tensors{Select(call[0], tables, call.has(2) && call[2].size() > 0 ? &call[2] : nullptr)};
 }
@@ -138,8 +141,9 @@ absl::StatusOr<Tensors> EvalGatherElements(const OpCall& call) {
   ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.node.Int("axis"), in.size()));
   Shape limits = in;
   limits[axis] = std::numeric_limits<int64_t>::max();
-  if (!std::ranges::equal(call[1].shape(), limits, std::less_equal<>()))
+  if (!std::ranges::equal(call[1].shape(), limits, std::less_equal<>())) {
     return ModelFault("its indices are larger than its data");
+  }
   Shape strides = StridesOf(in);
   const int64_t stride = std::exchange(strides[axis], 0);
   std::vector<int64_t> offsets = StridedOffsets(call[1].shape(), strides);

@@ -103,8 +103,9 @@ absl::StatusOr<Tensors> EvalConcat(const OpCall& call) {
   for (const Tensor& part : call.inputs) {
     Shape others = part.shape();
     if (others.size() == shape.size()) others[axis] = shape[axis];
-    if (others != shape || part.dtype() != call[0].dtype())
+    if (others != shape || part.dtype() != call[0].dtype()) {
       return ModelFault("its inputs do not fit together");
+    }
     shape[axis] += part.shape()[axis];
   }
   Tensor result(call[0].dtype(), shape);
@@ -122,8 +123,9 @@ absl::StatusOr<Tensors> EvalConcat(const OpCall& call) {
 absl::StatusOr<Tensors> EvalDepthToSpace(const OpCall& call) {
   const Shape& in = call[0].shape();
   const int64_t block = call.node.Int("blocksize");
-  if (in.size() != 4 || block > in[1] || in[1] % (block * block) != 0)
+  if (in.size() != 4 || block > in[1] || in[1] % (block * block) != 0) {
     return ModelFault("its blocks do not fit ", ToString(in));
+  }
   const int64_t depth = in[1] / (block * block);
   const Tensor spread = call.node.Text("mode") == "CRD"
                             ? call[0]
@@ -138,8 +140,9 @@ absl::StatusOr<Tensors> EvalDepthToSpace(const OpCall& call) {
 absl::StatusOr<Tensors> EvalSpaceToDepth(const OpCall& call) {
   const Shape& in = call[0].shape();
   const int64_t block = call.node.Int("blocksize");
-  if (in.size() != 4 || in[2] % block != 0 || in[3] % block != 0)
+  if (in.size() != 4 || in[2] % block != 0 || in[3] % block != 0) {
     return ModelFault("its blocks do not fit ", ToString(in));
+  }
   return Tensors{call[0]
                      .Reshaped({in[0], in[1], in[2] / block, block, in[3] / block, block})
                      .Transposed({0, 3, 5, 1, 2, 4})
@@ -167,7 +170,11 @@ std::vector<OpDef> LayoutOps() {
       Reshaper("Flatten", EvalFlatten),
       Reshaper("Squeeze", EvalSqueeze),
       Reshaper("Unsqueeze", EvalUnsqueeze),
-      Mover("Dropout", EvalDropout),
+      {.op = "Dropout",
+       .eval = EvalDropout,
+       .roles = {Role::kData, Role::kParameter},
+       .flow = Flow::kSelects,
+       .extra_outputs_optional = true},
       Mover("Transpose", EvalTranspose),
       Mover("Expand", EvalExpand),
       Mover("Tile", EvalTile),

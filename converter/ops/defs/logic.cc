@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 #include "converter/ops/defs/families.h"
@@ -13,8 +13,8 @@ namespace qconv {
 namespace {
 
 template <typename Predicate>
-OpDef Test(std::string op, Predicate predicate, bool commutative = false) {
-  return {.op = std::move(op),
+OpDef Test(std::string_view op, Predicate predicate, bool commutative = false) {
+  return {.op = std::string(op),
           .eval =
               [predicate](const OpCall& call) {
                 return Only(Combine(call[0], call[1], DType::kBool, predicate));

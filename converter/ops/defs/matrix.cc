@@ -138,8 +138,9 @@ absl::StatusOr<IntegerKernel> PrepareProduct(const KernelRequest& request) {
           packed ? IntegerGemm(left, a.zero_point, *packed, call.pool)
                  : IntegerGemm(left, a.zero_point, PackedWeights(products.B<int64_t>(b, i)),
                                call.pool);
-      for (int64_t at = 0; at < std::ssize(sums); ++at)
+      for (int64_t at = 0; at < std::ssize(sums); ++at) {
         result.push_back(finish(at % channels, sums[at]));
+      }
     }
     return Tensors{Tensor::FromInts(finish.storage(), products.output, result)};
   };

@@ -38,8 +38,9 @@ Moments Standardize(Rows& rows, double epsilon) {
 
 // One number a channel, shaped to broadcast against [N, C, ...].
 absl::StatusOr<Tensor> PerChannel(const Tensor& numbers, const Tensor& data) {
-  if (data.rank() < 2 || numbers.size() != data.shape()[1])
+  if (data.rank() < 2 || numbers.size() != data.shape()[1]) {
     return ModelFault("it needs one parameter for each channel");
+  }
   Shape shape(data.rank() - 1, 1);
   shape[0] = numbers.size();
   return numbers.Reshaped(shape);
@@ -125,7 +126,10 @@ std::vector<OpDef> NormalizationOps() {
   return {
       {"BatchNormalization", EvalBatchNorm, {kData, kWeight, kBias, kParameter}},
       {"InstanceNormalization", EvalInstanceNorm, {kData, kWeight, kBias}},
-      {"LayerNormalization", EvalLayerNorm, {kData, kWeight, kBias}},
+      {.op = "LayerNormalization",
+       .eval = EvalLayerNorm,
+       .roles = {kData, kWeight, kBias},
+       .extra_outputs_optional = true},
       {"LpNormalization", EvalAlongAxis(LpNormalize)},
       {"LogSoftmax", EvalAlongAxis(LogSoftmax)},
       {.op = "Softmax",

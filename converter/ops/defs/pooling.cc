@@ -72,7 +72,8 @@ std::vector<OpDef> PoolingOps() {
        .flow_of_node =
            [](const Node& node) {
              return node.outputs.size() == 1 ? Flow::kSelects : Flow::kBlends;
-           }},
+           },
+       .extra_outputs_optional = true},
       {.op = "GlobalMaxPool", .eval = EvalMaxPool, .flow = Flow::kSelects},
       {.op = "AveragePool", .eval = EvalAveragePool, .flow = Flow::kBlends},
       {.op = "GlobalAveragePool", .eval = EvalAveragePool, .flow = Flow::kBlends},

@@ -52,8 +52,9 @@ absl::StatusOr<std::vector<AxisResize>> PlanResize(const OpCall& call) {
   Shape shape = call[0].shape();
   for (size_t i = 0; i < axes.size(); ++i) {
     const int64_t input = shape[axes[i]];
-    if (input == 0 || !Interval{0x1p-31, 0x1p31}.Contains(scales[i]))
+    if (input == 0 || !Interval{0x1p-31, 0x1p31}.Contains(scales[i])) {
       return ModelFault("it cannot scale an axis of ", input, " by ", scales[i]);
+    }
     const double exact = scales[i] * static_cast<double>(input);
     const auto output =
         static_cast<int64_t>(sizes.empty() ? static_cast<float>(exact) : std::round(exact));

@@ -3,6 +3,7 @@
 #include <numbers>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -31,8 +32,8 @@ EvalFn EvalEach(Function function) {
 
 // `function` takes x, or x and the op's two coefficients.
 template <typename Function>
-OpDef Unary(std::string op, Function function) {
-  return {.op = std::move(op), .eval = EvalEach(function), .unary = true};
+OpDef Unary(std::string_view op, Function function) {
+  return {.op = std::string(op), .eval = EvalEach(function), .unary = true};
 }
 
 // Gives an op whose only extremes are at `turns` the range of its values there and at the ends.
