@@ -1,0 +1,8 @@
+run: [legalise-weights]
+graph: |
+  g (float[1,1] x) => (float[1,2] y) <float[1,2] w = {-200, 127}> { y = MatMul(x, w) }
+encodings: {w: {type: uint8, scale: [1, 1], zero_point: [127, 127]}}
+expect: |
+  g (float[1,1] x) => (float[1,2] y) <float[1,2] w = {-127, 127}> { y = MatMul(x, w) }
+expect_encodings: {w: {type: int8, scale: [1, 1], axis: 1}}
+expect_ledger: {w: changed}

@@ -1,0 +1,47 @@
+"""Seeded networks through the whole pipeline, judged by ONNX Runtime."""
+
+import os
+
+import numpy as np
+import pytest
+from random_graphs import Network
+from support import convert, convert_files, run, run_ort, sqnr_db
+
+SEEDS = range(int(os.environ.get("QCONV_SEEDS", "60")))
+# A wrong rewrite leaves under 15 dB. A right one costs a few roundings, and at 16 bits at worst
+# the requantizing of an asymmetric 8-bit weight.
+FLOOR_DB = {8: 18, 16: 30}
+
+
+def only(outputs):
+    (array,) = outputs.values()
+    return array
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_export_converts_to_integers_that_match_its_simulation(tmp_path, seed):
+    network = Network(seed)
+    np.savez(tmp_path / "samples.npz", **network.inputs)
+    flags = ["--strict", "--inputs", tmp_path / "samples.npz"]
+    fixed = convert(tmp_path, network.model, network.grids, *flags).assert_verified()
+    assert fixed.report["verification"]["float_fallbacks"] == 0
+    assert len(fixed.report["ledger"]["entries"]) == len(network.grids)
+
+    simulated = only(run_ort(network.plain_qdq(), network.inputs))
+    converted = only(run_ort(fixed.model, network.inputs))
+    integers = only(run(tmp_path, ["--in", fixed.path], network.inputs, "integer")[0])
+    assert sqnr_db(simulated, converted) > FLOOR_DB[network.bits]
+    assert sqnr_db(converted, integers) > {8: 25, 16: 60}[network.bits]
+
+    again = convert_files(tmp_path, "--in", fixed.path, name="again").assert_verified()
+    assert again.report["journal"] == []
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_plain_qdq_model_converts_too(tmp_path, seed):
+    network = Network(seed)
+    plain = network.plain_qdq()
+    fixed = convert(tmp_path, plain, None).assert_verified()
+    assert fixed.report["not_integer"] == []
+    expected, actual = (only(run_ort(model, network.inputs)) for model in (plain, fixed.model))
+    assert sqnr_db(expected, actual) > FLOOR_DB[network.bits]
