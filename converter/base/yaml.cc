@@ -6,6 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -113,7 +114,7 @@ absl::StatusOr<double> Yaml::Number(std::string_view key) const {
 absl::StatusOr<int> Yaml::Choice(std::string_view key,
                                  std::initializer_list<std::string_view> choices) const {
   ABSL_ASSIGN_OR_RETURN(const Yaml* member, Get(key));
-  const auto* found = std::ranges::find(choices, member->text_);
+  const auto* found = std::ranges::find(choices, absl::AsciiStrToLower(member->text_));
   if (found != choices.end()) return static_cast<int>(found - choices.begin());
   return member->Error(absl::StrCat(Quoted(key), " must be one of ", absl::StrJoin(choices, ", ")));
 }

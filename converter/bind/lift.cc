@@ -12,6 +12,34 @@
 namespace qconv {
 namespace {
 
+constexpr int kMostStepsToConstant = 6;
+
+// Exporters spell scales, zero points and codes as little computations on constants, such as a
+// Cast. Makes a constant of such a value, and returns whether it is one.
+bool Resolve(const OpRegistry& ops, Graph& graph, ValueId id, int steps_left) {
+  if (id == ValueId::kNone || graph.ConstantBehind(id) != nullptr) return true;
+  const Node* node = graph.ProducerOf(id);
+  const OpDef* def = node ? ops.Find(*node) : nullptr;
+  if (def == nullptr || IsQdq(*node) || node->outputs.size() != 1 || steps_left == 0) return false;
+  const auto resolves = [&](ValueId operand) {
+    return Resolve(ops, graph, operand, steps_left - 1);
+  };
+  if (!std::ranges::all_of(node->operands, resolves)) return false;
+  Tensors inputs;
+  for (const ValueId operand : node->operands) {
+    const absl::StatusOr<Tensor> input =
+        operand == ValueId::kNone ? Tensor() : graph.ConstantBehind(operand)->Materialize();
+    if (!input.ok()) return false;
+    inputs.push_back(*input);
+  }
+  ThreadPool pool;
+  const absl::StatusOr<Tensors> outputs = def->eval({*node, inputs, pool});
+  if (!outputs.ok()) return false;
+  graph.RemoveNode(graph.value(id).producer);
+  graph.SetConstant(id, Constant(outputs->front()));
+  return true;
+}
+
 class Lifter {
  public:
   Lifter(Graph& graph, std::vector<InputEntry>& entries) : graph_(graph), entries_(entries) {}
@@ -144,7 +172,14 @@ class Lifter {
 
 }  // namespace
 
-absl::Status LiftQdq(Graph& graph, std::vector<InputEntry>& entries) {
+absl::Status LiftQdq(const OpRegistry& ops, Graph& graph, std::vector<InputEntry>& entries) {
+  for (const NodeId id : graph.Nodes()) {
+    if (!graph.contains(id) || !IsQdq(graph.node(id))) continue;
+    for (const ValueId operand :
+         graph.node(id).inputs().subspan(graph.node(id).Is(kQuantize) ? 1 : 0)) {
+      Resolve(ops, graph, operand, kMostStepsToConstant);
+    }
+  }
   return Lifter(graph, entries).Run();
 }
 

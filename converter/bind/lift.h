@@ -5,6 +5,7 @@
 
 #include "converter/base/status.h"
 #include "converter/ir/graph.h"
+#include "converter/ops/registry.h"
 #include "converter/rewrite/ledger.h"
 
 namespace qconv {
@@ -12,7 +13,7 @@ namespace qconv {
 // Turns the main graph's Q/DQ nodes into states on values, and adds an entry for each grid.
 // A second grid for one tensor becomes a Requantize. A Q or DQ stays as an ordinary op if its
 // parameters are computed at run time, or if its codes are an input, an output or an operand.
-absl::Status LiftQdq(Graph& graph, std::vector<InputEntry>& entries);
+absl::Status LiftQdq(const OpRegistry& ops, Graph& graph, std::vector<InputEntry>& entries);
 
 }  // namespace qconv
 

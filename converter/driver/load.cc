@@ -22,7 +22,7 @@ absl::StatusOr<QuantizedModel> LoadQuantized(const InputFiles& files, const OpRe
                         std::move(loaded.diagnostics)};
   result.files.push_back(files.model);
   Graph& graph = result.model.graph;
-  ABSL_RETURN_IF_ERROR(Within(files.model, LiftQdq(graph, result.entries)));
+  ABSL_RETURN_IF_ERROR(Within(files.model, LiftQdq(ops, graph, result.entries)));
   if (files.encodings.empty()) {
     if (!result.entries.empty()) return result;
     if (std::ranges::any_of(graph.Nodes(), [&](NodeId id) { return IsQdq(graph.node(id)); })) {

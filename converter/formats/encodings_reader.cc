@@ -24,7 +24,9 @@ constexpr auto kKnownFields = std::to_array<std::string_view>(
 
 std::string Word(const JsonRecord& record, std::string_view key) {
   const auto found = record.find(key);
-  return found == record.end() ? "" : absl::AsciiStrToLower(found->second.text);
+  return found == record.end()
+             ? ""
+             : absl::AsciiStrToLower(absl::StripAsciiWhitespace(found->second.text));
 }
 
 absl::StatusOr<std::vector<double>> Numbers(const JsonRecord& record, std::string_view key) {

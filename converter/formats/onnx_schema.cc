@@ -144,6 +144,17 @@ absl::StatusOr<std::vector<TensorType>> RunInference(const OpSchema& schema, Inf
   return types;
 }
 
+// ONNX's own check lets an empty name pass among variadic parameters.
+bool OmitsRequired(std::span<const ValueId> ids,
+                   const std::vector<OpSchema::FormalParameter>& formals) {
+  for (size_t i = 0; i < ids.size() && !formals.empty(); ++i) {
+    const bool optional =
+        formals[std::min(i, formals.size() - 1)].GetOption() == OpSchema::Optional;
+    if (ids[i] == ValueId::kNone && !optional) return true;
+  }
+  return false;
+}
+
 // ONNX's inference divides by these without looking.
 absl::Status CheckDivisors(const Node& node) {
   for (const std::string_view name :
@@ -187,6 +198,10 @@ absl::StatusOr<std::vector<TensorType>> InferOutputs(const Node& node,
   }
   const OpSchema* schema = SchemaOf(node, NewestOpset());
   if (schema == nullptr) return std::vector<TensorType>(node.outputs.size());
+  if (OmitsRequired(node.inputs(), schema->inputs()) ||
+      (node.bodies().empty() && OmitsRequired(node.outputs, schema->outputs()))) {
+    return ModelFault("it leaves out an input or an output that is not optional");
+  }
   ABSL_RETURN_IF_ERROR(CheckDivisors(node));
   InferenceJob job;
   ABSL_RETURN_IF_ERROR(job.Fill(node, inputs));

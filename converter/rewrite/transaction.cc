@@ -11,12 +11,13 @@ namespace qconv {
 absl::Status Transaction::Validate() {
   ABSL_RETURN_IF_ERROR(edit_.status_);
   ABSL_RETURN_IF_ERROR(Tally());
-  for (const Value& value : edit_.new_values_) taken_over_.insert(value.quant.entry);
-  for (const auto& [id, state] : edit_.states_) taken_over_.insert(state.entry);
+  const auto about = [&](ValueId id, const absl::Status& status) {
+    return status.ok() ? status
+                       : Within(absl::StrCat("tensor ", Quoted(edit_.value(id).name)), status);
+  };
+  for (const auto& [id, effect] : effects_) ABSL_RETURN_IF_ERROR(about(id, CheckValue(id, effect)));
   for (const auto& [id, effect] : effects_) {
-    if (const absl::Status status = CheckValue(id, effect); !status.ok()) {
-      return Within(absl::StrCat("tensor ", Quoted(edit_.value(id).name)), status);
-    }
+    if (!edit_.IsNew(id)) ABSL_RETURN_IF_ERROR(about(id, CheckEntry(id, erased_.contains(id))));
   }
   return absl::OkStatus();
 }
@@ -91,7 +92,8 @@ absl::Status Transaction::CheckValue(ValueId id, const Effect& effect) {
       return Bug("the grid ", grid->ToString(), " does not fit ", type.ToString());
     }
   }
-  return edit_.IsNew(id) ? absl::OkStatus() : CheckEntry(id, erased);
+  if (!erased && (edit_.IsNew(id) || edit_.states_.contains(id))) taken_over_.insert(state.entry);
+  return absl::OkStatus();
 }
 
 absl::Status Transaction::CheckEntry(ValueId id, bool erased) {
@@ -110,7 +112,7 @@ absl::Status Transaction::CheckEntry(ValueId id, bool erased) {
   }
   const bool overwrites =
       before.quantized() != nullptr && before.quantized()->given() &&
-      !(after.encoding() != nullptr && after.encoding()->SameGrid(*before.encoding()));
+      (after.encoding() == nullptr || !after.encoding()->SameGrid(*before.encoding()));
   if (overwrites && edit_.record_.fact.empty() && !edit_.constants_.contains(id)) {
     return Bug("its given grid would be overwritten, and no fact of the target is cited");
   }

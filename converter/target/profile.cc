@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "converter/base/embedded.h"
@@ -169,7 +170,7 @@ absl::StatusOr<Profile> ParseProfile(std::string_view text, const std::string& f
 }
 
 absl::StatusOr<Profile> LoadProfile(const std::string& target) {
-  if (target.ends_with(".yaml") || target.ends_with(".yml")) {
+  if (absl::EndsWithIgnoreCase(target, ".yaml") || absl::EndsWithIgnoreCase(target, ".yml")) {
     ABSL_ASSIGN_OR_RETURN(const std::string text, Within(target, ReadTextFile(target)));
     ABSL_ASSIGN_OR_RETURN(Profile profile, ParseProfile(text, target));
     profile.file = target;

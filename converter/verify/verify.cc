@@ -16,10 +16,10 @@
 namespace qconv {
 namespace {
 
-absl::StatusOr<Graph> ReadBack(const std::string& path) {
+absl::StatusOr<Graph> ReadBack(const std::string& path, const OpRegistry& ops) {
   ABSL_ASSIGN_OR_RETURN(LoadedModel written, ReadOnnx(path));
   std::vector<InputEntry> entries;
-  ABSL_RETURN_IF_ERROR(LiftQdq(written.model.graph, entries));
+  ABSL_RETURN_IF_ERROR(LiftQdq(ops, written.model.graph, entries));
   return std::move(written.model.graph);
 }
 
@@ -101,7 +101,7 @@ absl::Status RunChecks(const VerifyRequest& request, const Graph& written, Verif
 
 absl::StatusOr<Verification> Verify(const VerifyRequest& request) {
   Verification result;
-  const absl::StatusOr<Graph> written = ReadBack(request.written_path);
+  const absl::StatusOr<Graph> written = ReadBack(request.written_path, request.ops);
   if (written.ok()) {
     ABSL_RETURN_IF_ERROR(RunChecks(request, *written, result));
   } else {

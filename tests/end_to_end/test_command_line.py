@@ -112,6 +112,7 @@ def test_bad_input_exits_2_and_leaves_nothing(tmp_path, flags, message):
         ("a = Neg(y) y = Add(x, a)", {"x": grid(0, 1)}, "cycle"),
         ("y = Neg(x) y = Abs(x)", {"x": grid(0, 1)}, "'y' is defined twice"),
         ("y = Add(x, k)", {"x": grid(0, 1)}, "the Add that computes 'y'"),
+        ("y = Sum(x, , x)", {"x": grid(0, 1)}, "leaves out an input"),
         ("y = Neg(x)", {"other": grid(0, 1)}, "no entry names a float tensor"),
         (
             "y = Neg(x)",

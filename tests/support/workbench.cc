@@ -85,7 +85,7 @@ absl::StatusOr<std::unique_ptr<Workbench>> Workbench::Load(const std::string& gr
   ABSL_ASSIGN_OR_RETURN(bench->profile, LoadProfile(std::string(kDefaultTarget)));
   ABSL_ASSIGN_OR_RETURN(bench->model, ParseOnnxGraph(graph, opset));
   bench->source = bench->graph();
-  ABSL_RETURN_IF_ERROR(LiftQdq(bench->graph(), bench->entries));
+  ABSL_RETURN_IF_ERROR(LiftQdq(bench->ops, bench->graph(), bench->entries));
   std::vector<FileEntry> file;
   for (const Yaml& item :
        encodings ? std::span<const Yaml>(encodings->children()) : std::span<const Yaml>()) {

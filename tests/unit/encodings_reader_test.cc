@@ -23,7 +23,7 @@ TEST(Encodings, EveryLayoutGivesTheSameGrid) {
   for (
       const char* json : {
           R"({"activation_encodings": {"t": [{"bitwidth": 8, "min": -1.0, "max": 4.1, "scale": 0.02, "offset": -50.0}]}})",
-          R"({"version": "1.0.0", "param_encodings": {"t": [{"dtype": "int", "bitwidth": 8, "is_symmetric": "False", "scale": 0.02, "offset": -50}]}})",
+          R"({"version": "1.0.0", "param_encodings": {"t": [{"dtype": " Int ", "bitwidth": 8, "is_symmetric": "False", "scale": 0.02, "offset": -50}]}})",
           R"({"activation_encodings": {"t": [{"bitwidth": "8", "min": -1, "max": "4.1"}]}, "param_encodings": {}})",
           R"({"activation_encodings": [{"name": "t", "enc_type": "PER_TENSOR", "dtype": "INT", "bw": 8, "is_sym": false, "scale": [0.02], "offset": [-50.0]}]})",
           R"({"version": "2.1.0", "encodings": [{"name": "t", "output_dtype": "uint8", "y_scale": 0.02, "y_zero_point": 50, "axis": null}]})",

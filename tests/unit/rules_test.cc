@@ -76,7 +76,7 @@ TEST(Rules, MistakesAreRefusedWithTheirLine) {
 TEST(Profiles, MistakesAreRefusedWithTheirLine) {
   const std::string start = "version: 1\ntarget: t\nfacts:\n  - id: a\n    says: b\n";
   const std::string evidence = "    evidence: {level: assumed, source: c}\n";
-  EXPECT_THAT(ParseProfile(start + evidence, "p.yaml"), IsOk());
+  EXPECT_THAT(ParseProfile(start + evidence + "    integer: True", "p.yaml"), IsOk());
   EXPECT_THAT(ParseProfile(start, "p.yaml"), FailsWith("p.yaml:4: the key 'evidence' is missing"));
   EXPECT_THAT(ParseProfile(start + evidence + "    same_gird: true", "p.yaml"),
               FailsWith("p.yaml:7: unknown key 'same_gird'"));
