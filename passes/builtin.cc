@@ -18,8 +18,10 @@ void RegisterBuiltinPasses(std::vector<Rule> rules, PassManager& manager) {
                  return ApplyProfileRules(rules, rewriter);
                }});
   manager.Add({"fuse-matmul-bias", kAlign, FuseMatMulBias});
+  manager.Add({"fold-gemm-factors", kAlign, FoldGemmFactors});
   manager.Add({"fold-channel-affine", kAlign, FoldChannelAffine});
   manager.Add({"batch-norm-to-conv", kAlign, BatchNormToConv});
+  manager.Add({"split-variadic-ops", kAlign, SplitVariadicOps});
   manager.Add({"fold-pads", kAlign, FoldPads});
   manager.Add({"split-pads", kAlign, SplitPads});
 
@@ -29,6 +31,7 @@ void RegisterBuiltinPasses(std::vector<Rule> rules, PassManager& manager) {
   manager.Add({"propagate-encodings", kPropagate, PropagateEncodings});
 
   manager.Add({"legalise-activations", kLegalise, LegaliseActivations});
+  manager.Add({"match-widths", kLegalise, MatchWidths});
   manager.Add({"fix-output-grids", kLegalise, FixOutputGrids});
   manager.Add({"quantize-operands", kLegalise, QuantizeOperands});
   manager.Add({"tie-grids", kLegalise, TieGrids});

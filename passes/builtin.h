@@ -24,10 +24,12 @@ absl::Status DeriveBiases(Rewriter& rewriter);
 absl::Status FixOutputGrids(Rewriter& rewriter);
 absl::Status FoldChannelAffine(Rewriter& rewriter);
 absl::Status FoldConstants(Rewriter& rewriter);
+absl::Status FoldGemmFactors(Rewriter& rewriter);
 absl::Status FoldPads(Rewriter& rewriter);
 absl::Status FuseMatMulBias(Rewriter& rewriter);
 absl::Status LegaliseActivations(Rewriter& rewriter);
 absl::Status LegaliseWeights(Rewriter& rewriter);
+absl::Status MatchWidths(Rewriter& rewriter);
 absl::Status PropagateEncodings(Rewriter& rewriter);
 absl::Status QuantizeOperands(Rewriter& rewriter);
 absl::Status RemoveDeadCode(Rewriter& rewriter);
@@ -36,6 +38,7 @@ absl::Status ReportDanglingInputs(Rewriter& rewriter);
 absl::Status ReportHoles(Rewriter& rewriter);
 absl::Status SplitPads(Rewriter& rewriter);
 absl::Status SplitSharedConstants(Rewriter& rewriter);
+absl::Status SplitVariadicOps(Rewriter& rewriter);
 absl::Status TieGrids(Rewriter& rewriter);
 
 }  // namespace qconv

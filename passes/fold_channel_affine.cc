@@ -1,8 +1,6 @@
 #include <algorithm>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,53 +9,13 @@
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
 #include "converter/ops/elementwise.h"
-#include "converter/quant/rounding.h"
 #include "passes/builtin.h"
 #include "passes/support/channel_affine.h"
+#include "passes/support/scale_weight.h"
 #include "passes/support/surgery.h"
 
 namespace qconv {
 namespace {
-
-// The gain of each element of the weight, as a tensor that broadcasts against it.
-Tensor GainsAlong(const std::vector<double>& gains, int axis, size_t rank) {
-  Shape shape(rank, 1);
-  shape[axis] = std::ssize(gains);
-  return Tensor::FromDoubles(DType::kFloat64, shape, gains);
-}
-
-// The grid on which the scaled weight has its trained codes: each channel's scale times the size of
-// its gain, and the codes mirrored where the gain is negative.
-absl::StatusOr<Encoding> ScaledGrid(const Encoding& grid, const std::vector<double>& gains,
-                                    int axis) {
-  std::vector<float> scales;
-  std::vector<int64_t> zero_points;
-  for (size_t i = 0; i < gains.size(); ++i) {
-    const auto scale = static_cast<float>(grid.scale(i) * std::abs(gains[i]));
-    // A channel with no gain is all zeros, on any scale.
-    scales.push_back(std::isnormal(scale) ? scale : grid.scale(i));
-    zero_points.push_back(gains[i] < 0 ? grid.type().min() + grid.type().max() - grid.zero_point(i)
-                                       : grid.zero_point(i));
-  }
-  return Encoding::Make(grid.type(), Granularity::PerAxis(axis), std::move(scales),
-                        std::move(zero_points));
-}
-
-absl::Status ScaleWeight(Edit& edit, ValueId id, const std::vector<double>& gains, int axis) {
-  const Value& weight = edit.value(id);
-  const Tensor factors = GainsAlong(gains, axis, weight.type.rank());
-  const Constant scaled = weight.SimulatedConstant().Map(
-      DType::kFloat32, weight.constant->shape(), [factors](const Tensor& numbers) {
-        return CombineAs<double>(numbers, factors, DType::kFloat32, std::multiplies<>()).value();
-      });
-  QuantState state = weight.quant;
-  if (weight.encoding()) {
-    ABSL_ASSIGN_OR_RETURN(const Encoding grid, ScaledGrid(*weight.encoding(), gains, axis));
-    state.form = Quantized{grid, Origin::kDerived, "the given scales times the folded gains"};
-  }
-  edit.SetConstant(id, scaled, std::move(state));
-  return absl::OkStatus();
-}
 
 absl::StatusOr<ValueId> ShiftedBias(Edit& edit, const Node& linear, const ChannelAffine& affine) {
   const Shape shape = {std::ssize(affine.gains)};
@@ -87,15 +45,12 @@ std::optional<std::string> Obstacle(const Graph& graph, const Node& linear, int 
   if (grid != nullptr && !grid->per_tensor() && grid->granularity() != Granularity::PerAxis(axis)) {
     return "the weight's scales do not lie along its output channels";
   }
-  if (!linear.has_input(2)) {
-    return linear.Is("Gemm") && linear.Float("beta") != 1
-               ? std::optional<std::string>("beta is not 1")
-               : std::nullopt;
-  }
+  if (linear.Is("Gemm") && linear.Float("beta") != 1) return "beta is not 1";
+  if (!linear.has_input(2)) return std::nullopt;
   const std::optional<Constant>& bias = graph.value(linear.input(2)).constant;
   const bool per_channel =
       bias && (bias->size() == 1 || (bias->size() == channels && bias->shape().back() == channels));
-  if (!per_channel || (linear.Is("Gemm") && linear.Float("beta") != 1)) {
+  if (!per_channel) {
     return "the bias is not one plain constant for each channel";
   }
   return std::nullopt;

@@ -142,6 +142,10 @@ class Network:
         padded = self.move("Pad", inputs, (1, channels, height + 1, width + 1), mode=mode)
         return self.conv(padded) if self.chance() else padded
 
+    def block_many_inputs(self, x):
+        branches = [self.conv(x, filters=self.shapes[x][1]) for _ in range(2)]
+        return self.op(self.pick(["Sum", "Mean", "Max"]), [x, *branches])
+
     def block_no_op(self, x):
         return self.move(self.pick(["Identity", "Dropout"]), [x])
 
@@ -175,7 +179,8 @@ class Network:
         for name, numbers in all_tensors(self.model, self.inputs).items():
             if name not in self.bare:
                 share = 0.7 if self.chance(0.15) else 1  # as after training, some ranges clip
-                self.grids[name] = grid(numbers.min() * share, numbers.max() * share, self.bits)
+                bits = 16 if self.chance(0.1) else self.bits  # some 8-bit models are mixed
+                self.grids[name] = grid(numbers.min() * share, numbers.max() * share, bits)
 
     def plain_qdq(self):
         """The simulation, as a model: a Q/DQ pair wherever there is an entry, and no more."""
