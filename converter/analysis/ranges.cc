@@ -1,7 +1,12 @@
 #include "converter/analysis/ranges.h"
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
+#include <string_view>
 
+#include "converter/ops/axes.h"
+#include "converter/ops/rows.h"
 #include "converter/quant/grids.h"
 
 namespace qconv {
@@ -47,8 +52,41 @@ Interval RangeAnalysis::Needed(Use use, Interval output) {
   const Node& node = graph_.node(use.node);
   const OpDef* def = ops_.Find(node);
   if (def == nullptr || ops_.RoleOf(graph_, use) != Role::kData || !output.bounded()) return {};
-  if (def->preimage) return def->preimage(node, use.operand, OfInputs(node), output);
-  return def->FlowOf(node) == Flow::kSelects ? output : Interval{};
+  if (!def->preimage) return def->FlowOf(node) == Flow::kSelects ? output : Interval{};
+  std::vector<Interval> inputs = OfInputs(node);
+  const int other = 1 - use.operand;
+  const std::optional<Tensor> numbers =
+      inputs.size() == 2 ? graph_.SmallConstant(node.input(other)) : std::nullopt;
+  if (!numbers || numbers->size() == 0) return def->preimage(node, use.operand, inputs, output);
+  // One number at a time: the hull of slopes of both signs holds some as near to zero as one likes.
+  Interval needed = Interval::Empty();
+  for (const double number : numbers->ToDoubles()) {
+    if (!std::isfinite(number)) return {};
+    inputs[other] = Interval::Point(number);
+    needed = needed.Hull(def->preimage(node, use.operand, inputs, output));
+  }
+  return needed;
+}
+
+Interval RangeAnalysis::WorstCase(NodeId id) {
+  const Node& node = graph_.node(id);
+  const std::optional<int> axis =
+      node.has_input(1) ? ops_.ChannelAxis(graph_, {id, 1}) : std::nullopt;
+  if (!axis || !graph_.value(node.input(1)).constant || !Of(node.input(0)).bounded()) return {};
+  const absl::StatusOr<Tensor> weight =
+      graph_.value(node.input(1)).SimulatedConstant().Materialize();
+  if (!weight.ok() || weight->size() == 0) return {};
+  std::vector<int64_t> others = AxesOrAll({}, weight->rank()).value();
+  std::erase(others, *axis);
+  Rows channels(*weight, others);
+  double gain = 0;
+  for (int64_t i = 0; i < channels.count(); ++i) gain = std::max(gain, SumOfSizes(channels[i]));
+  const auto factor = [&](std::string_view name) {
+    return node.Find<float>(name) ? std::abs(node.Float(name)) : 1;
+  };
+  const double bias = node.has_input(2) ? factor("beta") * Of(node.input(2)).magnitude() : 0;
+  const double reach = factor("alpha") * gain * Of(node.input(0)).magnitude() + bias;
+  return std::isfinite(reach) ? Interval{-reach, reach} : Interval{};
 }
 
 std::vector<Interval> RangeAnalysis::OfInputs(const Node& node) {

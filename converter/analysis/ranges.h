@@ -10,8 +10,6 @@
 namespace qconv {
 
 // Sound ranges, from the graph alone: whatever the inputs, a value stays inside its range.
-// Sums of products have none here. Their worst case is so wide that a grid over it would be
-// useless.
 class RangeAnalysis {
  public:
   // The graph may gain grids while the analysis lives; it must not change otherwise.
@@ -21,6 +19,10 @@ class RangeAnalysis {
 
   // What a node can compute before its output is rounded.
   Interval Produced(NodeId id);
+
+  // The most that a sum of products with a constant weight could ever reach. It is sound, and too
+  // wide for anything but cutting down a range that is wider still.
+  Interval WorstCase(NodeId id);
 
   // A range to which an operand may be clamped, with no effect on the node's outputs once they are
   // clamped to `output`.

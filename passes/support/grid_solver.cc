@@ -177,6 +177,8 @@ class Solver {
       }
     }
     if (demand.any_reader) range = range.ClampedTo(demand.range);
+    if (range.bounded() && value.producer != NodeId::kNone)
+      range = range.ClampedTo(ranges_.WorstCase(value.producer));
     const int wanted = value.quant.unspecified()->bits;
     if (wanted != 0) bits = wanted;
     // With no grid nearby, the tensor lies in a float region, and its width would be a guess.

@@ -185,10 +185,8 @@ TEST(Verify, WarnsOfAWeightThatItsEntryRuins) {
 
 TEST(Verify, WarnsOfASoundGridThatIsTooCoarse) {
   const Verification result =
-      Verified(R"(g (float[64,1] x) => (float[64,1] y) <float[1,1] w = {1}> {
-        c = MatMul(x, w) y = LeakyRelu<alpha = 0.001>(c) })",
-               "{x: {type: uint8, scale: 0.01, zero_point: 128}, w: {type: int8, scale: 0.01}, y: "
-               "{type: uint8, scale: 0.01, zero_point: 128}}");
+      Verified("g (float[64] x) => (float[64] y) { c = Sin(x) y = LeakyRelu<alpha = 0.001>(c) }",
+               "{x: &grid {type: uint8, scale: 0.01, zero_point: 128}, y: *grid}");
   EXPECT_EQ(result.verdict, Verdict::kWithinTolerance);
   EXPECT_THAT(result.diagnostics, Names(Code::kDepartsFromSimulation, "y"));
 }
