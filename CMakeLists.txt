@@ -58,7 +58,7 @@ qconv_module(converter/exec USES target)
 qconv_module(converter/rewrite USES analysis exec formats)
 qconv_module(converter/match USES rewrite LINKS re2::re2)
 qconv_module(converter/bind USES rewrite)
-qconv_module(converter/emit USES rewrite)
+qconv_module(converter/emit USES rewrite LINKS nlohmann_json::nlohmann_json)
 qconv_module(converter/verify USES bind)
 qconv_module(converter/driver USES emit match verify LINKS nlohmann_json::nlohmann_json)
 qconv_module(passes USES match)
@@ -70,7 +70,7 @@ target_link_libraries(qconv_base PUBLIC absl::flat_hash_map absl::status absl::s
 
 # Rules and target profiles are compiled in, so that the program is one file.
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     patterns/*.yaml schemas/targets/*.yaml)
+     patterns/*.yaml schemas/frontends/*.yaml schemas/targets/*.yaml)
 list(JOIN embedded "," embedded_names)
 add_custom_command(
   OUTPUT embedded.cc

@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "passes/builtin.h"
+#include "passes/support/surgery.h"
 
 namespace qconv {
 
@@ -15,8 +16,7 @@ absl::Status BakeParameters(Rewriter& rewriter) {
     Edit edit =
         rewriter.Begin(EditClass::kExact,
                        "wrote a quantized parameter as the plain number that the simulation used");
-    edit.SetConstant(id, value.SimulatedConstant(), QuantState::None());
-    edit.DropEncoding(id, "the op reads it as a plain number, into which its rounding was worked");
+    Bake(edit, id, "the op reads it as a plain number, into which its rounding was worked");
     ABSL_RETURN_IF_ERROR(rewriter.Commit(std::move(edit)));
   }
   return absl::OkStatus();

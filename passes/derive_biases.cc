@@ -167,22 +167,9 @@ bool IsQuantizedAroundBias(const Rewriter& rewriter, NodeId id) {
 // AIMET simulates biases in float. This comes last because it depends on final grids.
 absl::Status DeriveBiases(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
-  ABSL_RETURN_IF_ERROR(ForEachNode(graph, [&](NodeId id) {
+  return ForEachNode(graph, [&](NodeId id) {
     return IsQuantizedAroundBias(rewriter, id) ? BiasedOp(rewriter, id).Run() : absl::OkStatus();
-  }));
-  // The 32-bit entries that are left belong to ops in float, and the simulation never applied them.
-  for (const ValueId id : graph.Values()) {
-    const QuantState& state = graph.value(id).quant;
-    const bool unused_grid =
-        state.quantized() != nullptr && !state.quantized()->rounds_in_simulation();
-    const bool never_filled = state.unspecified() != nullptr && state.entry != EntryId::kNone;
-    if (!graph.value(id).constant || !(unused_grid || never_filled)) continue;
-    Edit edit =
-        rewriter.Begin(EditClass::kExact, "left a bias in float, like the op that reads it");
-    edit.DropEncoding(id, "the op that reads it runs in float");
-    ABSL_RETURN_IF_ERROR(rewriter.Commit(std::move(edit)));
-  }
-  return absl::OkStatus();
+  });
 }
 
 }  // namespace qconv

@@ -31,15 +31,7 @@ absl::Status Widen(Rewriter& rewriter, const Fact& fact, ValueId id, CodeType ty
       rewriter.Begin(EditClass::kExact, "stored an activation in a wider type, behind a Clip");
   edit.Cite(fact);
   edit.SetState(id, value.quant.Restated(wide));
-  if (value.is_input) {
-    edit.Forward(id, edit.Add(ClipNode(edit, id, value.encoding()->range(), value.name),
-                              value.name + "_clipped", copy));
-  } else {
-    Node clip = ClipNode(edit, Detach(edit, rewriter.graph(), id, "_wide", copy),
-                         value.encoding()->range(), value.name);
-    clip.outputs = {id};
-    edit.Define(std::move(clip));
-  }
+  SpellOutClamp(edit, rewriter.graph(), id, "_wide", copy);
   return rewriter.Commit(std::move(edit));
 }
 

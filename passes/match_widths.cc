@@ -23,12 +23,19 @@ absl::StatusOr<QuantState> Refined(const Value& value, int bits) {
       const Encoding fine,
       Encoding::PerTensor({bits, grid.type().is_signed}, std::ldexp(grid.scale(), -extra),
                           grid.zero_point() * (int64_t{1} << extra)));
-  return QuantState::On(fine, Origin::kDerived,
+  return QuantState::On(fine, value.quant.quantized()->Passed(Origin::kDerived),
                         absl::StrCat("the grid of '", value.name, "', with finer steps"));
 }
 
 int BitsOf(const Value& value) {
   return value.encoding() && value.encoding()->per_tensor() ? value.encoding()->type().bits : 0;
+}
+
+// A wider weight will be narrowed, and is no reason to widen its op.
+int WidestWeight(const Profile& profile, const Node& node) {
+  const Fact* fact = profile.Find(&Fact::weights, node.op);
+  return fact ? std::ranges::max(fact->weights->per_tensor, {}, &CodeType::bits).bits
+              : kBiasType.bits;
 }
 
 absl::Status Match(Rewriter& rewriter, const Fact& fact, NodeId id) {
@@ -42,8 +49,10 @@ absl::Status Match(Rewriter& rewriter, const Fact& fact, NodeId id) {
       const bool is_weight =
           role == Role::kWeight ||
           ComputedWeightFact(rewriter.profile(), rewriter.ops(), graph, use) != nullptr;
-      if (is_weight && operand.encoding() != nullptr)
-        widest = std::max(widest, operand.encoding()->type().bits);
+      if (is_weight && operand.encoding() != nullptr) {
+        widest = std::max(widest, std::min(operand.encoding()->type().bits,
+                                           WidestWeight(rewriter.profile(), node)));
+      }
       if (!is_weight && !operand.constant) activations.push_back(&node.operands[use.operand]);
     }
   }

@@ -17,6 +17,28 @@ bool IsAll(const Graph& graph, ValueId id, double number) {
          std::ranges::all_of(numbers->ToDoubles(), [&](double x) { return x == number; });
 }
 
+// Even if the grid stays: a target may want an operand's codes signed.
+bool ChangesType(const Graph& graph, const Node& node) {
+  const Encoding* from = graph.value(node.input(0)).encoding();
+  const Encoding* to = graph.value(node.output()).encoding();
+  return from != nullptr && to != nullptr && from->type() != to->type();
+}
+
+// A Clip between two widths whose bounds the grids imply: how the overrides form writes a
+// Requantize.
+bool OnlyChangesWidth(const Graph& graph, const Node& clip) {
+  const Encoding* from = graph.value(clip.input(0)).encoding();
+  const Encoding* to = graph.value(clip.output()).encoding();
+  const std::optional<Tensor> low = graph.SmallConstant(clip.input(1));
+  const std::optional<Tensor> high = graph.SmallConstant(clip.input(2));
+  if (!ChangesType(graph, clip) || !low || !high || low->size() != 1 || high->size() != 1)
+    return false;
+  const Interval shared = to->range().ClampedTo(from->range());
+  return Interval{low->ToDoubles()[0], high->ToDoubles()[0]}
+      .Widened(kScaleRounding * shared.magnitude())
+      .Contains(shared);
+}
+
 // The operand that the node returns unchanged, if there is one.
 std::optional<int> ReturnedOperand(const Graph& graph, const OpDef& def, const Node& node) {
   const TensorType& result = graph.value(node.output()).type;
@@ -24,12 +46,14 @@ std::optional<int> ReturnedOperand(const Graph& graph, const OpDef& def, const N
     return result.is_static() && graph.value(node.input(i)).type == result;
   };
   const auto first_if = [](bool holds) { return holds ? std::optional<int>(0) : std::nullopt; };
-  if (node.Is("Identity") || node.Is(kRequantize)) return 0;
+  if (node.Is("Identity")) return 0;
+  if (node.Is(kRequantize)) return first_if(!ChangesType(graph, node));
   if (node.Is("Dropout")) return first_if(!node.has_input(2) || IsAll(graph, node.input(2), 0));
   if (node.Is("Cast")) {
     return first_if(result.dtype != DType::kUnknown &&
                     result.dtype == graph.value(node.input(0)).type.dtype);
   }
+  if (node.Is("Clip")) return first_if(OnlyChangesWidth(graph, node));
   if (node.Is("Pad")) return first_if(IsAll(graph, node.input(1), 0));
   if (node.Is("Transpose")) {
     const auto permutation = PermutationOf(node, std::max(result.rank(), 0));

@@ -31,7 +31,9 @@ absl::Status ReportHoles(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
   for (const ValueId id : graph.Values()) {
     const Value& value = graph.value(id);
-    if (!value.is_float() || !value.quant.unspecified() || !NeedsGrid(rewriter, value)) continue;
+    if (!value.is_float() || value.type.dtype == DType::kFloat16 || !value.quant.unspecified() ||
+        !NeedsGrid(rewriter, value))
+      continue;
     std::string what = value.is_input ? "this input" : "this constant";
     if (const Node* producer = graph.ProducerOf(id))
       what = absl::StrCat("this output of ", producer->op);

@@ -26,7 +26,10 @@ RangeAnalysis::RangeAnalysis(const Graph& graph, const OpRegistry& ops) : graph_
 }
 
 Interval RangeAnalysis::Of(ValueId id) {
-  if (id == ValueId::kNone || !graph_.value(id).is_float()) return {};
+  if (id == ValueId::kNone) return {};
+  if (graph_.value(id).type.dtype == DType::kBool) return {0, 1};
+  if (graph_.value(id).type.dtype == DType::kUInt8) return {0, 255};
+  if (!graph_.value(id).is_float()) return {};
   if (const auto found = known_.find(id); found != known_.end()) return found->second;
   const Value& value = graph_.value(id);
   if (value.constant) return known_[id] = RangeOfConstant(value);
@@ -37,6 +40,7 @@ Interval RangeAnalysis::Produced(NodeId id) {
   const Node& node = graph_.node(id);
   const OpDef* def = ops_.Find(node);
   if (def && def->range) return def->range(node, OfInputs(node));
+  if (def && def->sized_range) return def->sized_range(graph_, node, OfInputs(node));
   const Flow flow = ops_.FlowOf(node);
   if (flow != Flow::kSelects && flow != Flow::kBlends) return {};
   Interval range = Interval::Point(0);  // padding
@@ -66,6 +70,12 @@ Interval RangeAnalysis::Needed(Use use, Interval output) {
     needed = needed.Hull(def->preimage(node, use.operand, inputs, output));
   }
   return needed;
+}
+
+bool RangeAnalysis::MayClip(ValueId id) {
+  const Value& value = graph_.value(id);
+  const Interval reach = value.producer == NodeId::kNone ? Interval{} : Produced(value.producer);
+  return !value.encoding()->range().Widened(value.encoding()->scale()).Contains(reach);
 }
 
 Interval RangeAnalysis::WorstCase(NodeId id) {

@@ -20,6 +20,8 @@ class RangeAnalysis {
   // What a node can compute before its output is rounded.
   Interval Produced(NodeId id);
 
+  // Whether a value's grid can cut more than a step off what arrives at it.
+  bool MayClip(ValueId id);
   // The most that a sum of products with a constant weight could ever reach. It is sound, and too
   // wide for anything but cutting down a range that is wider still.
   Interval WorstCase(NodeId id);

@@ -15,6 +15,10 @@ struct CodeInfo {
 CodeInfo InfoOf(Code code) {
   using enum Severity;
   switch (code) {
+    case Code::kApproximation:
+      return {"approximation", kWarning, kWarning};
+    case Code::kAssumption:
+      return {"assumption", kWarning, kWarning};
     case Code::kAxisGuessed:
       return {"axis-guessed", kWarning, kError};
 
@@ -38,6 +42,12 @@ CodeInfo InfoOf(Code code) {
       return {"not-checked", kWarning, kError};
     case Code::kNotInteger:
       return {"not-integer", kWarning, kError};
+    case Code::kOpsetTooNew:
+      return {"opset-too-new", kWarning, kWarning};
+    case Code::kRestoredInput:
+      return {"restored-input", kWarning, kError};
+    case Code::kRuinousMask:
+      return {"ruinous-mask", kWarning, kWarning};
     case Code::kSimulationFarFromFloat:
       return {"simulation-far-from-float", kWarning, kWarning};
     case Code::kTargetMiscomputes:

@@ -13,6 +13,8 @@ enum class Severity : uint8_t { kNote, kWarning, kError };
 // What can be wrong with a model. Programs match on the names, so a name never changes.
 // docs/diagnostics.md explains each.
 enum class Code : uint8_t {
+  kApproximation,
+  kAssumption,
   kAxisGuessed,
   kContradictoryEntry,
   kDanglingInput,
@@ -24,6 +26,9 @@ enum class Code : uint8_t {
   kNewerOpset,
   kNotChecked,
   kNotInteger,
+  kOpsetTooNew,
+  kRestoredInput,
+  kRuinousMask,
   kSimulationFarFromFloat,
   kTargetMiscomputes,
   kUnknownField,

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
@@ -68,7 +70,7 @@ absl::StatusOr<Yaml> Yaml::Parse(std::string_view text, const std::string& file)
   }
 }
 
-absl::Status Yaml::ExpectKeys(std::initializer_list<std::string_view> keys) const {
+absl::Status Yaml::ExpectKeys(const std::vector<std::string_view>& keys) const {
   if (!is_map()) {
     return Error(absl::StrCat("expected a map with the keys ", absl::StrJoin(keys, ", ")));
   }

@@ -26,7 +26,7 @@ class Yaml {
   const std::string& key() const { return key_; }
 
   // Fails unless this is a map with no other keys than these.
-  absl::Status ExpectKeys(std::initializer_list<std::string_view> keys) const;
+  absl::Status ExpectKeys(const std::vector<std::string_view>& keys) const;
   // Fails unless `version` is a format version from 1 to `newest`.
   absl::Status ExpectVersion(int newest) const;
 

@@ -78,6 +78,11 @@ class Binder {
           absl::StrCat("the tensor is ", NameOf(value.type.dtype), ", which is not quantized");
       return entry;
     }
+    const auto* grid = std::get_if<Encoding>(&file_entry.form);
+    if (grid != nullptr && value.encoding() != nullptr && grid->SameGrid(*value.encoding())) {
+      entry.refusal = "it repeats the grid of the model's own Q or DQ";
+      return entry;
+    }
     if (value.encoding()) {
       return ModelFault(
           "the model's own Q/DQ nodes quantize this tensor too; give the float model, or no "

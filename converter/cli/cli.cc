@@ -60,8 +60,8 @@ absl::StatusOr<InputShapes> ParseInputShapes(const std::vector<std::string>& arg
 
 absl::StatusOr<Toolkit> BuiltinToolkit() {
   Toolkit toolkit{BuiltinOps()};
-  ABSL_ASSIGN_OR_RETURN(std::vector<Rule> rules, BuiltinRules(BuiltinVocabulary()));
-  RegisterBuiltinPasses(std::move(rules), toolkit.passes);
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Rule> rules, BuiltinRules(BuiltinVocabulary()));
+  RegisterBuiltinPasses(rules, toolkit.passes);
   return toolkit;
 }
 
@@ -72,6 +72,15 @@ struct Request {
   std::vector<std::string> input_shapes;
 };
 
+// A flag that takes one of the keys of `choices`, in any letter case.
+template <typename Choice, typename Field>
+CLI::Option* AddChoice(CLI::App& app, const std::string& flag, Field& field,
+                       const std::map<std::string, Choice>& choices, const std::string& help) {
+  const auto choose = [&field, choices](const std::string& name) { field = choices.at(name); };
+  return app.add_option_function<std::string>(flag, choose, help)
+      ->transform(CLI::IsMember(choices, CLI::ignore_case));
+}
+
 template <typename Options>
 void AddSharedFlags(CLI::App& app, Options& options, Request& request) {
   app.add_option("--in", options.input.model, "The ONNX model")->type_name("FILE");
@@ -81,9 +90,12 @@ void AddSharedFlags(CLI::App& app, Options& options, Request& request) {
   app.add_option("--input-shape", request.input_shapes,
                  "Fix an input's symbolic sizes; may be repeated")
       ->type_name("NAME=1,3,224,224");
-  app.add_option("--target", options.target, "A built-in target, or a .yaml profile")
-      ->type_name("NAME")
-      ->capture_default_str();
+  app.add_option(
+         "--target", options.target.name,
+         absl::StrCat("One of `qconv targets`, or a .yaml profile; by default, ", kDefaultTarget))
+      ->type_name("NAME");
+  app.add_option("--soc", options.target.soc, "The chip, such as SM8550, which picks the target")
+      ->type_name("NAME");
   app.add_option("--threads", options.threads, "Threads to run with; by default, one a core")
       ->type_name("N")
       ->check(CLI::Range(1, kMostThreads).description(""));
@@ -92,7 +104,27 @@ void AddSharedFlags(CLI::App& app, Options& options, Request& request) {
 void AddConvertFlags(CLI::App& app, Request& request) {
   ConvertOptions& options = request.convert;
   AddSharedFlags(app, options, request);
-  app.add_option("--out", options.output, "The QDQ model to write")->type_name("FILE");
+  app.add_option("--frontend", options.target.frontend,
+                 "The importer that will read the output: snpe (the default), qairt or ort-qnn")
+      ->type_name("NAME");
+  app.add_option("--out", options.output, "The model to write")->type_name("FILE");
+  AddChoice<OutputFormat>(
+      app, "--format", options.format,
+      {{"qdq", OutputFormat::kQdq}, {"overrides", OutputFormat::kOverrides}},
+      "A model with Q/DQ nodes (the default), or a float model and its .encodings")
+      ->type_name("FORM");
+  std::map<std::string, EncodingsVersion> versions;
+  for (const EncodingsVersion version : kEncodingsVersions)
+    versions.emplace(NameOf(version), version);
+  AddChoice(app, "--encodings-version", options.encodings_version, versions,
+            "Of the overrides form; by default, the oldest that holds the model")
+      ->type_name("VERSION");
+  AddChoice<bool>(app, "--repair", options.repair_masks, {{"masks", true}},
+                  "Replace huge attention masks, which ruin ranges")
+      ->type_name("WHAT");
+  app.add_option("--calibrate", options.calibration,
+                 "An .npz of samples, to measure the tensors whose grids nothing implies")
+      ->type_name("FILE");
   app.add_option("--report", options.report, "Write everything that happened, as JSON")
       ->type_name("FILE");
   CLI::Option* inputs =
@@ -113,13 +145,11 @@ void AddRunFlags(CLI::App& app, Request& request) {
   app.add_option("--inputs", options.inputs, "An .npz with one array for each input")
       ->type_name("FILE");
   app.add_option("--outputs", options.outputs, "The .npz to write")->type_name("FILE");
-  static const std::map<std::string, Mode> modes = {
-      {"float", Mode::kFloat}, {"simulated", Mode::kSimulated}, {"integer", Mode::kInteger}};
-  app.add_option_function<std::string>(
-         "--mode", [&options](const std::string& name) { options.mode = modes.at(name); },
-         "By default, integer")
-      ->type_name("MODE")
-      ->check(CLI::IsMember(modes));
+  AddChoice<Mode>(
+      app, "--mode", options.mode,
+      {{"float", Mode::kFloat}, {"simulated", Mode::kSimulated}, {"integer", Mode::kInteger}},
+      "By default, integer")
+      ->type_name("MODE");
   app.add_option("--repeat", options.repeat, "Run this many times, and print the median time")
       ->type_name("N")
       ->check(CLI::Range(1, std::numeric_limits<int>::max()).description(""));
@@ -133,7 +163,8 @@ absl::Status CheckPaths(const CLI::App& app, std::initializer_list<std::string> 
   }
   for (const CLI::Option* option : app.get_options()) {
     if (absl::c_linear_search(option->results(), "")) {
-      return BadInput(option->get_name(), " is given an empty value; name a file");
+      return BadInput(option->get_name(),
+                      " is given an empty value; give one, or leave the flag out");
     }
   }
   return absl::OkStatus();
@@ -169,6 +200,12 @@ absl::StatusOr<int> RunCommand(const CLI::App& app, Request request, std::ostrea
   return kDone;
 }
 
+absl::StatusOr<int> TargetsCommand(std::ostream& out) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Profile> profiles, BuiltinProfiles());
+  PrintTargets(profiles, out);
+  return kDone;
+}
+
 absl::StatusOr<int> Dispatch(int argc, const char* const* argv, std::ostream& out,
                              std::ostream& errors) {
   Request request;
@@ -178,6 +215,7 @@ absl::StatusOr<int> Dispatch(int argc, const char* const* argv, std::ostream& ou
   AddConvertFlags(app, request);
   CLI::App& run = *app.add_subcommand("run", "Run a model in integers, as simulated, or in float");
   AddRunFlags(run, request);
+  const CLI::App& targets = *app.add_subcommand("targets", "List the built-in targets");
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {
@@ -185,6 +223,7 @@ absl::StatusOr<int> Dispatch(int argc, const char* const* argv, std::ostream& ou
   } catch (const CLI::ParseError& error) {
     return BadInput(error.what(), "; see --help");
   }
+  if (targets.parsed()) return TargetsCommand(out);
   return run.parsed() ? RunCommand(run, std::move(request), out, errors)
                       : ConvertCommand(app, std::move(request), out, errors);
 }

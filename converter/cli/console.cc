@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
@@ -120,8 +121,12 @@ void PrintVerdict(const Verification& result, std::ostream& out) {
 void PrintSummary(const Conversion& conversion, std::ostream& out) {
   const ConvertOptions& options = conversion.options;
   Line(out, conversion.written()
-                ? absl::StrCat("Wrote ", options.output, " for ", conversion.profile.name,
-                               ", at opset ", *conversion.opset)
+                ? absl::StrCat("Wrote ", options.output,
+                               conversion.encodings_version
+                                   ? absl::StrCat(" and ", options.output_encodings(), " (version ",
+                                                  NameOf(*conversion.encodings_version), ")")
+                                   : "",
+                               " for ", conversion.profile.name, ", at opset ", *conversion.opset)
                 : absl::StrCat("Did not write ", options.output));
   Line(out, "");
   PrintEdits(conversion.journal, out);
@@ -129,6 +134,10 @@ void PrintSummary(const Conversion& conversion, std::ostream& out) {
   Row(out, "In float", FloatText(conversion));
   PrintVerdict(conversion.verification, out);
   for (const Toolchain& toolchain : conversion.next_commands) {
+    const Profile& profile = conversion.profile;
+    if (toolchain.name != profile.frontend &&
+        absl::c_linear_search(profile.frontends, toolchain.name))
+      continue;
     Line(out, "");
     Line(out, absl::StrCat("Next, with ", toolchain.name, ":"));
     for (const std::string& command : toolchain.commands) Line(out, absl::StrCat("  ", command));
@@ -157,6 +166,17 @@ void PrintSummary(const RunModelOptions& options, const RunSummary& summary, std
   if (!summary.ignored_arrays.empty()) {
     Row(out, "Ignored",
         absl::StrCat("arrays that are not inputs: ", absl::StrJoin(summary.ignored_arrays, ", ")));
+  }
+}
+
+void PrintTargets(const std::vector<Profile>& profiles, std::ostream& out) {
+  for (const Profile& profile : profiles) {
+    Row(out, profile.name,
+        absl::StrCat(profile.about, profile.name == kDefaultTarget ? " (the default)" : ""));
+    if (!profile.socs.empty())
+      Row(out, "",
+          absl::StrCat("--soc ", absl::StrJoin(profile.socs, "|"), "  --frontend ",
+                       absl::StrJoin(profile.frontends, "|")));
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include <ostream>
 #include <string>
+#include <vector>
 
 #include "converter/driver/convert.h"
 #include "converter/driver/run.h"
@@ -16,6 +17,8 @@ void PrintSummary(const RunModelOptions& options, const RunSummary& summary, std
 // The first few of each kind, errors last, where they stay in view.
 void PrintDiagnostics(const Diagnostics& diagnostics, bool strict, const std::string& model,
                       std::ostream& out);
+
+void PrintTargets(const std::vector<Profile>& profiles, std::ostream& out);
 
 }  // namespace qconv
 

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <functional>
+#include <memory>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "converter/base/atomic_file.h"
 #include "converter/driver/next_commands.h"
 #include "converter/driver/report.h"
+#include "converter/emit/overrides_form.h"
 #include "converter/emit/qdq_form.h"
+#include "converter/emit/spelled_form.h"
 #include "converter/exec/samples.h"
 #include "converter/formats/npz.h"
 #include "converter/formats/onnx_writer.h"
@@ -45,11 +50,63 @@ std::vector<NonIntegerOp> NonIntegerOps(const Profile& profile, const OpRegistry
   return found;
 }
 
-// The file gets its name only once it has been verified.
-absl::Status WriteAndVerify(const VerifyRequest& request, AtomicFile& output,
-                            Conversion& conversion) {
+// Each file gets its name only once the model has been verified.
+struct Drafts {
+  std::unique_ptr<AtomicFile> model;
+  std::unique_ptr<AtomicFile> encodings;  // null for the QDQ form
+  std::unique_ptr<AtomicFile> report;     // null if none is wanted
+};
+
+absl::StatusOr<Drafts> CreateDrafts(const ConvertOptions& options,
+                                    const std::vector<std::string>& inputs) {
+  const std::string encodings = options.output_encodings();
+  ABSL_RETURN_IF_ERROR(CheckNoOverwrite({options.output, encodings, options.report}, inputs));
+  Drafts drafts;
+  ABSL_ASSIGN_OR_RETURN(drafts.model, AtomicFile::Create(options.output));
+  ABSL_ASSIGN_OR_RETURN(drafts.encodings,
+                        encodings.empty() ? nullptr : AtomicFile::Create(encodings));
+  ABSL_ASSIGN_OR_RETURN(drafts.report,
+                        options.report.empty() ? nullptr : AtomicFile::Create(options.report));
+  return drafts;
+}
+
+absl::Status CheckFormat(const ConvertOptions& options, const Profile& profile) {
+  if (options.format == OutputFormat::kQdq) {
+    return options.encodings_version ? BadInput(
+                                           "--encodings-version is for the file that --format "
+                                           "overrides writes; give both, or neither")
+                                     : absl::OkStatus();
+  }
+  const auto chosen = std::ranges::find(profile.toolchains, profile.frontend, &Toolchain::name);
+  const bool refuses = chosen == profile.toolchains.end() ? profile.runs_float()
+                                                          : chosen->overrides_commands.empty();
+  return refuses ? BadInput(profile.frontend.empty() ? profile.name : profile.frontend,
+                            " reads no overrides file; leave out --format")
+                 : absl::OkStatus();
+}
+
+// Returns the opset.
+absl::StatusOr<int> Write(const OpRegistry& ops, Drafts& drafts, Conversion& conversion) {
+  ABSL_ASSIGN_OR_RETURN(Model model, SpelledForm(conversion.model, conversion.profile));
+  if (drafts.encodings == nullptr) return WriteOnnx(QdqForm(model), *drafts.model);
+  model = OverridesForm(std::move(model));
+  ABSL_ASSIGN_OR_RETURN(const EncodingsText text,
+                        EncodingsFileOf(model.graph, ops, conversion.options.encodings_version));
+  conversion.encodings_version = text.version;
+  ABSL_RETURN_IF_ERROR(drafts.encodings->Append(text.json));
+  return WriteOnnx(model, *drafts.model);
+}
+
+absl::Status WriteAndVerify(const VerifyRequest& request, Drafts& drafts, Conversion& conversion) {
   ABSL_ASSIGN_OR_RETURN(const int opset, Within(conversion.options.input.model,
-                                                WriteOnnx(QdqForm(conversion.model), output)));
+                                                Write(request.ops, drafts, conversion)));
+  if (const Fact* fact = conversion.profile.Find(&Fact::max_opset);
+      fact != nullptr && opset > *fact->max_opset) {
+    conversion.diagnostics.push_back(
+        {Code::kOpsetTooNew, "",
+         absl::StrCat("the output needs opset ", opset, ". ", fact->says, " (", fact->id, ")"),
+         "export the model without its newest ops and types, or choose another --frontend"});
+  }
   if (conversion.options.verify) {
     ABSL_ASSIGN_OR_RETURN(conversion.verification, Verify(request));
   } else {
@@ -60,8 +117,8 @@ absl::Status WriteAndVerify(const VerifyRequest& request, AtomicFile& output,
   Append(conversion.diagnostics, conversion.verification.diagnostics);
   if (HasError(conversion)) return absl::OkStatus();
   conversion.opset = opset;
-  conversion.next_commands =
-      NextCommands(conversion.profile, conversion.model.graph, conversion.options.output);
+  conversion.next_commands = NextCommands(conversion.profile, conversion.model.graph,
+                                          conversion.options.output, conversion.options.format);
   return absl::OkStatus();
 }
 
@@ -70,21 +127,24 @@ absl::Status WriteAndVerify(const VerifyRequest& request, AtomicFile& output,
 absl::StatusOr<Conversion> Convert(const ConvertOptions& options, const Toolkit& toolkit) {
   Conversion conversion{options};
   ABSL_ASSIGN_OR_RETURN(conversion.profile, LoadProfile(options.target));
+  ABSL_RETURN_IF_ERROR(CheckFormat(options, conversion.profile));
   ABSL_ASSIGN_OR_RETURN(QuantizedModel input, LoadQuantized(options.input, toolkit.ops));
   ABSL_ASSIGN_OR_RETURN(std::vector<Tensors> samples,
                         LoadSamples(options.samples, input.model.graph));
-  input.files.insert(input.files.end(), {options.samples, conversion.profile.file});
-  ABSL_RETURN_IF_ERROR(CheckNoOverwrite({options.output, options.report}, input.files));
-  ABSL_ASSIGN_OR_RETURN(const auto output, AtomicFile::Create(options.output));
-  ABSL_ASSIGN_OR_RETURN(const auto report,
-                        options.report.empty() ? nullptr : AtomicFile::Create(options.report));
+  ABSL_ASSIGN_OR_RETURN(std::vector<Tensors> calibration,
+                        LoadSamples(options.calibration, input.model.graph));
+  input.files.insert(input.files.end(),
+                     {options.samples, options.calibration, conversion.profile.file});
+  ABSL_ASSIGN_OR_RETURN(Drafts drafts, CreateDrafts(options, input.files));
 
   conversion.model = input.model;
   conversion.entries = std::move(input.entries);
   const Graph& final = conversion.model.graph;
   ABSL_RETURN_IF_ERROR(
-      Within(options.input.model, toolkit.passes.Run(conversion.model.graph, toolkit.ops,
-                                                     conversion.profile, conversion.journal)));
+      Within(options.input.model,
+             toolkit.passes.Run(
+                 conversion.model.graph, toolkit.ops, conversion.profile, conversion.journal,
+                 {options.repair_masks, std::move(calibration), options.format, options.threads})));
   ABSL_ASSIGN_OR_RETURN(conversion.ledger,
                         BuildLedger(conversion.entries, conversion.journal, final));
   conversion.non_integer = NonIntegerOps(conversion.profile, toolkit.ops, final);
@@ -94,18 +154,19 @@ absl::StatusOr<Conversion> Convert(const ConvertOptions& options, const Toolkit&
   if (HasError(conversion)) {
     conversion.verification = Unverified(final, "no output was written");
   } else {
-    ABSL_RETURN_IF_ERROR(
-        WriteAndVerify({input.source, input.model.graph, final, conversion.journal,
-                        conversion.entries, output->draft_path(), toolkit.ops,
-                        conversion.profile.ties(), std::move(samples), options.threads},
-                       *output, conversion));
+    ABSL_RETURN_IF_ERROR(WriteAndVerify(
+        {input.source, input.model.graph, final, conversion.journal, conversion.entries,
+         drafts.model->draft_path(), toolkit.ops, conversion.profile.ties(), std::move(samples),
+         options.threads, drafts.encodings ? drafts.encodings->draft_path() : ""},
+        drafts, conversion));
   }
   std::ranges::stable_sort(conversion.diagnostics, std::greater<>(),
                            [&](const Diagnostic& found) { return conversion.SeverityOf(found); });
 
-  if (report) ABSL_RETURN_IF_ERROR(report->Append(ReportJson(conversion)));
-  if (conversion.written()) ABSL_RETURN_IF_ERROR(output->Commit());
-  if (report) ABSL_RETURN_IF_ERROR(report->Commit());
+  if (drafts.report) ABSL_RETURN_IF_ERROR(drafts.report->Append(ReportJson(conversion)));
+  if (conversion.written() && drafts.encodings) ABSL_RETURN_IF_ERROR(drafts.encodings->Commit());
+  if (conversion.written()) ABSL_RETURN_IF_ERROR(drafts.model->Commit());
+  if (drafts.report) ABSL_RETURN_IF_ERROR(drafts.report->Commit());
   return conversion;
 }
 

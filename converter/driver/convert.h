@@ -5,8 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/strip.h"
 #include "converter/driver/load.h"
+#include "converter/emit/encodings_file.h"
 #include "converter/rewrite/pass_manager.h"
+#include "converter/target/catalog.h"
 #include "converter/target/legality.h"
 #include "converter/verify/verification.h"
 
@@ -21,12 +24,23 @@ struct Toolkit {
 struct ConvertOptions {
   InputFiles input;
   std::string output;
-  std::string report;   // optional
-  std::string samples;  // optional: an .npz to verify with
-  std::string target{kDefaultTarget};
+  std::string report;       // optional
+  std::string samples;      // optional: an .npz to verify with
+  std::string calibration;  // optional: an .npz to measure true holes on
+  TargetChoice target;
+  OutputFormat format = OutputFormat::kQdq;
+  std::optional<EncodingsVersion> encodings_version;  // by default, the oldest that will do
+  bool repair_masks = false;
   bool verify = true;
   bool strict = false;
   int threads = 0;
+
+  // Where the overrides form puts its encodings; empty for the QDQ form.
+  std::string output_encodings() const {
+    return format == OutputFormat::kOverrides
+               ? absl::StrCat(absl::StripSuffix(output, ".onnx"), ".encodings")
+               : "";
+  }
 };
 
 struct NonIntegerOp {
@@ -48,6 +62,7 @@ struct Conversion {
   Verification verification;
   Diagnostics diagnostics;   // errors first
   std::optional<int> opset;  // of the output; absent if an error kept it from being written
+  std::optional<EncodingsVersion> encodings_version;  // of the overrides form
   std::vector<Toolchain> next_commands;
 
   Severity SeverityOf(const Diagnostic& diagnostic) const {

@@ -1,7 +1,9 @@
 #include "converter/driver/next_commands.h"
 
 #include <algorithm>
+#include <string>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -24,17 +26,24 @@ int WidestActivation(const Graph& graph) {
 }  // namespace
 
 std::vector<Toolchain> NextCommands(const Profile& profile, const Graph& graph,
-                                    const std::string& path) {
+                                    const std::string& path, OutputFormat format) {
   const std::string model = path.starts_with('-') ? "./" + path : path;  // or it would be a flag
   const std::string bits = absl::StrCat(WidestActivation(graph));
+  const std::string soc =
+      profile.socs.empty() ? "SOC" : absl::AsciiStrToLower(profile.socs.front());
   std::vector<Toolchain> toolchains = profile.toolchains;
+  for (Toolchain& toolchain : toolchains) {
+    if (format == OutputFormat::kOverrides) toolchain.commands = toolchain.overrides_commands;
+  }
+  std::erase_if(toolchains, [](const Toolchain& toolchain) { return toolchain.commands.empty(); });
   for (Toolchain& toolchain : toolchains) {
     for (std::string& command : toolchain.commands) {
       std::vector<std::string> words = absl::StrSplit(command, ' ', absl::SkipEmpty());
       for (std::string& word : words) {
-        word = ShellQuoted(absl::StrReplaceAll(
-            word,
-            {{"{model}", model}, {"{stem}", absl::StripSuffix(model, ".onnx")}, {"{bits}", bits}}));
+        word = ShellQuoted(absl::StrReplaceAll(word, {{"{model}", model},
+                                                      {"{stem}", absl::StripSuffix(model, ".onnx")},
+                                                      {"{bits}", bits},
+                                                      {"{soc}", soc}}));
       }
       command = absl::StrJoin(words, " ");
     }

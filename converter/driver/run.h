@@ -15,7 +15,7 @@ struct RunModelOptions {
   std::string inputs;   // an .npz
   std::string outputs;  // an .npz
   Mode mode = Mode::kInteger;
-  std::string target{kDefaultTarget};
+  TargetChoice target;
   int threads = 0;
   int repeat = 1;
 };

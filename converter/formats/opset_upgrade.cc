@@ -128,8 +128,13 @@ void OpsetUpgrader::MoveAttributesToInputs(Node& node) {
 absl::Status OpsetUpgrader::UpgradeResize(Node& node) {
   if (opset_ >= 11 && node.Is("Resize")) {
     if (node.Text("coordinate_transformation_mode") == "tf_half_pixel_for_nn") {
-      return Unsupported(
-          "no opset after 12 has the mode tf_half_pixel_for_nn; export it with another");
+      if (node.Text("mode") != "nearest" || node.Text("nearest_mode") != "floor") {
+        return Unsupported(
+            "no opset after 12 has the mode tf_half_pixel_for_nn; export it with another");
+      }
+      // Its coordinates are half_pixel's plus a half, so rounding them down is rounding those.
+      node.attributes["coordinate_transformation_mode"] = "half_pixel";
+      node.attributes["nearest_mode"] = "round_prefer_ceil";
     }
     // Before opset 13, an unused roi or scales had to be given as an empty tensor.
     for (size_t i = 1; i < node.operands.size(); ++i) {

@@ -51,6 +51,8 @@ struct Quantized {
   // Whether the input model already rounded to this grid.
   bool given() const { return origin == Origin::kFile || origin == Origin::kLifted; }
 
+  // The origin of a grid that is made from this one. A measured range never becomes a sound one.
+  Origin Passed(Origin usual) const { return origin == Origin::kCalibrated ? origin : usual; }
   // AIMET exports a 32-bit grid for a bias that it simulated in float.
   bool rounds_in_simulation() const { return origin != Origin::kFile || encoding.type().bits < 32; }
 };

@@ -50,8 +50,11 @@ absl::StatusOr<Edit> Stage(const Rule& rule, Match match, NodeId root, const Rew
   for (const NodeText& text : rule.replacement) {
     ABSL_ASSIGN_OR_RETURN(Node node, Instantiate(text, stem, match, edit));
     if (&text != &rule.replacement.back()) {
-      match.values[text.outputs[0]] =
-          edit.Add(std::move(node), absl::StrCat(stem, "_", text.outputs[0]), QuantState::None());
+      const std::string& name = text.outputs[0];
+      const bool wide = absl::c_linear_search(rule.wide, name) &&
+                        rewriter.graph().value(last.output()).encoding() != nullptr;
+      match.values[name] =
+          edit.Add(std::move(node), absl::StrCat(stem, "_", name), {Unspecified{wide ? 16 : 0}});
       continue;
     }
     node.name = last.name;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <string>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -114,8 +115,8 @@ absl::StatusOr<Rule> ParseRule(std::string_view text, const std::string& file,
                                const Vocabulary& vocabulary) {
   ABSL_ASSIGN_OR_RETURN(const Yaml yaml, Yaml::Parse(text, file));
   ABSL_RETURN_IF_ERROR(yaml.ExpectVersion(kRuleVersion));
-  ABSL_RETURN_IF_ERROR(yaml.ExpectKeys(
-      {"version", "rule", "why", "match", "where", "let", "replace", "class", "inner_encodings"}));
+  ABSL_RETURN_IF_ERROR(yaml.ExpectKeys({"version", "rule", "why", "match", "where", "let",
+                                        "replace", "wide", "class", "inner_encodings"}));
   Rule rule;
   ABSL_ASSIGN_OR_RETURN(rule.name, yaml.Text("rule"));
   ABSL_ASSIGN_OR_RETURN(rule.why, yaml.Text("why"));
@@ -126,6 +127,14 @@ absl::StatusOr<Rule> ParseRule(std::string_view text, const std::string& file,
   ABSL_ASSIGN_OR_RETURN(const std::vector<NodeText> matched, ReadNodes(yaml, "match"));
   for (const NodeText& node : matched) rule.spellings[node.outputs[0]].push_back(node);
   ABSL_ASSIGN_OR_RETURN(rule.replacement, ReadNodes(yaml, "replace"));
+
+  ABSL_ASSIGN_OR_RETURN(rule.wide, yaml.Texts("wide"));
+  for (const std::string& name : rule.wide) {
+    const auto computes = [&](const NodeText& node) { return node.outputs[0] == name; };
+    if (name == rule.root() || std::ranges::none_of(rule.replacement, computes))
+      return yaml.Find("wide")->Error(
+          absl::StrCat(Quoted(name), " is not an inner value of 'replace'"));
+  }
 
   const Names captures = CapturesOf(rule);
   ABSL_ASSIGN_OR_RETURN(const auto constraints, yaml.List("where"));

@@ -28,6 +28,7 @@ struct Rule {
   std::string why;
   EditClass edit_class = EditClass::kUnround;
   bool drops_inner_encodings = false;
+  std::vector<std::string> wide;  // new values that get 16 bits, whatever the width around them
   // The ways in which each name may be computed. A name with none captures any value.
   std::map<std::string, std::vector<NodeText>> spellings;
   std::vector<Call<Constraint>> constraints;

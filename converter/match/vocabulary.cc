@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <optional>
 
 namespace qconv {
 namespace {
@@ -25,6 +26,37 @@ bool IsScalar(const Arguments& arguments) {
   if (!scalar || arguments.items.size() == 1) return scalar.has_value();
   const std::optional<double> wanted = arguments.number(1);
   return wanted && std::abs(*scalar - *wanted) <= kConstantTolerance * std::abs(*wanted);
+}
+
+// is_at_most(value, number)
+bool IsAtMost(const Arguments& arguments) {
+  const std::optional<double> scalar = ScalarOf(arguments);
+  return scalar && *scalar >= 0 && scalar <= arguments.number(1);
+}
+
+// is_constant(value)
+bool IsConstant(const Arguments& arguments) {
+  return arguments.value(0) != nullptr && arguments.value(0)->constant;
+}
+
+// has_grid(value)
+bool HasGrid(const Arguments& arguments) {
+  return arguments.value(0) != nullptr && arguments.value(0)->encoding() != nullptr;
+}
+
+// adds_no_grid(value, source)
+bool AddsNoGrid(const Arguments& arguments) {
+  const Value* value = arguments.value(0);
+  const Value* source = arguments.value(1);
+  if (value == nullptr || source == nullptr) return false;
+  return value->encoding() == nullptr ||
+         (source->encoding() != nullptr && value->encoding()->SameGrid(*source->encoding()));
+}
+
+// scalar(number)
+std::optional<Attribute> Scalar(const Arguments& arguments) {
+  const std::optional<double> number = arguments.number(0);
+  return number ? std::optional<Attribute>(Constant(Tensor::FloatScalar(*number))) : std::nullopt;
 }
 
 // is_last_axis(axes, x)
@@ -64,8 +96,16 @@ const Value* Arguments::value(size_t index) const {
 }
 
 std::optional<double> Arguments::number(size_t index) const {
-  const double* number = index < items.size() ? std::get_if<double>(&items[index]) : nullptr;
-  return number ? std::optional<double>(*number) : std::nullopt;
+  if (index >= items.size()) return std::nullopt;
+  if (const auto* written = std::get_if<double>(&items[index])) return *written;
+  const auto* attribute = std::get_if<Attribute>(&items[index]);
+  if (const auto* whole = std::get_if<int64_t>(attribute)) return static_cast<double>(*whole);
+  if (const auto* real = std::get_if<float>(attribute)) return *real;
+  return std::nullopt;
+}
+
+std::optional<Shape> Arguments::shape(size_t index) const {
+  return value(index) ? value(index)->type.shape : std::nullopt;
 }
 
 std::optional<Tensor> Arguments::constant(size_t index) const {
@@ -73,12 +113,21 @@ std::optional<Tensor> Arguments::constant(size_t index) const {
 }
 
 Vocabulary BuiltinVocabulary() {
-  return {
+  Vocabulary vocabulary{
       .constraints = {{"is_scalar", IsScalar},
+                      {"is_at_most", IsAtMost},
+                      {"is_constant", IsConstant},
+                      {"has_grid", HasGrid},
+                      {"adds_no_grid", AddsNoGrid},
                       {"is_last_axis", IsLastAxis},
                       {"spans_last_axis", SpansLastAxis}},
-      .builders = {{"scalar_to_attribute", ScalarToAttribute}, {"fill_last_axis", FillLastAxis}},
+      .builders = {{"scalar", Scalar},
+                   {"scalar_to_attribute", ScalarToAttribute},
+                   {"fill_last_axis", FillLastAxis}},
   };
+  AddReductionWords(vocabulary);
+  AddShapeWords(vocabulary);
+  return vocabulary;
 }
 
 }  // namespace qconv

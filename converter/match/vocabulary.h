@@ -25,7 +25,9 @@ struct Arguments {
 
   // Null, or absent, if that argument is missing or of another kind.
   const Value* value(size_t index) const;
-  std::optional<double> number(size_t index) const;
+  std::optional<double> number(size_t index) const;  // written in the rule, or a captured attribute
+  // The shape of a value, which may hold dynamic sizes.
+  std::optional<Shape> shape(size_t index) const;
   // The numbers of a small constant, as the simulation sees them.
   std::optional<Tensor> constant(size_t index) const;
 };
@@ -42,6 +44,9 @@ struct Vocabulary {
 };
 
 Vocabulary BuiltinVocabulary();
+// The parts of it, one a file.
+void AddReductionWords(Vocabulary& vocabulary);
+void AddShapeWords(Vocabulary& vocabulary);
 
 // Constants in a model are float32, and often written to fewer digits. A wider tolerance would
 // show as an error of whole steps at 16 bits.

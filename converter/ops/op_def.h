@@ -78,6 +78,9 @@ using PrepareFn = std::function<absl::StatusOr<IntegerKernel>(const KernelReques
 // The range of the first output, given that of each input.
 using RangeFn = std::function<Interval(const Node&, std::span<const Interval> inputs)>;
 
+// The same for an op whose range depends on its tensors' sizes too.
+using SizedRangeFn =
+    std::function<Interval(const Graph&, const Node&, std::span<const Interval> inputs)>;
 // A range to which one input may be clamped, with no effect once the output is clamped to `output`.
 using PreimageFn = std::function<Interval(const Node&, int input, std::span<const Interval> inputs,
                                           Interval output)>;
@@ -90,12 +93,14 @@ struct OpDef {
   Flow flow = Flow::kComputes;
   std::function<Flow(const Node&)> flow_of_node;  // where the flow depends on attributes
   bool commutative = false;
-  bool unary = false;                   // one function of one number, applied to each element
-  bool reshapes = false;                // the same elements in the same order
+  bool unary = false;       // one function of one number, applied to each element
+  bool broadcasts = false;  // each element follows from those at its place in the inputs
+  bool reshapes = false;    // the same elements in the same order
   bool extra_outputs_optional = false;  // those after the first may be left out
   // The axis of the weight along which the output channels lie.
   std::function<int(const Node&, int weight_rank)> channel_axis;
   RangeFn range;
+  SizedRangeFn sized_range;
   PreimageFn preimage;
   PrepareFn prepare;  // if absent, an integer kernel follows from `flow` or `unary`
 

@@ -55,7 +55,7 @@ class Edit {
 
   // New numbers void the old grid, so the state is required.
   void SetConstant(ValueId id, Constant constant, QuantState state);
-  // Overwriting a grid that the input gave is refused unless the edit cites a fact.
+  // Overwriting a grid that the input gave is refused unless the edit cites a fact, or is a repair.
   void SetState(ValueId id, QuantState state) { states_[id] = std::move(state); }
   // Another grid for the same entry. A constant keeps the numbers that the input's simulation saw.
   void Regrid(ValueId id, Encoding grid, Origin origin, std::string detail);
@@ -68,6 +68,13 @@ class Edit {
   void Cite(const Fact& fact) { record_.fact = fact.id; }
   void NameRule(std::string rule) { record_.rule = std::move(rule); }
   void AllowError(double steps) { record_.bound_steps = steps; }
+  // The activations whose grids this edit drops are still clamped to their ranges, by other means.
+  void KeepClamps() { record_.keeps_clamps = true; }
+  // It is printed, and verification holds the samples to it.
+  void Assume(Assumption assumption) { record_.assumptions.push_back(assumption); }
+  void NoteOriginal(ValueId id, Constant numbers) {
+    record_.originals.emplace(id, std::move(numbers));
+  }
 
  private:
   friend class Rewriter;

@@ -4,12 +4,15 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "converter/base/diagnostic.h"
+#include "converter/ir/constant.h"
 #include "converter/ir/ids.h"
 #include "converter/ir/quant_state.h"
 
@@ -43,6 +46,18 @@ struct DroppedEntry {
   bool unrounds;  // its rounding went with it, and was not worked into a constant
 };
 
+// What an edit takes for granted: that a tensor holds nothing but zeros and numbers of `others`.
+struct Assumption {
+  ValueId value;
+  Interval others = Interval::Point(1);
+
+  std::string ToString() const {
+    return others.lo == others.hi
+               ? absl::StrCat("only 0 and ", others.lo)
+               : absl::StrCat("only 0 and numbers from ", others.lo, " to ", others.hi);
+  }
+};
+
 struct EditRecord {
   std::string pass;
   std::string rule;
@@ -58,6 +73,10 @@ struct EditRecord {
   std::vector<std::string> added_text;
   std::vector<ValueChange> changes;
   std::vector<DroppedEntry> drops;
+  bool keeps_clamps = false;  // of the grids that it drops
+  std::vector<Assumption> assumptions;
+  // Constants that verification must know: one that the input lacks, or one before it was narrowed.
+  std::map<ValueId, Constant> originals;
 };
 
 // A rewrite that was considered and not made.
@@ -66,6 +85,8 @@ struct Decline {
   std::string node;
   std::string code;
   std::string reason;
+
+  auto operator<=>(const Decline&) const = default;
 };
 
 struct Journal {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
@@ -23,10 +24,12 @@ bool HasError(const Diagnostics& diagnostics) {
 }  // namespace
 
 absl::Status PassManager::Run(Graph& graph, const OpRegistry& ops, const Profile& profile,
-                              Journal& journal) const {
+                              Journal& journal, PassOptions options) const {
   std::map<Stage, std::vector<const Pass*>> by_stage;
-  for (const Pass& pass : passes_) by_stage[pass.stage].push_back(&pass);
-  Rewriter rewriter(graph, ops, profile, journal);
+  for (const Pass& pass : passes_) {
+    if (!pass.integer_only || !profile.runs_float()) by_stage[pass.stage].push_back(&pass);
+  }
+  Rewriter rewriter(graph, ops, profile, journal, std::move(options));
   std::vector<const Pass*> loop;
   for (const auto& [stage, passes] : by_stage) {
     loop.insert(loop.end(), passes.begin(), passes.end());
@@ -34,6 +37,10 @@ absl::Status PassManager::Run(Graph& graph, const OpRegistry& ops, const Profile
     ABSL_RETURN_IF_ERROR(RunUntilQuiet(std::exchange(loop, {}), rewriter));
     if (HasError(journal.diagnostics)) break;
   }
+  // A pass that runs in several stages declines in each.
+  std::set<Decline> seen;
+  std::erase_if(journal.declines,
+                [&](const Decline& decline) { return !seen.insert(decline).second; });
   return absl::OkStatus();
 }
 

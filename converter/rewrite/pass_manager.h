@@ -24,6 +24,7 @@ enum class Stage : uint8_t {
   kLegalise,  // takes turns with kPropagate
   kBiases,
   kAbsorbClamps,
+  kFinish,
   kCheck,
 };
 
@@ -31,6 +32,8 @@ struct Pass {
   std::string name;
   Stage stage;
   std::function<absl::Status(Rewriter&)> run;
+  // It pays only on a target where an op without grids is a fault, and is skipped for the others.
+  bool integer_only = false;
 };
 
 // Runs the passes of each stage in the order in which they were added, again and again until they
@@ -41,8 +44,8 @@ class PassManager {
   const std::vector<Pass>& passes() const { return passes_; }
 
   // Stops early, with no error of its own, after a stage that reports an error in the model.
-  absl::Status Run(Graph& graph, const OpRegistry& ops, const Profile& profile,
-                   Journal& journal) const;
+  absl::Status Run(Graph& graph, const OpRegistry& ops, const Profile& profile, Journal& journal,
+                   PassOptions options = {}) const;
 
  private:
   static absl::Status RunUntilQuiet(const std::vector<const Pass*>& passes, Rewriter& rewriter);

@@ -25,6 +25,11 @@ absl::Status Rewriter::Commit(Edit edit) {
   Transaction transaction(std::move(edit));
   ABSL_RETURN_IF_ERROR(Within(place, transaction.Validate()));
   journal_.edits.push_back(std::move(transaction).Apply(graph_));
+  for (const Assumption& assumption : journal_.edits.back().assumptions) {
+    Report({Code::kAssumption, graph_.value(assumption.value).name,
+            absl::StrCat("the output is right only if this tensor holds ", assumption.ToString()),
+            "give real samples with --inputs, and qconv checks that they do"});
+  }
   return absl::OkStatus();
 }
 

@@ -1,8 +1,11 @@
 #ifndef QCONV_REWRITE_REWRITER_H_
 #define QCONV_REWRITE_REWRITER_H_
 
+#include <cstdint>
 #include <set>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "converter/base/diagnostic.h"
 #include "converter/ops/registry.h"
@@ -12,15 +15,31 @@
 
 namespace qconv {
 
+enum class OutputFormat : uint8_t { kQdq, kOverrides };
+
+// What the user asked of the passes.
+struct PassOptions {
+  bool repair_masks = false;
+  std::vector<Tensors> calibration;  // samples, each in the order of the graph's inputs
+  OutputFormat format = OutputFormat::kQdq;
+  int threads = 1;
+};
+
 // A pass's whole world: a graph that it can read, and the one way to change it.
 class Rewriter {
  public:
-  Rewriter(Graph& graph, const OpRegistry& ops, const Profile& profile, Journal& journal)
-      : graph_(graph), ops_(ops), profile_(profile), journal_(journal) {}
+  Rewriter(Graph& graph, const OpRegistry& ops, const Profile& profile, Journal& journal,
+           PassOptions options = {})
+      : graph_(graph),
+        ops_(ops),
+        profile_(profile),
+        journal_(journal),
+        options_(std::move(options)) {}
 
   const Graph& graph() const { return graph_; }
   const OpRegistry& ops() const { return ops_; }
   const Profile& profile() const { return profile_; }
+  const PassOptions& options() const { return options_; }
 
   // `reason` says what is done and why, in the same words for all edits of a kind.
   Edit Begin(EditClass edit_class, std::string reason) const;
@@ -42,6 +61,7 @@ class Rewriter {
   const OpRegistry& ops_;
   const Profile& profile_;
   Journal& journal_;
+  PassOptions options_;
   std::string pass_;
   std::set<Diagnostic> reported_;
 };

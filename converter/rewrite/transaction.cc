@@ -113,7 +113,9 @@ absl::Status Transaction::CheckEntry(ValueId id, bool erased) {
   const bool overwrites =
       before.quantized() != nullptr && before.quantized()->given() &&
       (after.encoding() == nullptr || !after.encoding()->SameGrid(*before.encoding()));
-  if (overwrites && edit_.record_.fact.empty() && !edit_.constants_.contains(id)) {
+  const bool entitled =
+      !edit_.record_.fact.empty() || edit_.record_.edit_class == EditClass::kRepair;
+  if (overwrites && !entitled && !edit_.constants_.contains(id)) {
     return Bug("its given grid would be overwritten, and no fact of the target is cited");
   }
   return absl::OkStatus();

@@ -1,8 +1,11 @@
 #include "converter/target/hazards.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 namespace qconv {
@@ -13,11 +16,6 @@ int OutputBits(const Graph& graph, const Node& node) {
   return grid ? grid->type().bits : 0;
 }
 
-bool GroupedAsymmetricWeight(const Graph& graph, const Node& node) {
-  const Encoding* weight = node.Int("group") > 1 ? graph.value(node.input(1)).encoding() : nullptr;
-  return weight != nullptr && !weight->symmetric() && weight->type().bits < OutputBits(graph, node);
-}
-
 bool GroupedUnevenPads(const Graph& graph, const Node& node) {
   const std::vector<int64_t> pads = node.Ints("pads");
   const Shape weight =
@@ -26,28 +24,53 @@ bool GroupedUnevenPads(const Graph& graph, const Node& node) {
          pads[1] == 0 && pads[3] > 0;
 }
 
-bool ChannelShiftBeforeSilu(const Graph& graph, const Node& node) {
-  const Value& output = graph.value(node.output());
-  const auto is_per_channel = [&](ValueId id) {
-    const std::optional<Constant>& constant =
-        id == ValueId::kNone ? std::nullopt : graph.value(id).constant;
-    return constant && constant->shape().size() >= 3 && constant->size() > 1 &&
-           constant->size() == constant->shape().rbegin()[2];
-  };
-  const auto is_read_by = [&](std::string_view op) {
-    return std::ranges::any_of(output.uses, [&](Use use) { return graph.node(use.node).Is(op); });
-  };
-  return OutputBits(graph, node) == 16 && std::ranges::any_of(node.inputs(), is_per_channel) &&
-         is_read_by("Sigmoid") && is_read_by("Mul");
+// A 16-bit Clip whose grid reaches beyond one of its bounds.
+bool ClipInsideGrid(const Graph& graph, const Node& node) {
+  if (OutputBits(graph, node) != 16) return false;
+  const Encoding& grid = *graph.value(node.output()).encoding();
+  const Interval inside = grid.range().Widened(-grid.scale());
+  return std::ranges::any_of(std::array{1, 2}, [&](int input) {
+    const std::optional<Tensor> bound = graph.SmallConstant(node.input(input));
+    return bound && bound->size() == 1 && inside.Contains(bound->ToDoubles()[0]);
+  });
 }
+
+bool AnyQuantized(const Graph& graph, const Node& node) { return OutputBits(graph, node) > 0; }
 
 }  // namespace
 
+bool GroupedAsymmetricWeight(const Graph& graph, const Node& node) {
+  const Encoding* weight = node.Int("group") > 1 ? graph.value(node.input(1)).encoding() : nullptr;
+  return weight != nullptr && !weight->symmetric() && weight->type().bits < OutputBits(graph, node);
+}
+
+bool ShiftBeforeSilu(const Graph& graph, const Node& node) {
+  const Value& output = graph.value(node.output());
+  const auto is_read_by = [&](std::string_view op) {
+    return std::ranges::any_of(output.uses, [&](Use use) { return graph.node(use.node).Is(op); });
+  };
+  return OutputBits(graph, node) == 16 && output.type.rank() > 3 && is_read_by("Sigmoid") &&
+         is_read_by("Mul");
+}
+
+bool LoneChannelSlopes(const Graph& graph, const Node& node) {
+  if (OutputBits(graph, node) != 16 || !node.has_input(1)) return false;
+  const Shape slopes = graph.value(node.input(1)).type.shape.value_or(Shape());
+  const Node* producer = graph.ProducerOf(node.input(0));
+  return !slopes.empty() && ElementCount(slopes) != slopes.back() &&
+         (producer == nullptr || !producer->Is("Conv"));
+}
+
 Hazard FindHazard(std::string_view name) {
-  if (name == "grouped-asymmetric-weight") return GroupedAsymmetricWeight;
-  if (name == "grouped-uneven-pads") return GroupedUnevenPads;
-  if (name == "channel-shift-before-silu") return ChannelShiftBeforeSilu;
-  return nullptr;
+  static const std::map<std::string_view, Hazard> hazards = {
+      {"always", AnyQuantized},
+      {"channel-shift-before-silu", ShiftBeforeSilu},
+      {"clip-inside-grid", ClipInsideGrid},
+      {"grouped-asymmetric-weight", GroupedAsymmetricWeight},
+      {"grouped-uneven-pads", GroupedUnevenPads},
+      {"lone-channel-slopes", LoneChannelSlopes},
+  };
+  return hazards.contains(name) ? hazards.at(name) : nullptr;
 }
 
 }  // namespace qconv

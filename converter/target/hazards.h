@@ -7,14 +7,21 @@
 
 namespace qconv {
 
-// Shapes of graph that some target computes wrongly, and that no rewrite avoids yet. They are
-// named here so that a profile can say which of them apply to it.
+// Shapes of graph that some target computes wrongly. They are named here so that a profile can say
+// which of them apply to it, and a pass that knows a remedy can ask the profile.
 
-// Whether the node, all of whose tensors have grids, has that shape.
+// Whether the node has that shape.
 using Hazard = bool (*)(const Graph&, const Node&);
 
 // Null if there is none of this name.
 Hazard FindHazard(std::string_view name);
+
+// A grouped Conv whose weight is asymmetric, and narrower than its activations.
+bool GroupedAsymmetricWeight(const Graph& graph, const Node& node);
+// A 16-bit Add of images that feeds x * Sigmoid(x).
+bool ShiftBeforeSilu(const Graph& graph, const Node& node);
+// A 16-bit PRelu that follows no Conv, with slopes along another axis than the last.
+bool LoneChannelSlopes(const Graph& graph, const Node& node);
 
 }  // namespace qconv
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -55,7 +57,11 @@ class NodeCheck {
 
   // Each check may rely on those before it.
   Placement Run() const {
-    if (IsQdq(node_) && GridOfQdq(graph_, node_).ok()) return {};
+    if (const absl::StatusOr<Encoding> grid =
+            IsQdq(node_) ? GridOfQdq(graph_, node_) : Unsupported();
+        grid.ok())
+      return OwnQdq(*grid);
+    if (profile_.runs_float()) return AmongFloatOps();
     for (const auto check :
          {&NodeCheck::Op, &NodeCheck::Grids, &NodeCheck::Limits, &NodeCheck::Types,
           &NodeCheck::Weight, &NodeCheck::Bias, &NodeCheck::OutputGrid, &NodeCheck::Hazards}) {
@@ -71,7 +77,40 @@ class NodeCheck {
     return {execution, absl::StrCat(fact.says, " (", fact.id, ")")};
   }
 
+  // A Q or DQ that is left has codes that the model's caller, or another op, sees.
+  Placement OwnQdq(const Encoding& grid) const {
+    const Fact* only = profile_.Find(&Fact::only_int8);
+    if (only != nullptr && grid.type() != CodeType{8, true}) return Against(*only);
+    const Fact* centred = profile_.Find(&Fact::zero_centred);
+    return centred != nullptr && !grid.symmetric() ? Against(*centred) : Placement{};
+  }
+
+  // Such a target needs grids only on the inputs of the few ops that it has integer kernels for.
+  Placement AmongFloatOps() const {
+    const Fact* kernels = node_.domain.empty() ? profile_.Find(&Fact::integer, node_.op) : nullptr;
+    if (kernels == nullptr)
+      return {Execution::kFloatAsUsual, absl::StrCat(profile_.name, " has no integer ", node_.op)};
+    for (const Role role : {Role::kData, Role::kWeight}) {
+      for (const Use use : ops_.FloatOperands(graph_, id_, role)) {
+        if (Operand(use.operand).encoding() != nullptr) continue;
+        return {
+            kernels->ops.empty() ? Execution::kFloatAsUsual : Execution::kNotInteger,
+            absl::StrCat(Quoted(Operand(use.operand).name), " has no grid that the target takes")};
+      }
+    }
+    return {};
+  }
+
   Finding Op() const {
+    if (const Fact* fact = profile_.Find(&Fact::not_integer, node_.op);
+        fact && node_.domain.empty())
+      return Against(*fact);
+    if (const Fact* fact =
+            node_.Is("Cast") ? profile_.Find(&Fact::casts_from, node_.op) : nullptr) {
+      const bool is_listed = absl::c_linear_search(*fact->casts_from, Operand(0).type.dtype);
+      if (activations_.empty() || is_listed) return {};
+      return Against(*fact);
+    }
     if (node_.Is(kRequantize) ||
         (node_.domain.empty() && profile_.Find(&Fact::integer, node_.op))) {
       return {};
@@ -123,12 +162,12 @@ class NodeCheck {
     if (inputs != nullptr && static_cast<double>(node_.inputs().size()) > *inputs->max_inputs) {
       return Against(*inputs);
     }
+    const Fact* last = profile_.Find(&Fact::last_axis_only, node_.op);
+    if (last != nullptr && node_.Int("axis") != -1 &&
+        node_.Int("axis") != Operand(0).type.rank() - 1)
+      return Against(*last);
     const Fact* forms = profile_.Find(&Fact::forms, node_.op);
-    const auto matches = [&](const auto& form) {
-      return std::ranges::all_of(
-          form, [&](const auto& pair) { return Holds(node_, pair.first, pair.second); });
-    };
-    if (forms == nullptr || std::ranges::any_of(forms->forms->accepted, matches)) return {};
+    if (forms == nullptr || HasForm(*forms->forms, node_)) return {};
     return Against(*forms, forms->forms->others_run_wrongly ? Execution::kMiscomputed
                                                             : Execution::kNotInteger);
   }
@@ -164,6 +203,9 @@ class NodeCheck {
     if (grid.type().bits > activations_[0]->encoding()->type().bits) {
       return Placement{Execution::kNotInteger, "its second input is wider than its first"};
     }
+    const Fact* grouped = profile_.Find(&Fact::grouped_per_tensor, node_.op);
+    if (grouped != nullptr && node_.Int("group") > 1 && !grid.per_tensor())
+      return Against(*grouped);
     if (!Operand(1).constant) {
       return TakesComputedWeight(*fact->weights, grid) ? Finding()
                                                        : Against(*fact, Execution::kMiscomputed);
@@ -201,6 +243,8 @@ class NodeCheck {
     const Encoding& output = *activations_.back()->encoding();
     const Fact* same = profile_.Find(&Fact::same_grid, node_.op);
     if (same && !output.SameGrid(*activations_.front()->encoding())) return Against(*same);
+    if (const Fact* narrow = NarrowOutputFact(profile_, graph_, node_))
+      return Against(*narrow, Execution::kMiscomputed);
     const Fact* fixed = profile_.Find(&Fact::output_grid, node_.op);
     if (fixed != nullptr && fixed->output_grid->type() == output.type() &&
         !output.SameGrid(*fixed->output_grid)) {
@@ -211,7 +255,7 @@ class NodeCheck {
 
   Finding Hazards() const {
     for (const Fact& fact : profile_.facts) {
-      if (fact.hazard && fact.AppliesTo(node_.op) && fact.hazard(graph_, node_)) {
+      if (fact.Endangers(graph_, node_)) {
         return Against(fact, Execution::kMiscomputed);
       }
     }
@@ -232,10 +276,30 @@ Placement Place(const Profile& profile, const OpRegistry& ops, const Graph& grap
   return NodeCheck(profile, ops, graph, id).Run();
 }
 
+bool HasForm(const Forms& forms, const Node& node) {
+  return std::ranges::any_of(forms.accepted, [&](const auto& form) {
+    return std::ranges::all_of(
+        form, [&](const auto& pair) { return Holds(node, pair.first, pair.second); });
+  });
+}
+
+const Fact* NarrowOutputFact(const Profile& profile, const Graph& graph, const Node& node) {
+  const Fact* fact = node.domain.empty() ? profile.Find(&Fact::narrowest_output, node.op) : nullptr;
+  const Encoding* grid = fact ? graph.value(node.output()).encoding() : nullptr;
+  const bool narrow = grid != nullptr && grid->type() == fact->narrowest_output->type &&
+                      grid->range().hi - grid->range().lo < fact->narrowest_output->span;
+  return narrow ? fact : nullptr;
+}
+
 bool TakesWeight(const WeightTypes& types, const Encoding& grid, std::optional<int> channel_axis) {
   if (grid.per_tensor()) return IsListed(types.per_tensor, grid);
   return channel_axis && grid.granularity() == Granularity::PerAxis(*channel_axis) &&
          IsListed(types.per_channel, grid);
+}
+
+int64_t HighestCode(const Profile& profile, std::string_view op, CodeType type) {
+  const Fact* fact = profile.Find(&Fact::highest_code, op);
+  return fact ? std::min(type.max(), static_cast<int64_t>(*fact->highest_code)) : type.max();
 }
 
 bool TakesComputedWeight(const WeightTypes& types, const Encoding& grid) {

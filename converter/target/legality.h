@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "converter/ops/registry.h"
 #include "converter/target/profile.h"
@@ -13,6 +14,7 @@ namespace qconv {
 // How a target will run a node.
 enum class Execution : uint8_t {
   kInteger,
+  kFloatAsUsual,        // in float, as the target runs every op of its kind
   kFloatForLackOfGrid,  // a tensor of the node has no encoding
   kNotInteger,          // in float, on the CPU, or not at all
   kMiscomputed,         // accepted, in integers, and wrong
@@ -25,9 +27,17 @@ struct Placement {
 
 Placement Place(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id);
 
+// Whether the node's attributes are among those that the target computes correctly.
+bool HasForm(const Forms& forms, const Node& node);
+
+// The fact that the node's output is too narrow for, if there is one.
+const Fact* NarrowOutputFact(const Profile& profile, const Graph& graph, const Node& node);
+
 // Whether the target takes a constant weight on this grid. `channel_axis` is the consumer's.
 bool TakesWeight(const WeightTypes& types, const Encoding& grid, std::optional<int> channel_axis);
 
+// The highest signed code that an op's second operand may have in this type.
+int64_t HighestCode(const Profile& profile, std::string_view op, CodeType type);
 // Whether it takes a computed second operand on this grid.
 bool TakesComputedWeight(const WeightTypes& types, const Encoding& grid);
 

@@ -32,6 +32,11 @@ struct History {
 
 Regions::Regions(const Graph& input, const Graph& final, const Journal& journal)
     : input_(input), final_(final) {
+  for (const EditRecord& edit : journal.edits) {
+    for (const ValueChange& change : edit.changes) {
+      if (edit.edit_class == EditClass::kRepair) repaired_.insert(change.value);
+    }
+  }
   History history(final, journal);
   classes_ = std::move(history.of_value);
   for (const NodeId id : final.Nodes()) {
@@ -51,7 +56,9 @@ Regions::Regions(const Graph& input, const Graph& final, const Journal& journal)
 }
 
 bool Regions::IsAnchor(ValueId id) const {
-  if (!input_.contains(id) || !final_.contains(id) || final_.value(id).constant) return false;
+  if (!input_.contains(id) || !final_.contains(id) || final_.value(id).constant ||
+      repaired_.contains(id))
+    return false;
   // A grid that only the final graph has may clamp early what the input clamps later.
   return (input_.value(id).encoding() != nullptr) == (final_.value(id).encoding() != nullptr) &&
          !std::holds_alternative<Interior>(final_.value(id).quant.form);

@@ -1,6 +1,7 @@
 #ifndef QCONV_VERIFY_REGIONS_H_
 #define QCONV_VERIFY_REGIONS_H_
 
+#include <set>
 #include <vector>
 
 #include "converter/ir/graph.h"
@@ -25,6 +26,7 @@ class Regions {
   const Graph& input_;
   const Graph& final_;
   std::vector<EditClass> classes_;
+  std::set<ValueId> repaired_;
 };
 
 }  // namespace qconv

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <functional>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converter/base/text.h"
 #include "converter/quant/rounding.h"
+#include "converter/verify/reference.h"
 
 namespace qconv {
 namespace {
@@ -25,13 +27,6 @@ bool IsOwnConstantGrid(const Value& value) {
          quantized->origin != Origin::kCopied;
 }
 
-Treatment OnlyGivenGridsRound(const Value& value, ValueId /*id*/) {
-  if (value.quant.quantized()->given()) return Treatment::kRound;
-  // A grid that the target fixes may end a step short of what its op computes.
-  const bool is_forced = value.quant.quantized()->origin == Origin::kTarget;
-  return is_forced || IsOwnConstantGrid(value) ? Treatment::kLeave : Treatment::kClampOnly;
-}
-
 }  // namespace
 
 RewriteCheck::RewriteCheck(const Graph& input, const Graph& final, const Journal& journal,
@@ -40,10 +35,13 @@ RewriteCheck::RewriteCheck(const Graph& input, const Graph& final, const Journal
       final_(final),
       journal_(journal),
       result_(result),
-      regions_(input, final, journal) {
+      regions_(input, final, journal),
+      promised_(WithoutNewFloat16(final, input, journal)) {
   for (const EditRecord& edit : journal.edits) {
     for (const DroppedEntry& drop : edit.drops) {
-      if (drop.unrounds) unrounded_.insert(entries[IndexOf(drop.entry)].value);
+      if (drop.unrounds)
+        unrounded_[entries[IndexOf(drop.entry)].value] =
+            edit.keeps_clamps ? Treatment::kClampOnly : Treatment::kLeave;
     }
   }
 }
@@ -85,11 +83,22 @@ std::optional<Tensor> RewriteCheck::FeedFor(const Value& value, const Outcome& r
   return regions_.ChangedGrid(id) ? ClampTo(*tensor, *final_.value(id).encoding()) : *tensor;
 }
 
+// Only the input's grids round.
+Treatment RewriteCheck::PromisedTreatment(const Value& value, ValueId id) const {
+  const Quantized& quantized = *value.quant.quantized();
+  if (quantized.given()) return Treatment::kRound;
+  if (quantized.origin == Origin::kCalibrated)
+    return regions_.IsAnchor(id) ? Treatment::kRound : Treatment::kLeave;
+  // A grid that the target fixes may end a step short of what its op computes.
+  return quantized.origin == Origin::kTarget || IsOwnConstantGrid(value) ? Treatment::kLeave
+                                                                         : Treatment::kClampOnly;
+}
+
 absl::StatusOr<Outcome> RewriteCheck::RunInputUnrounded(const Trial& trial) const {
   return trial.Run(input_, Mode::kSimulated,
                    {.treatment =
                         [&](const Value&, ValueId id) {
-                          return unrounded_.contains(id) ? Treatment::kLeave : Treatment::kRound;
+                          return unrounded_.contains(id) ? unrounded_.at(id) : Treatment::kRound;
                         },
                     .observe =
                         [&](const Value& value, const Tensor& own) {
@@ -136,7 +145,8 @@ absl::Status RewriteCheck::Run(const Trial& trial, const Outcome& simulated) {
                         input_differs ? RunInputUnrounded(trial) : simulated);
   ABSL_ASSIGN_OR_RETURN(
       const Outcome promised,
-      trial.Run(final_, Mode::kSimulated, {OnlyGivenGridsRound, fed_from(unrounded)}));
+      trial.Run(promised_, Mode::kSimulated,
+                {std::bind_front(&RewriteCheck::PromisedTreatment, this), fed_from(unrounded)}));
 
   MarkUnchecked(input_, simulated);
   MarkUnchecked(final_, actual);

@@ -1,6 +1,7 @@
 #ifndef QCONV_VERIFY_REWRITE_CHECK_H_
 #define QCONV_VERIFY_REWRITE_CHECK_H_
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -40,6 +41,7 @@ class RewriteCheck {
   };
 
   std::optional<Tensor> FeedFor(const Value& value, const Outcome& reference) const;
+  Treatment PromisedTreatment(const Value& value, ValueId id) const;
   absl::StatusOr<Outcome> RunInputUnrounded(const Trial& trial) const;
   void MarkUnchecked(const Graph& graph, const Outcome& outcome);
   void Judge(ValueId id, Pair actual, Pair promised);
@@ -49,7 +51,8 @@ class RewriteCheck {
   const Journal& journal_;
   Verification& result_;
   Regions regions_;
-  std::set<ValueId> unrounded_;
+  Graph promised_;  // the final graph, without the float16 that qconv added
+  std::map<ValueId, Treatment> unrounded_;
   absl::flat_hash_set<std::string> unjudged_;
   ByTensor<NoiseMeter> cost_;
 };

@@ -49,6 +49,12 @@ std::optional<Interval> WholeNumberRange(const Graph& graph, const OpRegistry& o
   return Interval{static_cast<double>(codes.min()), static_cast<double>(codes.max())};
 }
 
+// The standard fixes this generator's output, but not that of its distributions.
+std::mt19937 GeneratorFor(const Value& value) {
+  std::seed_seq seed(value.name.begin(), value.name.end());
+  return std::mt19937(seed);
+}
+
 double Uniform(std::mt19937& random) { return std::ldexp(random() >> 8, -24); }
 
 // Most real numbers are small. Uniform ones would saturate the layers after, and so test little.
@@ -70,9 +76,7 @@ Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id) {
   }
   if (!CheckShape(shape).ok()) return {};
 
-  // The standard fixes this generator's output, but not that of its distributions.
-  std::seed_seq seed(value.name.begin(), value.name.end());
-  std::mt19937 random(seed);
+  std::mt19937 random = GeneratorFor(value);
   std::vector<double> numbers(ElementCount(shape));
   if (const std::optional<Interval> whole = WholeNumberRange(graph, ops, id)) {
     for (double& x : numbers)
@@ -82,6 +86,15 @@ Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id) {
     for (double& x : numbers) x = Bell(range, random);
   }
   return Tensor::FromDoubles(value.type.dtype, shape, numbers);
+}
+
+Tensor SeededSwitches(const Graph& graph, const OpRegistry& ops, ValueId id, double other) {
+  const Tensor like = SeededTensor(graph, ops, id);
+  if (!like.has_value()) return {};
+  std::mt19937 random = GeneratorFor(graph.value(id));
+  std::vector<double> numbers(like.size());
+  for (double& x : numbers) x = Uniform(random) < 0.5 ? 0 : other;
+  return Tensor::FromDoubles(like.dtype(), like.shape(), numbers);
 }
 
 }  // namespace qconv

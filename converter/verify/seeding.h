@@ -11,6 +11,9 @@ namespace qconv {
 // Absent if the type or the rank is unknown.
 Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id);
 
+// The same, for a value that must hold nothing but 0 and `other`.
+Tensor SeededSwitches(const Graph& graph, const OpRegistry& ops, ValueId id, double other);
+
 }  // namespace qconv
 
 #endif  // QCONV_VERIFY_SEEDING_H_

@@ -47,6 +47,8 @@ struct Failure {
   Check check;
   std::string tensor;
   std::string cause;
+  std::string remedy =
+      "this is a fault of qconv; please report it with the model and the encodings";
 };
 
 // An op, by its first output, and something about it.

@@ -1,43 +1,87 @@
 #include "converter/verify/verify.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
+#include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
 #include "converter/formats/onnx_reader.h"
 #include "converter/verify/file_check.h"
 #include "converter/verify/float_check.h"
+#include "converter/verify/reference.h"
 #include "converter/verify/rewrite_check.h"
 #include "converter/verify/seeding.h"
 
 namespace qconv {
 namespace {
 
-absl::StatusOr<Graph> ReadBack(const std::string& path, const OpRegistry& ops) {
-  ABSL_ASSIGN_OR_RETURN(LoadedModel written, ReadOnnx(path));
+absl::StatusOr<Graph> ReadBack(const VerifyRequest& request) {
+  ABSL_ASSIGN_OR_RETURN(LoadedModel written, ReadOnnx(request.written_path));
   std::vector<InputEntry> entries;
-  ABSL_RETURN_IF_ERROR(LiftQdq(ops, written.model.graph, entries));
+  ABSL_RETURN_IF_ERROR(LiftQdq(request.ops, written.model.graph, entries));
+  if (!request.written_encodings_path.empty()) {
+    ABSL_ASSIGN_OR_RETURN(const EncodingsFile file, ReadEncodings(request.written_encodings_path));
+    ABSL_RETURN_IF_ERROR(
+        BindEntries(file.entries, request.ops, written.model.graph, entries, written.diagnostics));
+  }
   return std::move(written.model.graph);
 }
 
+std::map<ValueId, Assumption> AssumptionsOf(const Journal& journal) {
+  std::map<ValueId, Assumption> assumptions;
+  for (const EditRecord& edit : journal.edits) {
+    for (const Assumption& assumption : edit.assumptions)
+      assumptions.emplace(assumption.value, assumption);
+  }
+  return assumptions;
+}
+
 Tensors SeededInputs(const VerifyRequest& request) {
+  const std::map<ValueId, Assumption> assumptions = AssumptionsOf(request.journal);
   Tensors inputs;
   for (const ValueId id : request.final.inputs()) {
     // A given grid says best where the real inputs lie.
-    inputs.push_back(SeededTensor(
-        request.input.value(id).encoding() ? request.input : request.final, request.ops, id));
+    const Graph& graph = request.input.value(id).encoding() ? request.input : request.final;
+    inputs.push_back(assumptions.contains(id)
+                         ? SeededSwitches(graph, request.ops, id, assumptions.at(id).others.lo)
+                         : SeededTensor(graph, request.ops, id));
   }
   return inputs;
+}
+
+// Returns whether the sample keeps them all.
+bool CheckAssumptions(const VerifyRequest& request, const Outcome& simulated,
+                      Verification& result) {
+  constexpr double kRoundingOfOne = 0.01;
+  for (const auto& [id, assumption] : AssumptionsOf(request.journal)) {
+    const Tensor* tensor =
+        request.input.contains(id) ? simulated.Find(request.input.value(id).name) : nullptr;
+    for (const double x : tensor ? tensor->ToDoubles() : std::vector<double>()) {
+      if (x == 0 || assumption.others.Widened(kRoundingOfOne).Contains(x) ||
+          (std::isinf(x) && assumption.others.lo < assumption.others.hi))
+        continue;
+      result.failures.push_back(
+          {Check::kRewrites, request.input.value(id).name,
+           absl::StrCat("a rewrite assumed that it holds ", assumption.ToString(),
+                        ", but it holds ", x),
+           result.seeded ? "seeded samples do not suit this model; give real ones with --inputs"
+                         : "correct the samples, or feed the model a float mask and convert "
+                           "without --repair"});
+      return false;
+    }
+  }
+  return true;
 }
 
 void Conclude(Verification& result) {
   for (const Failure& failure : result.failures) {
     result.diagnostics.push_back(
-        {Code::kVerificationDiffers, failure.tensor, failure.cause,
-         "this is a fault of qconv; please report it with the model and the encodings"});
+        {Code::kVerificationDiffers, failure.tensor, failure.cause, failure.remedy});
   }
   if (result.unchecked.size() > 0) {
     const auto& [tensor, note] = *result.unchecked.begin();
@@ -63,8 +107,10 @@ void Conclude(Verification& result) {
 
 absl::Status RunChecks(const VerifyRequest& request, const Graph& written, Verification& result) {
   FileCheck file(request.final, written, result);
-  RewriteCheck rewrites(request.input, request.final, request.journal, request.entries, result);
-  FloatCheck floats(request.source, request.input, result);
+  const Graph source = Restored(request.source, request.journal);
+  const Graph reference = ReferenceGraph(request.input, request.final, request.journal);
+  RewriteCheck rewrites(reference, request.final, request.journal, request.entries, result);
+  FloatCheck floats(source, reference, result);
   if (!file.CompareStructure()) return absl::OkStatus();
   ABSL_RETURN_IF_ERROR(rewrites.CheckConstants());
 
@@ -76,7 +122,8 @@ absl::Status RunChecks(const VerifyRequest& request, const Graph& written, Verif
     ++result.samples;
     const Trial trial(request.final, request.ops, pool, request.ties, sample);
     ABSL_ASSIGN_OR_RETURN(const Outcome integers, file.Run(trial));
-    ABSL_ASSIGN_OR_RETURN(const Outcome simulated, trial.Run(request.input, Mode::kSimulated));
+    ABSL_ASSIGN_OR_RETURN(const Outcome simulated, trial.Run(reference, Mode::kSimulated));
+    if (!CheckAssumptions(request, simulated, result)) return absl::OkStatus();
     ABSL_RETURN_IF_ERROR(rewrites.Run(trial, simulated));
     ABSL_RETURN_IF_ERROR(floats.Run(trial, simulated));
     for (const ValueId id : request.final.outputs()) {
@@ -101,7 +148,7 @@ absl::Status RunChecks(const VerifyRequest& request, const Graph& written, Verif
 
 absl::StatusOr<Verification> Verify(const VerifyRequest& request) {
   Verification result;
-  const absl::StatusOr<Graph> written = ReadBack(request.written_path, request.ops);
+  const absl::StatusOr<Graph> written = ReadBack(request);
   if (written.ok()) {
     ABSL_RETURN_IF_ERROR(RunChecks(request, *written, result));
   } else {

@@ -22,6 +22,7 @@ struct VerifyRequest {
   Ties ties = Ties::kToEven;
   std::vector<Tensors> samples;  // one is seeded if there are none
   int threads = 1;
+  std::string written_encodings_path;  // if the model is in the overrides form
 };
 
 // Runs the three checks. A wrong model is a verdict, not an error.

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <ranges>
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -44,8 +45,8 @@ struct Demand {
 
 class Solver {
  public:
-  Solver(const Graph& graph, const OpRegistry& ops)
-      : graph_(graph), ops_(ops), ranges_(graph, ops) {}
+  Solver(const Graph& graph, const OpRegistry& ops, Fills wanted)
+      : graph_(graph), ops_(ops), wanted_(wanted), ranges_(graph, ops) {}
 
   absl::StatusOr<std::vector<Fill>> Solve() && {
     std::vector<ValueId> holes;
@@ -136,7 +137,13 @@ class Solver {
                           std::string_view reason) {
       const int wanted = value.quant.unspecified()->bits;
       if (wanted != 0 && wanted != grid.type().bits) return false;
-      Record({id, QuantState::On(grid, Origin::kCopied, absl::StrCat("from ", Quoted(owner.name))),
+      const bool measured =
+          calibrated_.contains(&owner) || (owner.quant.quantized() != nullptr &&
+                                           owner.quant.quantized()->origin == Origin::kCalibrated);
+      if (measured) calibrated_.insert(&value);
+      Record({id,
+              QuantState::On(grid, measured ? Origin::kCalibrated : Origin::kCopied,
+                             absl::StrCat("from ", Quoted(owner.name))),
               exact, reason});
       return true;
     };
@@ -147,6 +154,7 @@ class Solver {
         copy_source(true, "copied a grid forwards, through an op that only selects")) {
       return absl::OkStatus();
     }
+    if (wanted_ == Fills::kOnlyForwardCopies) return absl::OkStatus();
     if (const Value* owner = demand.grid_owner;
         owner && copy(*owner->encoding(), *owner, true,
                       "copied a grid backwards, through an op that only selects")) {
@@ -206,16 +214,19 @@ class Solver {
 
   const Graph& graph_;
   const OpRegistry& ops_;
+  Fills wanted_;
   RangeAnalysis ranges_;
   std::map<ValueId, Demand> demands_;
   std::map<ValueId, Encoding> filled_;
+  std::set<const Value*> calibrated_;  // the filled values whose grids were measured elsewhere
   std::vector<Fill> fills_;
 };
 
 }  // namespace
 
-absl::StatusOr<std::vector<Fill>> SolveGrids(const Graph& graph, const OpRegistry& ops) {
-  return Solver(graph, ops).Solve();
+absl::StatusOr<std::vector<Fill>> SolveGrids(const Graph& graph, const OpRegistry& ops,
+                                             Fills wanted) {
+  return Solver(graph, ops, wanted).Solve();
 }
 
 }  // namespace qconv

@@ -1,6 +1,7 @@
 #ifndef QCONV_PASSES_SUPPORT_GRID_SOLVER_H_
 #define QCONV_PASSES_SUPPORT_GRID_SOLVER_H_
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct Fill {
   std::string_view reason;
 };
 
+enum class Fills : uint8_t { kAll, kOnlyForwardCopies };
+
 // Finds the grids that follow from those which a graph has, and changes none of those.
 //
 // The constraints are that an op which selects may share one grid with its inputs, and that no
@@ -26,7 +29,8 @@ struct Fill {
 //   2. all its readers select, towards one grid: that grid;
 //   3. its producer blends one input: that input's grid;
 //   4. what its producer can compute, cut to what its readers need, is bounded: a grid over that.
-absl::StatusOr<std::vector<Fill>> SolveGrids(const Graph& graph, const OpRegistry& ops);
+absl::StatusOr<std::vector<Fill>> SolveGrids(const Graph& graph, const OpRegistry& ops,
+                                             Fills wanted = Fills::kAll);
 
 }  // namespace qconv
 

@@ -1,6 +1,9 @@
 #include "passes/support/surgery.h"
 
 #include <algorithm>
+#include <functional>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -18,6 +21,13 @@ absl::Status ForEachNode(const Graph& graph, const std::function<absl::Status(No
     if (graph.contains(id)) ABSL_RETURN_IF_ERROR(visit(id));
   }
   return absl::OkStatus();
+}
+
+absl::Status ForEachNode(const Graph& graph, std::string_view op,
+                         const std::function<absl::Status(NodeId, const Node&)>& visit) {
+  return ForEachNode(graph, [&](NodeId id) {
+    return graph.node(id).Is(op) ? visit(id, graph.node(id)) : absl::OkStatus();
+  });
 }
 
 absl::StatusOr<bool> Bypass(Rewriter& rewriter, NodeId id, ValueId input,
@@ -70,8 +80,27 @@ Node ClipNode(Edit& edit, ValueId input, Interval range, const std::string& stem
            edit.AddParameter(stem + "_max", Tensor::FloatScalar(range.hi))}};
 }
 
+void SpellOutClamp(Edit& edit, const Graph& graph, ValueId id, std::string_view suffix,
+                   QuantState state) {
+  const Value& value = graph.value(id);
+  const Interval range = value.encoding()->range();
+  if (value.is_input) {
+    edit.Forward(id, edit.Add(ClipNode(edit, id, range, value.name), value.name + "_clipped",
+                              std::move(state)));
+    return;
+  }
+  Node clip = ClipNode(edit, Detach(edit, graph, id, suffix, std::move(state)), range, value.name);
+  clip.outputs = {id};
+  edit.Define(std::move(clip));
+}
+
+void Bake(Edit& edit, ValueId constant, std::string reason) {
+  edit.SetConstant(constant, edit.value(constant).SimulatedConstant(), QuantState::None());
+  edit.DropEncoding(constant, std::move(reason));
+}
+
 QuantState CopiedFrom(const Value& neighbour) {
-  return QuantState::On(*neighbour.encoding(), Origin::kCopied,
+  return QuantState::On(*neighbour.encoding(), neighbour.quant.quantized()->Passed(Origin::kCopied),
                         absl::StrCat("from ", Quoted(neighbour.name)));
 }
 

@@ -22,6 +22,10 @@ bool ShareGrid(const Value& a, const Value& b);
 // Calls `visit` on each node in order, but for those that an earlier call removed.
 absl::Status ForEachNode(const Graph& graph, const std::function<absl::Status(NodeId)>& visit);
 
+// The same for the nodes of one standard op.
+absl::Status ForEachNode(const Graph& graph, std::string_view op,
+                         const std::function<absl::Status(NodeId, const Node&)>& visit);
+
 // Whether one state can stand for the input and the output of an op that only passes numbers on.
 inline bool CanMerge(const Value& input, const Value& output) {
   return IsBare(output) || ShareGrid(input, output) || (IsBare(input) && input.has_one_reader());
@@ -39,6 +43,14 @@ ValueId Detach(Edit& edit, const Graph& graph, ValueId id, std::string_view suff
 
 // A Clip of `input` to `range`, with constants of its own and no outputs yet.
 Node ClipNode(Edit& edit, ValueId input, Interval range, const std::string& stem);
+
+// Clips an activation to the range of its grid, by an op of its own: before it, or after it if it
+// is an input. `state` is that of the tensor that this adds.
+void SpellOutClamp(Edit& edit, const Graph& graph, ValueId id, std::string_view suffix,
+                   QuantState state);
+
+// Writes a constant as the plain numbers that the simulation used, and says why its entry goes.
+void Bake(Edit& edit, ValueId constant, std::string reason);
 
 // The state of a value that takes its neighbour's grid.
 QuantState CopiedFrom(const Value& neighbour);

@@ -1,8 +1,14 @@
-# Qualcomm's Hexagon Tensor Processor, generation v73 (SM8550, SA8255, QCS9100).
+# The other generations extend this one.
 # "Observed" means on the x86 simulator of QAIRT 2.51, through onnxruntime-qnn 2.7.0; not on a device.
 version: 1
 target: htp-v73
-rules: [gelu-from-erf, hardswish, layer-norm]
+about: Qualcomm's Hexagon Tensor Processor, generation v73
+socs: [SM8550, SA8255, QCS9100]
+frontends: [snpe, qairt, ort-qnn]
+rules: [gelu-from-erf, gelu-from-tanh, hardswish, hardsigmoid-from-relu6, hardsigmoid-from-line,
+        prelu, prelu-with-negated-slope, layer-norm, group-norm-from-moments, rms-norm, l2-norm,
+        space-to-depth, depth-to-space, pixel-shuffle, nan-guard,
+        group-norm, reduce-l2, mish, selu, softsign, swish]
 
 facts:
   - id: requantize-rounding
@@ -23,15 +29,59 @@ facts:
   - id: integer-ops
     says: These ops run in integers when all their activations have one type.
     integer: true
-    ops: [Abs, Add, ArgMax, Atan, AveragePool, Clip, Concat, Conv, ConvTranspose, Cos, CumSum,
-          DepthToSpace, Div, Elu, Exp, Expand, Flatten, Floor, Gather, GatherElements, Gelu, Gemm,
-          GlobalAveragePool, GlobalMaxPool, Greater, GridSample, HardSigmoid, HardSwish, Identity,
-          InstanceNormalization, LayerNormalization, LeakyRelu, LogSoftmax, LpNormalization,
-          MatMul, Max, MaxPool, Min, Mul, Neg, PRelu, Pad, Pow, RMSNormalization, Reciprocal,
-          ReduceMax, ReduceMean, ReduceMin, ReduceSum, Relu, Reshape, Resize, Round, Sigmoid, Sign,
-          Sin, Slice, Softmax, Softplus, SpaceToDepth, Split, Sqrt, Squeeze, Sub, Tanh, Tile,
-          Transpose, Unsqueeze, Where]
+    ops: [Abs, Add, And, ArgMax, ArgMin, Atan, AveragePool, Ceil, Clip, Concat, Conv, ConvTranspose,
+          Cos, CumSum, DepthToSpace, Div, Elu, Equal, Exp, Expand, Flatten, Floor, Gather,
+          GatherElements, Gelu, Gemm, GlobalAveragePool, GlobalMaxPool, Greater, GreaterOrEqual,
+          GridSample, HardSigmoid, HardSwish, Identity, InstanceNormalization, LayerNormalization,
+          LeakyRelu, Less, LessOrEqual, Log, LogSoftmax, LpNormalization, MatMul, Max, MaxPool, Min,
+          Mul, Neg, Not, Or, PRelu, Pad, Pow, RMSNormalization, Reciprocal, ReduceMax, ReduceMean,
+          ReduceMin, ReduceSum, Relu, Reshape, Resize, Round, Sigmoid, Sign, Sin, Slice, Softmax,
+          Softplus, SpaceToDepth, Split, Sqrt, Squeeze, Sub, Tanh, Tile, Transpose, Unsqueeze,
+          Where, Xor]
     evidence: {level: observed, source: "one graph for each op, at uint8 and at uint16"}
+
+  - id: float-unit
+    says: An op without grids runs in float16.
+    float16_casts: true
+    evidence: {level: observed, source: "DQ, Cast, Softmax, Cast, Q between two Convs stays in one partition"}
+
+  - id: recurrent-ops
+    says: LSTM and GRU run in float on a device with float16, and not at all without it.
+    ops: [GRU, LSTM]
+    not_integer: true
+    evidence: {level: observed, source: "between Q/DQ they do not finalize; for an SM8550 they run in float"}
+
+  - id: control-flow
+    says: If, Loop and Scan run on the CPU, with their bodies.
+    ops: [If, Loop, Scan]
+    not_integer: true
+    evidence: {level: documented, source: "the QNN provider's manual lists no Loop; an If is only in its newest releases"}
+
+  - id: integer-casts
+    says: A Cast to or from float runs in integers only if it reads bool or uint8.
+    ops: [Cast]
+    casts_from: [bool, uint8]
+    evidence: {level: observed, source: "a Cast of an int32 or int64 mask is a float op, even with a Q after it"}
+
+  - id: rank-four
+    says: These ops take at most four axes.
+    ops: [ArgMax, ArgMin, Elu, Gelu, HardSwish, InstanceNormalization, LayerNormalization,
+          LogSoftmax, LpNormalization, RMSNormalization, Softplus, Sqrt, Tanh]
+    max_rank: 4
+    evidence: {level: observed, source: "one graph of five axes for each; for the instance and RMS norms, the QNN provider's source"}
+
+  - id: norm-axis
+    says: A layer or RMS norm works on the last axis alone.
+    ops: [LayerNormalization, RMSNormalization]
+    last_axis_only: true
+    evidence: {level: observed, source: "a LayerNormalization over two axes is left to the CPU"}
+
+  - id: euclidean-norm
+    says: LpNormalization has p = 2.
+    ops: [LpNormalization]
+    forms: [{p: 2}]
+    otherwise: refused
+    evidence: {level: observed, source: "with p = 1 it is left to the CPU"}
 
   - id: two-operands
     says: Min and Max take two inputs.
@@ -73,16 +123,40 @@ facts:
     says: Weights with a scale per channel are signed, with zero point 0.
     ops: [Conv, ConvTranspose, Gemm, MatMul]
     weights:
-      per_tensor: [int8, uint8, int16, uint16]
+      per_tensor: [int8, uint8, int16]
       per_channel: [int4, int8, int16]
       computed: [uint8, int8, int16]
     evidence: {level: observed, source: "other per-channel weights are refused; a computed uint16 operand is cut to 8 bits"}
 
+  - id: wide-weights
+    says: A 16-bit weight or second operand has no code above 32639.
+    ops: [Conv, ConvTranspose, Gemm, MatMul]
+    highest_code: 32639
+    evidence: {level: observed, source: "a uint16 Conv gives 88 dB with codes up to 32639, and 64 dB with codes up to 32767"}
+
+  - id: narrow-weights
+    says: An 8-bit weight or second operand is symmetric if the first has 16 bits.
+    ops: [Conv, ConvTranspose, Gemm, MatMul]
+    narrow_weights_symmetric: true
+    evidence: {level: observed, source: "a uint16 Conv gives 45 dB with asymmetric uint8 weights, and 78 dB with the same numbers as int16"}
+
+  - id: grouped-transpose
+    says: A grouped ConvTranspose has one scale for its weight.
+    ops: [ConvTranspose]
+    grouped_per_tensor: true
+    evidence: {level: observed, source: "with a scale per channel it does not finalize"}
+
   - id: layer-norm-gain
-    says: The gain of a layer or RMS norm has one scale, and is uint8 or symmetric int16.
-    ops: [LayerNormalization, RMSNormalization]
+    says: The gain of a layer norm has one scale, and is uint8 or symmetric int16.
+    ops: [LayerNormalization]
     weights: {per_tensor: [uint8, int16]}
     evidence: {level: observed, source: "an int8 or asymmetric uint16 gain is left to the CPU"}
+
+  - id: rms-norm-gain
+    says: The gain of an RMS norm has one scale, and is not int8.
+    ops: [RMSNormalization]
+    weights: {per_tensor: [uint8, uint16, int16]}
+    evidence: {level: observed, source: "an int8 gain is left to the CPU"}
 
   - id: instance-norm-gain
     says: The gain of an instance norm has one scale, and is unsigned.
@@ -122,6 +196,32 @@ facts:
     otherwise: refused
     evidence: {level: observed, source: "a dilated one is left to the CPU"}
 
+  - id: undilated-pool
+    says: MaxPool has no dilation.
+    ops: [MaxPool]
+    forms: [{dilations: 1}]
+    otherwise: refused
+    evidence: {level: observed, source: "a dilated one is left to the CPU"}
+
+  - id: average-pool-rounding
+    says: AveragePool rounds its output size down.
+    ops: [AveragePool]
+    forms: [{ceil_mode: 0}]
+    otherwise: wrong
+    evidence: {level: observed, source: "with ceil_mode and a last window that overhangs, it gives 8 dB"}
+
+  - id: log-range
+    says: A 16-bit Log needs an output range at least 4.1 wide.
+    ops: [Log]
+    narrowest_output: {type: uint16, span: 4.1}
+    evidence: {level: observed, source: "ranges from 1 to 3.9 wide give full-scale errors"}
+
+  - id: softmax-range
+    says: An 8-bit Softmax is inexact on a narrow output range.
+    ops: [Softmax]
+    narrowest_output: {type: uint8, span: 0.05}
+    evidence: {level: observed, source: "57 steps of error for 0 to 0.005, 3 for 0 to 0.02, and 1 for 0 to 0.3"}
+
   - id: nearest-resize
     says: Only floor with asymmetric, and round_prefer_ceil with half_pixel or align_corners, pick the right pixels at every size.
     ops: [Resize]
@@ -147,16 +247,42 @@ facts:
     evidence: {level: observed, source: "a uint8 1x1 depthwise Conv of 8 channels with pads [1,0,0,1] gives 5 dB"}
 
   - id: shift-before-silu
-    says: At 16 bits, an Add of one constant a channel must not feed x * Sigmoid(x).
+    says: At 16 bits, an Add of images must not feed x * Sigmoid(x).
     ops: [Add]
     hazard: channel-shift-before-silu
-    evidence: {level: observed, source: "a [32,1,1] constant on a [1,32,8,8] tensor; a UNet with this form gives 6 dB"}
+    evidence: {level: observed, source: "a [1,32,8,8] tensor plus anything gives 1 dB; as a Sub of the negated operand, 85 dB"}
 
-# From the SDK's manuals, and not run. {model} is the output, and {stem} its path without .onnx.
-commands:
-  snpe:
-    - snpe-onnx-to-dlc -i {model} -o {stem}.dlc --no_simplification --preserve_io layout
-    - snpe-dlc-quant --input_dlc {stem}.dlc --output_dlc {stem}_quantized.dlc --override_params --bias_bitwidth 32 --act_bitwidth {bits} --float_fallback --float_bitwidth 16
-    - snpe-dlc-graph-prepare --input_dlc {stem}_quantized.dlc --output_dlc {stem}_htp.dlc --htp_socs sm8550
-  qairt:
-    - qairt-converter -i {model} -o {stem}.dlc --onnx_skip_simplification --target_backend HTP
+  - id: lone-channel-slopes
+    says: At 16 bits, a PRelu with a slope for each channel needs a Conv before it.
+    ops: [PRelu]
+    hazard: lone-channel-slopes
+    evidence: {level: observed, source: "a [C,1,1] slope straight after a graph input does not finalize"}
+
+  - id: concat-clamp
+    says: A Concat computes its inputs on its own grid, without the clamps of theirs.
+    ops: [Concat]
+    forgets_input_clamp: true
+    evidence: {level: observed, source: "a Conv whose grid starts at 0, then a Concat whose grid does not, gives negative numbers"}
+
+  - id: fused-clamp
+    says: An op that is fused with the one before it loses the clamp of the grid between them.
+    ops: [Clip, DepthToSpace, HardSwish, LeakyRelu, PRelu, Relu]
+    after: [Add, Conv, ConvTranspose, Gemm, MatMul]
+    forgets_input_clamp: true
+    evidence: {level: observed, source: "a Conv on a narrow grid, then a LeakyRelu on a wider one, is not clipped"}
+
+  - id: fused-clip
+    says: At 16 bits, a Clip that is fused with the op before it clamps only to its grid.
+    ops: [Clip]
+    after: [Add, Conv, ConvTranspose, Gemm, MatMul, Mul, Sub]
+    hazard: clip-inside-grid
+    barrier: true
+    evidence: {level: observed, source: "a Conv, then a Clip on a grid wider than its bounds, gives 5 dB or less"}
+
+  - id: pad-before-pool
+    says: A Pad must not feed a GlobalAveragePool directly.
+    ops: [GlobalAveragePool]
+    after: [Pad]
+    hazard: always
+    barrier: true
+    evidence: {level: observed, source: "padding the end of the last axis gives 20 dB at 8 bits, and aborts at 16"}

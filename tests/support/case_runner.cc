@@ -13,6 +13,7 @@
 #include "converter/emit/qdq_form.h"
 #include "converter/formats/onnx_reader.h"
 #include "converter/ir/printer.h"
+#include "converter/target/catalog.h"
 #include "tests/support/graph_match.h"
 #include "tests/support/workbench.h"
 
@@ -54,7 +55,7 @@ absl::Status CheckList(const Yaml& yaml, std::string_view key, std::vector<std::
 absl::Status CheckExpectations(const Yaml& yaml, Workbench& bench) {
   ABSL_ASSIGN_OR_RETURN(const std::string text, yaml.Text("expect"));
   ABSL_ASSIGN_OR_RETURN(const Model expected,
-                        text == "unchanged" ? Model{bench.input} : ParseOnnxGraph(text, 21));
+                        text == "unchanged" ? Model{bench.input} : ParseOnnxGraph(text, 23));
   if (text == "unchanged" && !std::ranges::all_of(bench.journal.edits, [](const EditRecord& edit) {
         return edit.added_or_rewired.empty() && edit.removed.empty();
       })) {
@@ -96,6 +97,8 @@ absl::StatusOr<std::unique_ptr<Workbench>> Rewritten(const Yaml& yaml) {
   ABSL_ASSIGN_OR_RETURN(auto bench,
                         Workbench::Load(graph, yaml.Find("encodings"),
                                         static_cast<int>(yaml.Number("opset").value_or(21))));
+  ABSL_ASSIGN_OR_RETURN(bench->profile, LoadProfile({.name = yaml.Text("target").value_or("")}));
+  bench->options.repair_masks = yaml.Text("repair").value_or("") == "masks";
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> passes, yaml.Texts("run"));
   ABSL_RETURN_IF_ERROR(bench->RunPasses(passes));
   return bench;
@@ -129,9 +132,9 @@ absl::Status CheckPromises(const Yaml& yaml, Workbench& bench) {
 
 absl::Status RunCase(const std::string& text, const std::string& file) {
   ABSL_ASSIGN_OR_RETURN(const Yaml yaml, Yaml::Parse(text, file));
-  ABSL_RETURN_IF_ERROR(
-      yaml.ExpectKeys({"run", "opset", "graph", "encodings", "expect", "expect_encodings",
-                       "expect_ledger", "expect_declines", "expect_diagnostics"}));
+  ABSL_RETURN_IF_ERROR(yaml.ExpectKeys({"run", "target", "repair", "opset", "graph", "encodings",
+                                        "expect", "expect_encodings", "expect_ledger",
+                                        "expect_declines", "expect_diagnostics"}));
   ABSL_ASSIGN_OR_RETURN(const auto bench, Rewritten(yaml));
   absl::Status status = CheckExpectations(yaml, *bench);
   const bool refused = std::ranges::any_of(bench->journal.diagnostics, [](const Diagnostic& found) {

@@ -3,14 +3,18 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/numbers.h"
 #include "converter/base/mapped_file.h"
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
 #include "converter/formats/onnx_reader.h"
 #include "converter/formats/onnx_writer.h"
+#include "converter/target/catalog.h"
 #include "converter/verify/verify.h"
 #include "gtest/gtest.h"
 #include "passes/builtin.h"
@@ -82,7 +86,7 @@ absl::StatusOr<QuantState> ParseState(const Yaml& yaml) {
 absl::StatusOr<std::unique_ptr<Workbench>> Workbench::Load(const std::string& graph,
                                                            const Yaml* encodings, int opset) {
   auto bench = std::make_unique<Workbench>();
-  ABSL_ASSIGN_OR_RETURN(bench->profile, LoadProfile(std::string(kDefaultTarget)));
+  ABSL_ASSIGN_OR_RETURN(bench->profile, LoadProfile({}));
   ABSL_ASSIGN_OR_RETURN(bench->model, ParseOnnxGraph(graph, opset));
   bench->source = bench->graph();
   ABSL_RETURN_IF_ERROR(LiftQdq(bench->ops, bench->graph(), bench->entries));
@@ -105,15 +109,17 @@ absl::StatusOr<std::unique_ptr<Workbench>> Workbench::Load(const std::string& gr
 
 absl::Status Workbench::RunPasses(const std::vector<std::string>& names) {
   PassManager all;
-  ABSL_ASSIGN_OR_RETURN(std::vector<Rule> rules, BuiltinRules(BuiltinVocabulary()));
-  RegisterBuiltinPasses(std::move(rules), all);
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Rule> rules, BuiltinRules(BuiltinVocabulary()));
+  RegisterBuiltinPasses(rules, all);
   PassManager chosen;
   for (const std::string& name : names) {
-    const auto pass = std::ranges::find(all.passes(), name, &Pass::name);
-    if (pass == all.passes().end()) return BadInput("there is no pass ", name);
-    chosen.Add(*pass);
+    if (std::ranges::count(all.passes(), name, &Pass::name) == 0)
+      return BadInput("there is no pass ", name);
   }
-  return (names.empty() ? all : chosen).Run(graph(), ops, profile, journal);
+  for (const Pass& pass : all.passes()) {
+    if (absl::c_linear_search(names, pass.name)) chosen.Add(pass);
+  }
+  return (names.empty() ? all : chosen).Run(graph(), ops, profile, journal, options);
 }
 
 absl::StatusOr<Verification> Workbench::VerifyAs(const Model& written) const {

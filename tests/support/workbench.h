@@ -35,6 +35,7 @@ class Workbench {
 
   OpRegistry ops = BuiltinOps();
   Profile profile;
+  PassOptions options;
   Graph source;
   Graph input;
   Model model;

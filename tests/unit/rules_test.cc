@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "converter/match/apply.h"
+#include "converter/target/profile_reader.h"
 #include "tests/support/matchers.h"
 #include "tests/support/workbench.h"
 

@@ -94,6 +94,15 @@ Interval ClipLimits(const Node& node, Ranges in) {
           node.has_input(2) ? in[2].hi : Interval::kInfinity};
 }
 
+// For one positive, whole exponent, the extremes are at the ends or at zero.
+Interval RangeOfPow(const Node& /*node*/, Ranges in) {
+  const double exponent = in[1].lo;
+  if (!in[0].bounded() || exponent != in[1].hi || exponent < 1 || exponent != std::floor(exponent))
+    return {};
+  const auto at = [&](double x) { return Interval::Point(std::pow(x, exponent)); };
+  return at(in[0].lo).Hull(at(in[0].hi)).Hull(at(0));
+}
+
 // What each input's step, and a product of one step of each, is worth in steps of the output.
 struct Multipliers {
   double a;
@@ -200,7 +209,7 @@ OpDef Clip() {
 }  // namespace
 
 std::vector<OpDef> ArithmeticOps() {
-  return {
+  std::vector<OpDef> defs = {
       Add(),
       Sub(),
       Mul(),
@@ -208,12 +217,14 @@ std::vector<OpDef> ArithmeticOps() {
       PRelu(),
       Clip(),
       {.op = "Mod", .eval = EvalMod},
-      {.op = "Pow", .eval = EvalPow},
+      {.op = "Pow", .eval = EvalPow, .range = RangeOfPow},
       {.op = "Min", .eval = EvalFold(kMin), .flow = Flow::kSelects, .commutative = true},
       {.op = "Max", .eval = EvalFold(kMax), .flow = Flow::kSelects, .commutative = true},
       {.op = "Sum", .eval = EvalFold(kAdd), .commutative = true},
       {.op = "Mean", .eval = EvalMean, .commutative = true},
   };
+  for (OpDef& def : defs) def.broadcasts = true;
+  return defs;
 }
 
 }  // namespace qconv

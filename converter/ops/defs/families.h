@@ -10,6 +10,7 @@ namespace qconv {
 // One function for each file of this folder.
 std::vector<OpDef> ArithmeticOps();
 std::vector<OpDef> ConvolutionOps();
+std::vector<OpDef> EinsumOps();
 std::vector<OpDef> GeneratorOps();
 std::vector<OpDef> IndexingOps();
 std::vector<OpDef> LayoutOps();

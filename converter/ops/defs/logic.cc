@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,7 +20,8 @@ OpDef Test(std::string_view op, Predicate predicate, bool commutative = false) {
               [predicate](const OpCall& call) {
                 return Only(Combine(call[0], call[1], DType::kBool, predicate));
               },
-          .commutative = commutative};
+          .commutative = commutative,
+          .broadcasts = true};
 }
 
 absl::StatusOr<Tensors> EvalNot(const OpCall& call) {
@@ -63,13 +65,17 @@ std::vector<OpDef> LogicOps() {
       Test("And", std::logical_and<>(), /*commutative=*/true),
       Test("Or", std::logical_or<>(), /*commutative=*/true),
       Test("Xor", std::not_equal_to<>(), /*commutative=*/true),
-      {.op = "Not", .eval = EvalNot},
+      {.op = "Not", .eval = EvalNot, .broadcasts = true},
       {.op = "IsNaN", .eval = EvalIsNaN},
       {.op = "Where",
        .eval = EvalWhere,
        .roles = {Role::kParameter, Role::kData},
-       .flow = Flow::kSelects},
-      {.op = "Cast", .eval = EvalCast},
+       .flow = Flow::kSelects,
+       .broadcasts = true},
+      {.op = "Cast",
+       .eval = EvalCast,
+       .broadcasts = true,
+       .range = [](const Node&, std::span<const Interval> inputs) { return inputs[0]; }},
       {.op = "CastLike", .eval = EvalCast, .roles = {Role::kData, Role::kShapeOnly}},
   };
 }

@@ -91,6 +91,42 @@ absl::StatusOr<Tensors> EvalLayerNorm(const OpCall& call) {
                  Tensor::FromDoubles(DType::kFloat32, reduced, moments.inverse_deviations)};
 }
 
+absl::StatusOr<Tensors> EvalGroupNorm(const OpCall& call) {
+  ABSL_ASSIGN_OR_RETURN(const Tensor gain, PerChannel(call[1], call[0]));
+  ABSL_ASSIGN_OR_RETURN(const Tensor shift, PerChannel(call[2], call[0]));
+  const Shape& shape = call[0].shape();
+  const int64_t groups = call.node.Int("num_groups");
+  if (groups < 1 || shape[1] % groups != 0)
+    return ModelFault(shape[1], " channels do not make ", groups, " groups");
+  Rows rows = RowsFrom(
+      call[0].Reshaped({shape[0] * groups, ElementCount(shape, 1, shape.size()) / groups}), 1);
+  Standardize(rows, call.node.Float("epsilon"));
+  return Only(ScaleAndShift(rows.Restored().Reshaped(shape), gain, shift, call[0].dtype()));
+}
+
+absl::StatusOr<Tensors> EvalRmsNorm(const OpCall& call) {
+  ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.node.Int("axis"), call[0].rank()));
+  Rows rows = RowsFrom(call[0], axis);
+  for (int64_t i = 0; i < rows.count(); ++i) {
+    const double mean_square = SumOfSquares(rows[i]) / static_cast<double>(rows[i].size());
+    const double root = std::sqrt(mean_square + call.node.Float("epsilon"));
+    for (double& x : rows[i]) x /= root;
+  }
+  return Only(CombineAs<double>(rows.Restored(), call[1], call[1].dtype(), std::multiplies<>()));
+}
+
+// Of n numbers whose mean square is 1, none is larger than the root of n.
+Interval RangeOfNorm(const Graph& graph, const Node& node, std::span<const Interval> inputs) {
+  const Shape shape = graph.value(node.input(0)).type.shape.value_or(Shape());
+  const absl::StatusOr<int> axis =
+      NormalizeAxis(node.Is("InstanceNormalization") ? 2 : node.Int("axis"), shape.size());
+  if (!axis.ok() || node.outputs.size() != 1 ||
+      std::find(shape.begin() + *axis, shape.end(), kDynamic) != shape.end())
+    return {};
+  const double reach = std::sqrt(ElementCount(shape, *axis, shape.size()));
+  return Interval{-reach, reach} * inputs[1] + (node.has_input(2) ? inputs[2] : Interval::Point(0));
+}
+
 // `transform` changes one row along the attribute `axis` in place.
 EvalFn EvalAlongAxis(void (*transform)(const Node&, std::span<double>)) {
   return [transform](const OpCall& call) -> absl::StatusOr<Tensors> {
@@ -125,12 +161,23 @@ std::vector<OpDef> NormalizationOps() {
   using enum Role;
   return {
       {"BatchNormalization", EvalBatchNorm, {kData, kWeight, kBias, kParameter}},
-      {"InstanceNormalization", EvalInstanceNorm, {kData, kWeight, kBias}},
+      {"GroupNormalization", EvalGroupNorm, {kData, kWeight, kBias}},
+      {.op = "InstanceNormalization",
+       .eval = EvalInstanceNorm,
+       .roles = {kData, kWeight, kBias},
+       .sized_range = RangeOfNorm},
+      {.op = "RMSNormalization",
+       .eval = EvalRmsNorm,
+       .roles = {kData, kWeight},
+       .sized_range = RangeOfNorm},
       {.op = "LayerNormalization",
        .eval = EvalLayerNorm,
        .roles = {kData, kWeight, kBias},
-       .extra_outputs_optional = true},
-      {"LpNormalization", EvalAlongAxis(LpNormalize)},
+       .extra_outputs_optional = true,
+       .sized_range = RangeOfNorm},
+      {.op = "LpNormalization",
+       .eval = EvalAlongAxis(LpNormalize),
+       .range = [](const Node&, std::span<const Interval>) { return Interval{-1, 1}; }},
       {"LogSoftmax", EvalAlongAxis(LogSoftmax)},
       {.op = "Softmax",
        .eval = EvalAlongAxis(Softmax),

@@ -38,6 +38,35 @@ OpDef Reduction(std::string op, Flow flow, Reducer reduce) {
   return {std::move(op), std::move(eval), {Role::kData, Role::kParameter}, flow};
 }
 
+OpDef ReduceSum() {
+  OpDef def = Reduction("ReduceSum", Flow::kSums, Sum);
+  def.sized_range = [](const Graph& graph, const Node& node, std::span<const Interval> inputs) {
+    const TensorType& in = graph.value(node.input(0)).type;
+    const TensorType& out = graph.value(node.output()).type;
+    if (!in.is_static() || !out.is_static()) return Interval{};
+    const int64_t terms = ElementCount(*in.shape) / std::max<int64_t>(ElementCount(*out.shape), 1);
+    return inputs[0] * Interval::Point(static_cast<double>(terms));
+  };
+  return def;
+}
+
+absl::StatusOr<Tensors> EvalCumSum(const OpCall& call) {
+  if (call[1].size() != 1) return ModelFault("it needs one axis");
+  ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.Ints(1)[0], call[0].rank()));
+  Rows rows(call[0], {axis});
+  for (int64_t i = 0; i < rows.count(); ++i) {
+    const std::span<double> row = rows[i];
+    if (call.node.Flag("reverse")) std::ranges::reverse(row);
+    if (call.node.Flag("exclusive")) {
+      std::exclusive_scan(row.begin(), row.end(), row.begin(), 0.0);
+    } else {
+      std::partial_sum(row.begin(), row.end(), row.begin());
+    }
+    if (call.node.Flag("reverse")) std::ranges::reverse(row);
+  }
+  return Tensors{rows.Restored()};
+}
+
 template <typename Better>
 OpDef Position(std::string op, Better better) {
   auto eval = [better](const OpCall& call) -> absl::StatusOr<Tensors> {
@@ -58,7 +87,8 @@ OpDef Position(std::string op, Better better) {
 
 std::vector<OpDef> ReductionOps() {
   return {
-      Reduction("ReduceSum", Flow::kSums, Sum),
+      ReduceSum(),
+      {"CumSum", EvalCumSum, {Role::kData, Role::kParameter}, Flow::kSums},
       Reduction("ReduceMean", Flow::kBlends, Mean),
       Reduction("ReduceMax", Flow::kSelects, Largest),
       Reduction("ReduceMin", Flow::kSelects,

@@ -69,6 +69,31 @@ absl::StatusOr<Tensors> EvalGelu(const OpCall& call) {
   })(call);
 }
 
+// It falls from 0 to its one minimum, near -0.75 in both forms, and rises from there.
+OpDef Gelu() {
+  return {.op = "Gelu",
+          .eval = EvalGelu,
+          .unary = true,
+          .range =
+              [](const Node&, std::span<const Interval> inputs) {
+                return Interval{inputs[0].lo < 0 ? -0.1701 : 0, std::max(inputs[0].hi, 0.0)};
+              },
+          .preimage =
+              [](const Node&, int, std::span<const Interval>, Interval output) {
+                // It is 0 to float32's precision below -7, and never more than 0.17 under a
+                // positive x.
+                return Interval{-7, std::max(output.hi, 0.0) + 0.1701};
+              }};
+}
+
+OpDef Sqrt() {
+  OpDef def = Ranged(Unary("Sqrt", [](double x) { return std::sqrt(x); }));
+  def.preimage = [](const Node&, int, std::span<const Interval>, Interval output) {
+    return Interval{0, output.hi * output.hi};
+  };
+  return def;
+}
+
 OpDef Relu() {
   OpDef def = Ranged(Unary("Relu", [](double x) { return x < 0 ? 0 : x; }));
   def.flow = Flow::kSelects;
@@ -118,14 +143,15 @@ std::vector<OpDef> UnaryOps() {
       LeakyRelu(),
       HardSigmoid(),
       HardSwish(),
-      {.op = "Gelu", .eval = EvalGelu, .unary = true},
+      Gelu(),
+      Sqrt(),
       Ranged(Unary("Abs", [](double x) { return std::abs(x); }), {0}),
       Ranged(Unary("Neg", [](double x) { return -x; })),
       Ranged(Unary("Sigmoid", Sigmoid)),
       Ranged(Unary("Tanh", [](double x) { return std::tanh(x); })),
       Ranged(Unary("Elu", Elu)),
       Ranged(Unary("Softplus", Softplus)),
-      Ranged(Unary("Sqrt", [](double x) { return std::sqrt(x); })),
+      Unary("Swish", [](double x, double alpha, double) { return x * Sigmoid(alpha * x); }),
       Unary("Selu", [](double x, double alpha, double gamma) { return gamma * Elu(x, alpha, 0); }),
       Unary("Mish", [](double x) { return x * std::tanh(Softplus(x)); }),
       Unary("Softsign", [](double x) { return x / (1 + std::abs(x)); }),

@@ -1,0 +1,64 @@
+#include "converter/emit/overrides_form.h"
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "converter/quant/rounding.h"
+
+namespace qconv {
+namespace {
+
+// float32 cannot hold every 32-bit code. Where it would name another, the number stays as it was.
+Constant OnGrid(const Constant& constant, const Encoding& grid) {
+  if (grid.type().bits < kBiasType.bits) return constant.Snapped(grid);
+  return constant.Map(constant.dtype(), constant.shape(), [grid](const Tensor& tensor) {
+    const Tensor snapped = Snap(tensor, grid);
+    const std::vector<int64_t> codes = Quantize(tensor, grid).ToInts();
+    const std::vector<int64_t> codes_again = Quantize(snapped, grid).ToInts();
+    const std::vector<double> on_grid = snapped.ToDoubles();
+    std::vector<double> numbers = tensor.ToDoubles();
+    for (size_t i = 0; i < numbers.size(); ++i) {
+      if (codes[i] == codes_again[i]) numbers[i] = on_grid[i];
+    }
+    return Tensor::FromDoubles(tensor.dtype(), tensor.shape(), numbers);
+  });
+}
+
+// Simplifiers delete an Identity, and the grid on it.
+void WriteAsClip(Graph& graph, Node& requantize) {
+  const Value& output = graph.value(requantize.output());
+  requantize.op = output.encoding() ? "Clip" : "Identity";
+  if (output.encoding() == nullptr) return;
+  const Encoding* from = graph.value(requantize.input(0)).encoding();
+  const Interval range = output.encoding()->range().ClampedTo(from ? from->range() : Interval{});
+  requantize.operands.push_back(
+      graph.AddConstant(output.name + "_min", Constant(Tensor::FloatScalar(range.lo))));
+  requantize.operands.push_back(
+      graph.AddConstant(output.name + "_max", Constant(Tensor::FloatScalar(range.hi))));
+}
+
+}  // namespace
+
+Model OverridesForm(Model model) {
+  Graph& graph = model.graph;
+  for (const ValueId id : graph.Values()) {
+    const Value& value = graph.value(id);
+    if (value.constant && value.encoding())
+      graph.SetConstant(id, OnGrid(*value.constant, *value.encoding()));
+  }
+  std::set<std::string> node_names = {""};
+  for (const NodeId id : graph.Nodes()) {
+    Node node = graph.node(id);
+    if (node.Is(kRequantize)) WriteAsClip(graph, node);
+    if (node_names.contains(node.name)) node.name = absl::StrCat(graph.NameOf(id), "/", node.op);
+    while (!node_names.insert(node.name).second) node.name += "_";
+    graph.RemoveNode(id);
+    graph.AddNode(std::move(node));
+  }
+  return model;
+}
+
+}  // namespace qconv

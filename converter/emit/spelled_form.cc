@@ -1,0 +1,70 @@
+#include "converter/emit/spelled_form.h"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "converter/base/text.h"
+#include "converter/ops/axes.h"
+
+namespace qconv {
+namespace {
+
+// x / sqrt(mean(x^2) + epsilon) * gain, as PyTorch exports it.
+absl::Status SpellRmsNorm(Graph& graph, NodeId id) {
+  const Node norm = graph.node(id);
+  const std::string stem = graph.NameOf(id);
+  const TensorType whole = graph.value(norm.input(0)).type;
+  if (!whole.shape)
+    return Unsupported(graph.Describe(norm), " cannot be spelled out, as its rank is unknown");
+  ABSL_ASSIGN_OR_RETURN(const int first, NormalizeAxis(norm.Int("axis"), whole.shape->size()));
+  Shape sizes = *whole.shape;
+  std::fill(sizes.begin() + first, sizes.end(), 1);
+  const TensorType reduced{whole.dtype, sizes};
+
+  const QuantState inside{Interior{norm.op, norm.output()}};
+  const auto constant = [&](std::string_view role, const Tensor& numbers) {
+    return graph.AddConstant(absl::StrCat(stem, "_", role), Constant(numbers), inside);
+  };
+  const auto add = [&](std::string op, std::vector<ValueId> operands, std::string_view role,
+                       const TensorType& type) {
+    const ValueId result = graph.AddValue(absl::StrCat(stem, "_", role), type, inside);
+    graph.AddNode({std::move(op), std::move(operands), {result}});
+    return result;
+  };
+  graph.RemoveNode(id);
+  const ValueId two = constant("two", Tensor::FromDoubles(whole.dtype, {}, {2}));
+  const ValueId axes = constant(
+      "axes", Tensor::IntList(StridedOffsets({whole.rank() - first}, {1}, first - whole.rank())));
+  const ValueId epsilon =
+      constant("epsilon", Tensor::FromDoubles(whole.dtype, {}, {norm.Float("epsilon")}));
+  const ValueId squared = add("Pow", {norm.input(0), two}, "squared", whole);
+  const ValueId mean = add("ReduceMean", {squared, axes}, "mean", reduced);
+  const ValueId root =
+      add("Sqrt", {add("Add", {mean, epsilon}, "padded", reduced)}, "root", reduced);
+  const ValueId normal = add("Div", {norm.input(0), root}, "normal", whole);
+  graph.AddNode({.op = "Mul",
+                 .operands = {normal, norm.input(1)},
+                 .outputs = norm.outputs,
+                 .name = norm.name});
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Model> SpelledForm(Model model, const Profile& profile) {
+  for (const NodeId id : model.graph.Nodes()) {
+    const Node& node = model.graph.node(id);
+    const Fact* fact = node.domain.empty() ? profile.Find(&Fact::spelled_out, node.op) : nullptr;
+    if (fact == nullptr) continue;
+    if (!node.Is("RMSNormalization"))
+      return BadInput("the fact ", Quoted(fact->id), " asks to spell out ", node.op,
+                      ", which qconv cannot; correct the profile");
+    ABSL_RETURN_IF_ERROR(SpellRmsNorm(model.graph, id));
+  }
+  return model;
+}
+
+}  // namespace qconv

@@ -1,0 +1,15 @@
+#ifndef QCONV_EMIT_SPELLED_FORM_H_
+#define QCONV_EMIT_SPELLED_FORM_H_
+
+#include "converter/ir/graph.h"
+#include "converter/target/profile.h"
+
+namespace qconv {
+
+// The same model, with each op that the target's importer wants spelled out replaced by the group
+// of nodes that the importer fuses again. The values inside a group are Interior, and get no grid.
+absl::StatusOr<Model> SpelledForm(Model model, const Profile& profile);
+
+}  // namespace qconv
+
+#endif  // QCONV_EMIT_SPELLED_FORM_H_

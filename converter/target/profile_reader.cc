@@ -1,0 +1,274 @@
+#include "converter/target/profile_reader.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <iterator>
+#include <optional>
+#include <ranges>
+#include <set>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "converter/base/text.h"
+#include "converter/base/yaml.h"
+
+namespace qconv {
+namespace {
+
+constexpr int kProfileVersion = 1;
+
+constexpr auto kFlags = std::to_array<std::pair<std::string_view, bool Fact::*>>({
+    {"integer", &Fact::integer},
+    {"not_integer", &Fact::not_integer},
+    {"runs_float", &Fact::runs_float},
+    {"no_float", &Fact::no_float},
+    {"float16_casts", &Fact::float16_casts},
+    {"same_grid", &Fact::same_grid},
+    {"clip_between_grids", &Fact::clip_between_grids},
+    {"one_axis_at_a_time", &Fact::one_axis_at_a_time},
+    {"last_axis_only", &Fact::last_axis_only},
+    {"spelled_out", &Fact::spelled_out},
+    {"narrow_weights_symmetric", &Fact::narrow_weights_symmetric},
+    {"grouped_per_tensor", &Fact::grouped_per_tensor},
+    {"forgets_input_clamp", &Fact::forgets_input_clamp},
+    {"barrier", &Fact::barrier},
+    {"drops_qdq_pairs", &Fact::drops_qdq_pairs},
+    {"only_int8", &Fact::only_int8},
+    {"zero_centred", &Fact::zero_centred},
+    {"float_bias", &Fact::float_bias},
+});
+
+constexpr auto kLimits = std::to_array<std::pair<std::string_view, std::optional<double> Fact::*>>({
+    {"max_rank", &Fact::max_rank},
+    {"max_inputs", &Fact::max_inputs},
+    {"max_opset", &Fact::max_opset},
+    {"highest_code", &Fact::highest_code},
+    {"bias_limit", &Fact::bias_limit},
+    {"min_multiplier", &Fact::min_multiplier},
+});
+
+absl::StatusOr<std::vector<CodeType>> ReadTypes(const Yaml& parent, std::string_view key) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> names, parent.Texts(key));
+  std::vector<CodeType> types;
+  for (const std::string& name : names) {
+    const std::optional<CodeType> type = CodeType::Named(name);
+    if (!type) {
+      return parent.Find(key)->Error(absl::StrCat(Quoted(name), " is not a type such as uint8"));
+    }
+    types.push_back(*type);
+  }
+  return types;
+}
+
+absl::StatusOr<Encoding> ReadGrid(const Yaml& yaml) {
+  ABSL_RETURN_IF_ERROR(yaml.ExpectKeys({"type", "scale", "zero_point"}));
+  ABSL_ASSIGN_OR_RETURN(const std::string name, yaml.Text("type"));
+  ABSL_ASSIGN_OR_RETURN(const double scale, yaml.Number("scale"));
+  ABSL_ASSIGN_OR_RETURN(const double zero_point, yaml.Number("zero_point"));
+  const std::optional<CodeType> type = CodeType::Named(name);
+  if (!type || zero_point != std::floor(zero_point)) {
+    return yaml.Error("a grid needs a type such as uint8, and a whole zero point");
+  }
+  absl::StatusOr<Encoding> grid =
+      Encoding::PerTensor(*type, static_cast<float>(scale), std::llround(zero_point));
+  return grid.ok() ? grid : yaml.Error(grid.status().message());
+}
+
+absl::StatusOr<WeightTypes> ReadWeights(const Yaml& yaml) {
+  ABSL_RETURN_IF_ERROR(yaml.ExpectKeys({"per_tensor", "per_channel", "computed"}));
+  WeightTypes types;
+  ABSL_ASSIGN_OR_RETURN(types.per_tensor, ReadTypes(yaml, "per_tensor"));
+  ABSL_ASSIGN_OR_RETURN(types.per_channel, ReadTypes(yaml, "per_channel"));
+  ABSL_ASSIGN_OR_RETURN(types.computed, ReadTypes(yaml, "computed"));
+  if (types.per_tensor.empty()) return yaml.Error("'per_tensor' must list a type");
+  if (!std::ranges::all_of(types.per_channel, &CodeType::is_signed)) {
+    return yaml.Error("'per_channel' types must be signed");
+  }
+  return types;
+}
+
+absl::StatusOr<Forms> ReadForms(const Yaml& fact) {
+  ABSL_ASSIGN_OR_RETURN(const int otherwise, fact.Choice("otherwise", {"refused", "wrong"}));
+  Forms forms{.others_run_wrongly = otherwise == 1};
+  ABSL_ASSIGN_OR_RETURN(const auto items, fact.List("forms"));
+  for (const Yaml& item : items) {
+    if (!item.is_map()) return item.Error("a form maps attributes to their values");
+    auto& form = forms.accepted.emplace_back();
+    for (const Yaml& attribute : item.children()) {
+      ABSL_ASSIGN_OR_RETURN(form[attribute.key()], item.Text(attribute.key()));
+    }
+  }
+  return forms;
+}
+
+absl::StatusOr<NarrowestOutput> ReadNarrowest(const Yaml& yaml) {
+  ABSL_RETURN_IF_ERROR(yaml.ExpectKeys({"type", "span"}));
+  ABSL_ASSIGN_OR_RETURN(const std::string name, yaml.Text("type"));
+  ABSL_ASSIGN_OR_RETURN(const double span, yaml.Number("span"));
+  const std::optional<CodeType> type = CodeType::Named(name);
+  if (!type || span <= 0) return yaml.Error("it needs a type such as uint8, and a positive span");
+  return NarrowestOutput{*type, span};
+}
+
+absl::StatusOr<std::vector<DType>> ReadDTypes(const Yaml& parent, std::string_view key) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> names, parent.Texts(key));
+  std::vector<DType> types;
+  for (const std::string& name : names) {
+    const std::optional<DType> type = DTypeNamed(name);
+    if (!type)
+      return parent.Find(key)->Error(absl::StrCat(Quoted(name), " is not a type such as bool"));
+    types.push_back(*type);
+  }
+  return types;
+}
+
+absl::Status ReadFlagsAndLimits(const Yaml& yaml, Fact& fact) {
+  for (const auto& [key, flag] : kFlags) {
+    if (yaml.Find(key) == nullptr) continue;
+    ABSL_ASSIGN_OR_RETURN(fact.*flag, yaml.Choice(key, {"false", "true"}));
+  }
+  for (const auto& [key, limit] : kLimits) {
+    if (yaml.Find(key) == nullptr) continue;
+    ABSL_ASSIGN_OR_RETURN(fact.*limit, yaml.Number(key));
+    if (*(fact.*limit) <= 0)
+      return yaml.Find(key)->Error(absl::StrCat(Quoted(key), " must be positive"));
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Fact> ReadFact(const Yaml& yaml) {
+  std::vector<std::string_view> keys = {"id",
+                                        "says",
+                                        "evidence",
+                                        "ops",
+                                        "after",
+                                        "ties",
+                                        "activation_types",
+                                        "casts_from",
+                                        "output_grid",
+                                        "narrowest_output",
+                                        "weights",
+                                        "forms",
+                                        "otherwise",
+                                        "hazard"};
+  std::ranges::copy(std::views::keys(kFlags), std::back_inserter(keys));
+  std::ranges::copy(std::views::keys(kLimits), std::back_inserter(keys));
+  ABSL_RETURN_IF_ERROR(yaml.ExpectKeys(keys));
+  Fact fact;
+  ABSL_ASSIGN_OR_RETURN(fact.id, yaml.Text("id"));
+  ABSL_ASSIGN_OR_RETURN(fact.says, yaml.Text("says"));
+  ABSL_ASSIGN_OR_RETURN(const Yaml* evidence, yaml.Get("evidence"));
+  ABSL_RETURN_IF_ERROR(evidence->ExpectKeys({"level", "source"}));
+  ABSL_ASSIGN_OR_RETURN(const int level,
+                        evidence->Choice("level", {"documented", "observed", "assumed"}));
+  fact.evidence = static_cast<Evidence>(level);
+  ABSL_ASSIGN_OR_RETURN(fact.source, evidence->Text("source"));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ops, yaml.Texts("ops"));
+  fact.ops.insert(ops.begin(), ops.end());
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> after, yaml.Texts("after"));
+  fact.after.insert(after.begin(), after.end());
+  ABSL_RETURN_IF_ERROR(ReadFlagsAndLimits(yaml, fact));
+  if (yaml.Find("ties")) {
+    ABSL_ASSIGN_OR_RETURN(const int ties, yaml.Choice("ties", {"even", "up"}));
+    fact.ties = static_cast<Ties>(ties);
+  }
+  if (yaml.Find("activation_types")) {
+    ABSL_ASSIGN_OR_RETURN(fact.activation_types, ReadTypes(yaml, "activation_types"));
+  }
+  if (const Yaml* grid = yaml.Find("output_grid")) {
+    ABSL_ASSIGN_OR_RETURN(fact.output_grid, ReadGrid(*grid));
+  }
+  if (const Yaml* narrowest = yaml.Find("narrowest_output")) {
+    ABSL_ASSIGN_OR_RETURN(fact.narrowest_output, ReadNarrowest(*narrowest));
+  }
+  if (yaml.Find("casts_from")) {
+    ABSL_ASSIGN_OR_RETURN(fact.casts_from, ReadDTypes(yaml, "casts_from"));
+  }
+  if (const Yaml* weights = yaml.Find("weights")) {
+    ABSL_ASSIGN_OR_RETURN(fact.weights, ReadWeights(*weights));
+  }
+  if (yaml.Find("forms") || yaml.Find("otherwise")) {
+    ABSL_ASSIGN_OR_RETURN(fact.forms, ReadForms(yaml));
+  }
+  if (const Yaml* hazard = yaml.Find("hazard")) {
+    fact.hazard = FindHazard(hazard->text());
+    if (fact.hazard == nullptr) {
+      return hazard->Error(absl::StrCat("there is no hazard ", Quoted(hazard->text())));
+    }
+  }
+  return fact;
+}
+
+// A fact replaces the one of its id in an earlier layer.
+absl::Status AddFacts(const Yaml& layer, Profile& profile) {
+  ABSL_ASSIGN_OR_RETURN(const auto items, layer.List("facts"));
+  std::set<std::string> ids;
+  for (const Yaml& item : items) {
+    ABSL_ASSIGN_OR_RETURN(Fact fact, ReadFact(item));
+    if (!ids.insert(fact.id).second)
+      return item.Error(absl::StrCat("the id ", Quoted(fact.id), " is taken"));
+    const auto earlier = std::ranges::find(profile.facts, fact.id, &Fact::id);
+    (earlier == profile.facts.end() ? profile.facts.emplace_back() : *earlier) = std::move(fact);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<Profile> ParseProfile(std::string_view text, const std::string& file,
+                                     const ParentLoader& load_parent) {
+  ABSL_ASSIGN_OR_RETURN(const Yaml yaml, Yaml::Parse(text, file));
+  ABSL_RETURN_IF_ERROR(yaml.ExpectVersion(kProfileVersion));
+  ABSL_RETURN_IF_ERROR(yaml.ExpectKeys({"version", "target", "extends", "about", "socs",
+                                        "frontends", "rules", "facts", "commands"}));
+  Profile profile;
+  if (const Yaml* parent = yaml.Find("extends")) {
+    const absl::StatusOr<Profile> loaded =
+        load_parent ? load_parent(parent->text()) : BadInput("there is none to extend");
+    if (!loaded.ok()) return parent->Error(loaded.status().message());
+    profile = *loaded;
+  }
+  ABSL_ASSIGN_OR_RETURN(profile.name, yaml.Text("target"));
+  if (yaml.Find("about")) {
+    ABSL_ASSIGN_OR_RETURN(profile.about, yaml.Text("about"));
+  }
+  for (const auto& [key, list] : {std::pair("socs", &profile.socs),
+                                  {"frontends", &profile.frontends},
+                                  {"rules", &profile.rules}}) {
+    if (yaml.Find(key) == nullptr) continue;
+    ABSL_ASSIGN_OR_RETURN(*list, yaml.Texts(key));
+  }
+  ABSL_RETURN_IF_ERROR(AddFacts(yaml, profile));
+  if (const Yaml* commands = yaml.Find("commands")) {
+    if (!commands->is_map())
+      return commands->Error("'commands' maps each toolchain to its commands");
+    for (const Yaml& toolchain : commands->children()) {
+      ABSL_ASSIGN_OR_RETURN(std::vector<std::string> lines, commands->Texts(toolchain.key()));
+      profile.toolchains.push_back({toolchain.key(), std::move(lines)});
+    }
+  }
+  return profile;
+}
+
+absl::Status AddFrontend(std::string_view text, const std::string& file, Profile& profile) {
+  ABSL_ASSIGN_OR_RETURN(const Yaml yaml, Yaml::Parse(text, file));
+  ABSL_RETURN_IF_ERROR(yaml.ExpectVersion(kProfileVersion));
+  ABSL_RETURN_IF_ERROR(
+      yaml.ExpectKeys({"version", "frontend", "facts", "commands", "overrides_commands"}));
+  Toolchain toolchain;
+  ABSL_ASSIGN_OR_RETURN(toolchain.name, yaml.Text("frontend"));
+  ABSL_ASSIGN_OR_RETURN(toolchain.commands, yaml.Texts("commands"));
+  ABSL_ASSIGN_OR_RETURN(toolchain.overrides_commands, yaml.Texts("overrides_commands"));
+  if (toolchain.name == profile.frontend) ABSL_RETURN_IF_ERROR(AddFacts(yaml, profile));
+  // The profile's own commands for this toolchain win.
+  if (std::ranges::count(profile.toolchains, toolchain.name, &Toolchain::name) == 0)
+    profile.toolchains.push_back(std::move(toolchain));
+  return absl::OkStatus();
+}
+
+}  // namespace qconv

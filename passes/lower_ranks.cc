@@ -1,0 +1,249 @@
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "converter/ops/axes.h"
+#include "passes/builtin.h"
+#include "passes/support/replacement.h"
+#include "passes/support/surgery.h"
+
+namespace qconv {
+namespace {
+
+using Axes = std::vector<int64_t>;
+
+// Multiplies together the sizes of neighbouring axes that have the same kind.
+template <typename Kind>
+Shape Merged(const Shape& shape, const std::vector<Kind>& kinds) {
+  Shape merged;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    if (axis == 0 || kinds[axis] != kinds[axis - 1]) merged.push_back(1);
+    merged.back() *= shape[axis];
+  }
+  return merged;
+}
+
+// Rewrites one node on tensors of fewer axes, between Reshapes. Each way returns nothing if it
+// does not fit the node.
+class Lowering {
+ public:
+  Lowering(Rewriter& rewriter, NodeId id, const Fact& fact)
+      : ops_(rewriter.ops()),
+        graph_(rewriter.graph()),
+        id_(id),
+        node_(graph_.node(id)),
+        limit_(static_cast<size_t>(*fact.max_rank)),
+        lowered_(rewriter, id,
+                 ops_.FlowOf(node_) == Flow::kSelects ? EditClass::kExact : EditClass::kUnround,
+                 "merged an op's axes, to a rank that the target has") {
+    lowered_.edit().Cite(fact);
+  }
+
+  std::optional<absl::Status> Run(const OpDef& def) {
+    if (node_.Is("Transpose")) return Transpose();
+    if (def.unary || def.broadcasts || node_.Is("Expand")) return Elementwise();
+    if (node_.Is("MatMul")) return Product();
+    if (node_.op.starts_with("Reduce")) return Reduction();
+    if (node_.Is("Slice")) return Slice();
+    const bool along_one_axis =
+        absl::c_linear_search(std::array{"ArgMax", "ArgMin", "Concat", "Gather", "LogSoftmax",
+                                         "LpNormalization", "Softmax", "Split"},
+                              node_.op);
+    return along_one_axis ? AlongAxis(node_, node_.Int("axis")) : std::nullopt;
+  }
+
+ private:
+  const Shape& In(size_t index = 0) const { return lowered_.ShapeOf(node_.input(index)); }
+  const Shape& Out() const { return lowered_.ShapeOf(node_.output()); }
+  absl::Status Finish(Node node) { return lowered_.CommitReshaped(lowered_.Add(std::move(node))); }
+
+  // Axes that stay neighbours move as one. While there are too many, one moves at a time.
+  std::optional<absl::Status> Transpose() {
+    Axes order = PermutationOf(node_, In().size()).value_or(Axes());
+    std::erase_if(order, [&](int64_t axis) { return In()[axis] == 1; });
+    Axes present = order;
+    std::ranges::sort(present);
+    ValueId moved = node_.input(0);
+    while (present != order) {
+      Axes next = order;
+      if (BlocksOf(present, next).size() > limit_) {
+        next = present;
+        const auto misplaced = std::ranges::mismatch(next, order);
+        std::rotate(misplaced.in1, std::ranges::find(next, *misplaced.in2), next.end());
+      }
+      moved = Move(moved, BlocksOf(present, next), next);
+      present = next;
+    }
+    return lowered_.CommitReshaped(moved);
+  }
+
+  // The runs of `from` that are runs of `to` as well.
+  static std::vector<Axes> BlocksOf(const Axes& from, const Axes& to) {
+    std::vector<Axes> blocks;
+    for (size_t i = 0; i < from.size(); ++i) {
+      if (i == 0 || std::ranges::find(to, from[i]) != std::ranges::find(to, from[i - 1]) + 1)
+        blocks.emplace_back();
+      blocks.back().push_back(from[i]);
+    }
+    return blocks;
+  }
+
+  ValueId Move(ValueId input, const std::vector<Axes>& blocks, const Axes& to) {
+    Shape shape(blocks.size(), 1);
+    for (size_t i = 0; i < blocks.size(); ++i) {
+      for (const int64_t axis : blocks[i]) shape[i] *= In()[axis];
+    }
+    Axes order(blocks.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::sort(order, {},
+                      [&](int64_t block) { return std::ranges::find(to, blocks[block][0]); });
+    return lowered_.Transpose(lowered_.Reshape(input, shape), order);
+  }
+
+  // Axes merge where each operand either spans both or is stretched along both.
+  std::optional<absl::Status> Elementwise() {
+    std::vector<int> operands;
+    for (int i = 0; i < std::ssize(node_.operands); ++i) {
+      if (node_.has_input(i) && !In(i).empty() && (i == 0 || !node_.Is("Expand")))
+        operands.push_back(i);
+    }
+    const auto padded = [&](int operand) {
+      Shape shape = In(operand);
+      shape.insert(shape.begin(), Out().size() - shape.size(), 1);
+      return shape;
+    };
+    std::vector<std::vector<bool>> spanning(Out().size());
+    for (const int operand : operands) {
+      for (size_t axis = 0; axis < Out().size(); ++axis)
+        spanning[axis].push_back(padded(operand)[axis] > 1);
+    }
+    for (size_t axis = 1; axis < Out().size(); ++axis) {
+      if (Out()[axis] == 1) spanning[axis] = spanning[axis - 1];
+    }
+    const Shape merged = Merged(Out(), spanning);
+    if (merged.size() > limit_) return std::nullopt;
+    Node node = node_;
+    for (const int operand : operands)
+      node.operands[operand] =
+          lowered_.Reshape(node.input(operand), Merged(padded(operand), spanning));
+    if (node.Is("Expand")) node.operands[1] = lowered_.Ints(merged);
+    return Finish(std::move(node));
+  }
+
+  std::optional<absl::Status> Product() {
+    if (In(0).size() < 2 || In(1).size() < 2) return std::nullopt;
+    Node node = node_;
+    for (const int operand : {0, 1}) {
+      const Shape& shape = In(operand);
+      const size_t batch = shape.size() - 2;
+      if (batch == 0) continue;
+      if (ElementCount(shape, 0, batch) != ElementCount(Out(), 0, Out().size() - 2))
+        return std::nullopt;
+      node.operands[operand] = lowered_.Reshape(
+          node.input(operand), {ElementCount(shape, 0, batch), shape[batch], shape.back()});
+    }
+    return Finish(std::move(node));
+  }
+
+  std::optional<absl::Status> Reduction() {
+    const std::optional<Tensor> given = graph_.SmallConstant(node_.input(1));
+    if (!given || given->size() == 0) return std::nullopt;
+    std::vector<bool> reduced(In().size());
+    for (const int64_t axis : NormalizeAxes(given->ToInts(), In().size()).value_or(Axes()))
+      reduced[axis] = true;
+    const Shape merged = Merged(In(), reduced);
+    if (merged.size() > limit_) return std::nullopt;
+    Axes axes;
+    for (int64_t axis = reduced[0] ? 0 : 1; axis < std::ssize(merged); axis += 2)
+      axes.push_back(axis);
+    Node node = node_;
+    node.operands = {lowered_.Reshape(node.input(0), merged), lowered_.Ints(axes)};
+    return Finish(std::move(node));
+  }
+
+  std::optional<absl::Status> Slice() {
+    const std::optional<Tensor> axes = graph_.SmallConstant(node_.input(3));
+    if (!axes || axes->size() != 1) return std::nullopt;
+    Node node = node_;
+    node.operands[3] = lowered_.Ints({1});
+    return AlongAxis(std::move(node), axes->ToInts()[0]);
+  }
+
+  // Three axes remain: those before the op's, its own, and those after.
+  std::optional<absl::Status> AlongAxis(Node node, int64_t given_axis) {
+    const absl::StatusOr<int> axis = NormalizeAxis(given_axis, In().size());
+    if (!axis.ok() || (node.Is("Gather") && In(1).size() + 2 > limit_)) return std::nullopt;
+    for (int i = 0; i < std::ssize(node.operands); ++i) {
+      if (ops_.RoleOf(graph_, {id_, i}) != Role::kData) continue;
+      const Shape& shape = In(i);
+      node.operands[i] =
+          lowered_.Reshape(node.input(i), {ElementCount(shape, 0, *axis), shape[*axis],
+                                           ElementCount(shape, *axis + 1, shape.size())});
+    }
+    if (node.attributes.contains("axis")) node.attributes["axis"] = int64_t{1};
+    return node.outputs.size() == 1 ? Finish(std::move(node)) : FinishParts(std::move(node), *axis);
+  }
+
+  absl::Status FinishParts(Node split, int axis) {
+    Edit& edit = lowered_.edit();
+    Shape part_shape = lowered_.ShapeOf(split.input(0));
+    for (ValueId& output : split.outputs) {
+      const Value& whole = graph_.value(output);
+      part_shape[1] = (*whole.type.shape)[axis];
+      const ValueId part =
+          edit.Declare(whole.name + "_part", {whole.type.dtype, part_shape}, QuantState::None());
+      edit.Define({"Reshape", {part, lowered_.Ints(*whole.type.shape)}, {output}});
+      output = part;
+    }
+    edit.Define(std::move(split));
+    return lowered_.Commit();
+  }
+
+  const OpRegistry& ops_;
+  const Graph& graph_;
+  NodeId id_;
+  const Node& node_;
+  size_t limit_;
+  Replacement lowered_;
+};
+
+int HighestRank(const Graph& graph, const Node& node) {
+  int rank = 0;
+  for (const auto& values : {node.operands, node.outputs}) {
+    for (const ValueId id : values) {
+      if (id != ValueId::kNone) rank = std::max(rank, graph.value(id).type.rank());
+    }
+  }
+  return rank;
+}
+
+}  // namespace
+
+// Afterwards only Reshapes touch a tensor of too many axes, and merge-moves joins those.
+absl::Status LowerRanks(Rewriter& rewriter) {
+  const Graph& graph = rewriter.graph();
+  return ForEachNode(graph, [&](NodeId id) {
+    const Node& node = graph.node(id);
+    const Fact* fact = rewriter.profile().Find(&Fact::max_rank, node.op);
+    const OpDef* def = rewriter.ops().Find(node);
+    if (fact == nullptr || def == nullptr || def->reshapes || node.Is(kRequantize) ||
+        HighestRank(graph, node) <= *fact->max_rank)
+      return absl::OkStatus();
+    if (!HasStaticShapes(graph, node)) {
+      rewriter.Decline(id, "dynamic-shape", "its sizes are not all known");
+      return absl::OkStatus();
+    }
+    // Every way needs four axes to work in.
+    const std::optional<absl::Status> done =
+        *fact->max_rank < 4 ? std::nullopt : Lowering(rewriter, id, *fact).Run(*def);
+    if (!done) rewriter.Decline(id, "rank-too-high", "its axes cannot be merged into few enough");
+    return done.value_or(absl::OkStatus());
+  });
+}
+
+}  // namespace qconv

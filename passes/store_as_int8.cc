@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "converter/base/text.h"
+#include "converter/ops/qdq.h"
+#include "converter/quant/grids.h"
+#include "passes/builtin.h"
+#include "passes/support/surgery.h"
+
+namespace qconv {
+namespace {
+
+constexpr CodeType kInt8{.bits = 8, .is_signed = true};
+
+absl::Status LeaveInFloat(Rewriter& rewriter, const Fact& fact, ValueId id) {
+  const Value& value = rewriter.graph().value(id);
+  const std::string reason =
+      absl::StrCat("the target has no ", value.encoding()->type().bits, "-bit integers");
+  Edit edit = rewriter.Begin(value.constant ? EditClass::kExact : EditClass::kUnround,
+                             "left in float a tensor that is wider than the target's integers");
+  edit.Cite(fact);
+  if (value.constant) {
+    Bake(edit, id, reason);
+  } else {
+    rewriter.Report({Code::kApproximation, value.name,
+                     absl::StrCat(reason, ", so it stays in float: clamped, and not rounded"),
+                     "quantize to 8 bits for integer kernels"});
+    edit.DropEncoding(id, reason);
+    edit.KeepClamps();
+  }
+  return rewriter.Commit(std::move(edit));
+}
+
+absl::StatusOr<Encoding> Centred(const Value& value) {
+  if (value.constant) {
+    ABSL_ASSIGN_OR_RETURN(const Tensor numbers, value.SimulatedConstant().Materialize());
+    return SymmetricGrid(numbers, kInt8.bits, value.encoding()->granularity());
+  }
+  const Interval range = value.encoding()->range();
+  return Encoding::PerTensor(
+      kInt8,
+      static_cast<float>(std::max(range.lo / static_cast<double>(kInt8.min()),
+                                  range.hi / static_cast<double>(kInt8.max()))),
+      0);
+}
+
+absl::Status Centre(Rewriter& rewriter, const Fact& fact, ValueId id) {
+  const Value& value = rewriter.graph().value(id);
+  ABSL_ASSIGN_OR_RETURN(const Encoding centred, Centred(value));
+  const double step = std::ranges::max(centred.scales());
+  rewriter.Report(
+      {Code::kApproximation, value.name,
+       absl::StrFormat(
+           "it moved to a symmetric grid with %.2f times its step, and an error of up to %.3g",
+           step / std::ranges::max(value.encoding()->scales()), step / 2),
+       "quantize symmetrically, and the conversion is exact"});
+  Edit edit = rewriter.Begin(EditClass::kRegrid, "moved a tensor to a symmetric int8 grid");
+  edit.Cite(fact);
+  edit.Regrid(id, centred, Origin::kTarget, fact.id);
+  return rewriter.Commit(std::move(edit));
+}
+
+// The codes of the model's own Qs and DQs are seen outside the graph, or by another op.
+bool HasFixedCodes(const Graph& graph, ValueId id) {
+  const Node* producer = graph.ProducerOf(id);
+  return (producer != nullptr && IsQdq(*producer)) ||
+         std::ranges::any_of(graph.value(id).uses,
+                             [&](Use use) { return IsQdq(graph.node(use.node)); });
+}
+
+absl::Status Store(Rewriter& rewriter, const Fact& fact, ValueId id) {
+  const Value& value = rewriter.graph().value(id);
+  const Encoding& grid = *value.encoding();
+  if (grid.type().bits > kInt8.bits) return LeaveInFloat(rewriter, fact, id);
+  if (grid.type() != kInt8) {
+    ABSL_ASSIGN_OR_RETURN(const Encoding shifted, WidenedGrid(grid, kInt8));
+    Edit edit = rewriter.Begin(EditClass::kExact, "renumbered a tensor's codes as int8");
+    edit.Cite(fact);
+    if (value.constant) {
+      edit.SetConstant(id, value.SimulatedConstant(), value.quant.Restated(shifted));
+    } else {
+      edit.SetState(id, value.quant.Restated(shifted));
+    }
+    ABSL_RETURN_IF_ERROR(rewriter.Commit(std::move(edit)));
+  }
+  const Fact* centring = rewriter.profile().Find(&Fact::zero_centred);
+  if (centring == nullptr || value.encoding()->symmetric()) return absl::OkStatus();
+  return value.encoding()->per_tensor() || (value.constant && value.encoding()->per_axis())
+             ? Centre(rewriter, *centring, id)
+             : Unsupported("the tensor ", Quoted(value.name), " has several zero points, and ",
+                           rewriter.profile().name, " takes only 0; quantize it symmetrically");
+}
+
+}  // namespace
+
+// Runs after restore-clamps, since a symmetric grid is wider than the one that it replaces.
+absl::Status StoreAsInt8(Rewriter& rewriter) {
+  const Graph& graph = rewriter.graph();
+  const Fact* fact = rewriter.profile().Find(&Fact::only_int8);
+  if (fact == nullptr) return absl::OkStatus();
+  for (const ValueId id : graph.Values()) {
+    const Value& value = graph.value(id);
+    if (value.encoding() == nullptr || (value.constant && value.encoding()->type() == kBiasType) ||
+        HasFixedCodes(graph, id))
+      continue;
+    ABSL_RETURN_IF_ERROR(Store(rewriter, *fact, id));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace qconv

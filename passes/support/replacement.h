@@ -1,0 +1,53 @@
+#ifndef QCONV_PASSES_SUPPORT_REPLACEMENT_H_
+#define QCONV_PASSES_SUPPORT_REPLACEMENT_H_
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "converter/rewrite/rewriter.h"
+
+namespace qconv {
+
+// An edit that replaces one node by several. The new values have no grids, and are named after the
+// node's output. A move that changes nothing may be added freely; remove-no-ops takes it out.
+class Replacement {
+ public:
+  Replacement(Rewriter& rewriter, NodeId id, EditClass edit_class, std::string reason);
+
+  Edit& edit() { return edit_; }
+  // A copy of the node, to be changed and added.
+  Node original() const { return original_; }
+  const Shape& ShapeOf(ValueId id) const { return *edit_.value(id).type.shape; }
+
+  ValueId Add(Node node, QuantState state = QuantState::None());
+  ValueId Ints(const std::vector<int64_t>& numbers);
+  ValueId Scalar(double number);
+  ValueId Reshape(ValueId input, const Shape& shape) {
+    return Add({"Reshape", {input, Ints(shape)}});
+  }
+  ValueId Transpose(ValueId input, std::vector<int64_t> order) {
+    return Add({"Transpose", {input}, {}, {{"perm", std::move(order)}}});
+  }
+
+  // `last` computes the node's outputs.
+  absl::Status Commit(Node last);
+  // The outputs have been defined through edit().
+  absl::Status Commit() { return rewriter_.Commit(std::move(edit_)); }
+  // `result` holds the numbers of the node's only output, whose shape is static.
+  absl::Status CommitReshaped(ValueId result);
+
+ private:
+  Rewriter& rewriter_;
+  Node original_;
+  std::string stem_;
+  Edit edit_;
+};
+
+// Whether all of a node's inputs and outputs have known sizes, none of them zero.
+bool HasStaticShapes(const Graph& graph, const Node& node);
+
+}  // namespace qconv
+
+#endif  // QCONV_PASSES_SUPPORT_REPLACEMENT_H_

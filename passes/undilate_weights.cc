@@ -1,0 +1,58 @@
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "converter/ops/axes.h"
+#include "converter/target/legality.h"
+#include "passes/builtin.h"
+#include "passes/support/surgery.h"
+
+namespace qconv {
+
+// A dilated kernel is a larger one with zeros between its taps.
+absl::Status UndilateWeights(Rewriter& rewriter) {
+  const Graph& graph = rewriter.graph();
+  const Fact* fact = rewriter.profile().Find(&Fact::forms, "ConvTranspose");
+  return ForEachNode(graph, "ConvTranspose", [&](NodeId id, const Node& node) {
+    std::vector<int64_t> dilations = node.Ints("dilations");
+    if (fact == nullptr || HasForm(*fact->forms, node) || dilations.empty() ||
+        std::ranges::max(dilations) == 1)
+      return absl::OkStatus();
+    const Value& weight = graph.value(node.input(1));
+    const Encoding* grid = weight.encoding();
+    const bool scales_stay =
+        grid == nullptr || grid->per_tensor() || (grid->per_axis() && grid->granularity().axis < 2);
+    if (!weight.constant || !scales_stay) {
+      rewriter.Decline(id, "parameters-misfit",
+                       "its weight is not a constant with scales along its channels");
+      return absl::OkStatus();
+    }
+    dilations.insert(dilations.begin(), 2, 1);
+    Shape shape = weight.constant->shape();
+    std::vector<std::vector<int64_t>> taps(shape.size());
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      shape[axis] = (shape[axis] - 1) * dilations[axis] + 1;
+      for (int64_t at = 0; at < shape[axis]; ++at)
+        taps[axis].push_back(at % dilations[axis] == 0 ? at / dilations[axis] : -1);
+    }
+    const auto spread = [shape, taps](const Tensor& numbers) {
+      return numbers.Take(shape, OffsetsFromTables(taps, numbers.shape()));
+    };
+
+    Edit edit = rewriter.Begin(EditClass::kUnround,
+                               "spread a dilated ConvTranspose's weight over a plain kernel");
+    edit.Cite(*fact);
+    edit.Remove(id);
+    Node plain = node;
+    plain.attributes.erase("dilations");
+    plain.attributes["kernel_shape"] = Shape(shape.begin() + 2, shape.end());
+    plain.operands[1] = edit.Unshared(node.input(1));
+    edit.SetConstant(plain.input(1), weight.constant->Map(weight.type.dtype, shape, spread),
+                     weight.quant);
+    edit.Define(std::move(plain));
+    return rewriter.Commit(std::move(edit));
+  });
+}
+
+}  // namespace qconv
