@@ -13,6 +13,7 @@ void RegisterBuiltinPasses(const std::vector<Rule>& rules, PassManager& manager)
   manager.Add({"remove-dead-code", kFold, RemoveDeadCode});
   manager.Add({"fold-constants", kFold, FoldConstants});
   manager.Add({"remove-no-ops", kFold, RemoveNoOps});
+  manager.Add({"cancel-transposes", kFold, CancelTransposes, kIntegerOnly});
   manager.Add({"restore-exponents", kFold, std::bind_front(RestoreExponents, rules)});
 
   manager.Add({"report-dangling-inputs", kRepair, ReportDanglingInputs});
@@ -62,11 +63,11 @@ void RegisterBuiltinPasses(const std::vector<Rule>& rules, PassManager& manager)
   manager.Add({"settle-constants", kBiases, SettleConstants});
 
   manager.Add({"absorb-clamps", kAbsorbClamps, AbsorbClamps, kIntegerOnly});
+  manager.Add({"flatten-silus", kAbsorbClamps, FlattenSilus});
   manager.Add({"merge-moves", kAbsorbClamps, MergeMoves, kIntegerOnly});
   manager.Add({"remove-no-ops", kAbsorbClamps, RemoveNoOps});
   manager.Add({"clip-between-grids", kAbsorbClamps, ClipBetweenGrids});
 
-  manager.Add({"negate-shifts", kFinish, NegateShifts});
   manager.Add({"insert-barriers", kFinish, InsertBarriers});
   manager.Add({"merge-duplicates", kFinish, MergeDuplicates, kIntegerOnly});
   manager.Add({"cast-float16-islands", kFinish, CastFloat16Islands});

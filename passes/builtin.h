@@ -17,6 +17,7 @@ absl::Status ApplyProfileRules(const std::vector<Rule>& rules, Rewriter& rewrite
 absl::Status BakeParameters(Rewriter& rewriter);
 absl::Status BatchNormToConv(Rewriter& rewriter);
 absl::Status CalibrateHoles(Rewriter& rewriter);
+absl::Status CancelTransposes(Rewriter& rewriter);
 absl::Status CastFloat16Islands(Rewriter& rewriter);
 absl::Status CheckTarget(Rewriter& rewriter);
 absl::Status ClipBetweenGrids(Rewriter& rewriter);
@@ -25,6 +26,7 @@ absl::Status ConvertComputedWeights(Rewriter& rewriter);
 absl::Status DeriveBiases(Rewriter& rewriter);
 absl::Status FixOutputGrids(Rewriter& rewriter);
 absl::Status FlattenNormAxes(Rewriter& rewriter);
+absl::Status FlattenSilus(Rewriter& rewriter);
 absl::Status FoldChannelAffine(Rewriter& rewriter);
 absl::Status FoldConstants(Rewriter& rewriter);
 absl::Status FoldGemmFactors(Rewriter& rewriter);
@@ -39,7 +41,7 @@ absl::Status LowerRanks(Rewriter& rewriter);
 absl::Status MatchWidths(Rewriter& rewriter);
 absl::Status MergeDuplicates(Rewriter& rewriter);
 absl::Status MergeMoves(Rewriter& rewriter);
-absl::Status NegateShifts(Rewriter& rewriter);
+
 absl::Status PadAveragePools(Rewriter& rewriter);
 absl::Status PropagateEncodings(Rewriter& rewriter);
 absl::Status QuantizeOperands(Rewriter& rewriter);

@@ -77,9 +77,9 @@ class BiasedOp {
     }
     if (const Fact* fact = Find(&Fact::bias_limit)) {
       for (size_t i = 0; i < biases_.size(); ++i) {
-        // The target may fold the output's zero point into the bias.
-        const double largest =
-            std::max(std::abs(biases_[i]), std::abs(biases_[i] - output.range().lo));
+        // With narrow weights, the target may fold the output's zero point into the bias.
+        const double folded = weight.type().bits <= 8 ? output.range().lo : 0;
+        const double largest = std::max(std::abs(biases_[i]), std::abs(biases_[i] - folded));
         const double needed = largest / (*fact->bias_limit * input_scale);
         float& scale = scales[i % scales.size()];
         if (scale >= needed) continue;

@@ -62,6 +62,12 @@ std::optional<int> ReturnedOperand(const Graph& graph, const OpDef& def, const N
   if (node.Is("Slice")) {
     return first_if(keeps_type(0) && (!node.has_input(4) || IsAll(graph, node.input(4), 1)));
   }
+  if (node.Is("Where")) {
+    const int chosen = IsAll(graph, node.input(0), 0) ? 2 : 1;
+    return IsAll(graph, node.input(0), 2 - chosen) && keeps_type(chosen)
+               ? std::optional<int>(chosen)
+               : std::nullopt;
+  }
   if (node.Is("Concat") || node.Is("Sum")) return first_if(node.inputs().size() == 1);
   if (def.reshapes || node.Is("Expand") || node.Is("Tile") || node.Is("Split")) {
     return first_if(keeps_type(0));

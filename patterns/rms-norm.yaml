@@ -16,6 +16,7 @@ match: |
   inverse = Pow(padded, minus_half)
   root = Sqrt(padded)
   root = Pow(padded, half)
+  root = Sqrt(mean)
   padded = Add(mean, small)
   mean = ReduceMean<noop_with_empty_axes: int = @any>(squared, axes)
   mean = GlobalAveragePool(squared)
@@ -29,7 +30,7 @@ where:
   - is_scalar(half, 0.5)
   - is_scalar(minus_half, -0.5)
 let:
-  epsilon: scalar_to_attribute(small)
+  epsilon: scalar_or(small, 1e-12)
   gain: fill_reduced(x, mean, 1)
   sizes: reduced_sizes(x, mean)
   forth: reduced_last(x, mean)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <set>
 #include <variant>
 
@@ -16,6 +17,12 @@ using Miss = std::optional<NearMiss>;
 
 // A name, and the value that it must stand for.
 using Goal = std::pair<std::string, ValueId>;
+
+// With another permutation it is another op, and no near miss.
+bool MovesOtherwise(const NodeText& text, const Node& node) {
+  const auto wanted = text.attributes.find("perm");
+  return wanted != text.attributes.end() && !SameAttribute(wanted->second, node.Ints("perm"));
+}
 
 class Matcher {
  public:
@@ -47,7 +54,8 @@ class Matcher {
     const size_t orders = def && def->commutative && node.operands.size() == 2 ? 2 : 1;
     for (const NodeText& text : rule_.spellings.at(name)) {
       if (text.op != node.op || text.domain != node.domain ||
-          text.inputs.size() != node.operands.size() || node.outputs.size() != 1) {
+          text.inputs.size() != node.operands.size() || node.outputs.size() != 1 ||
+          MovesOtherwise(text, node)) {
         continue;
       }
       for (size_t order = 0; order < orders; ++order) {
@@ -101,9 +109,8 @@ class Matcher {
     return {};
   }
 
-  // Nothing if the call names a capture of another spelling.
   template <typename Function>
-  std::optional<Arguments> ArgumentsOf(const Call<Function>& call, const Match& match) const {
+  Arguments ArgumentsOf(const Call<Function>& call, const Match& match) const {
     Arguments arguments{graph_};
     for (const auto& argument : call.arguments) {
       const auto* name = std::get_if<std::string>(&argument);
@@ -114,7 +121,7 @@ class Matcher {
       } else if (match.attributes.contains(*name)) {
         arguments.items.emplace_back(match.attributes.at(*name));
       } else {
-        return std::nullopt;
+        arguments.items.emplace_back(std::monostate());
       }
     }
     return arguments;
@@ -122,15 +129,17 @@ class Matcher {
 
   Miss CheckCalls(Match& match) const {
     for (const Call<Constraint>& call : rule_.constraints) {
-      const std::optional<Arguments> arguments = ArgumentsOf(call, match);
-      if (arguments && !call.function(*arguments)) {
+      const Arguments arguments = ArgumentsOf(call, match);
+      const bool applies = std::ranges::none_of(arguments.items, [](const Argument& item) {
+        return std::holds_alternative<std::monostate>(item);
+      });
+      if (applies && !call.function(arguments)) {
         return NearMiss{"constraint-fails", absl::StrCat(call.text, " does not hold")};
       }
     }
     for (const auto& [name, call] : rule_.builders) {
       if (match.values.contains(name) || match.attributes.contains(name)) continue;
-      const std::optional<Arguments> arguments = ArgumentsOf(call, match);
-      const std::optional<Attribute> built = arguments ? call.function(*arguments) : std::nullopt;
+      const std::optional<Attribute> built = call.function(ArgumentsOf(call, match));
       if (!built) return NearMiss{"constraint-fails", absl::StrCat(call.text, " gives nothing")};
       match.attributes.emplace(name, *built);
     }
@@ -152,6 +161,13 @@ class Matcher {
     return graph_.value(id).encoding();
   }
 
+  // AIMET gives a Relu's input the Relu's grid, which cuts off only what the Relu would.
+  Interval PassedOn(const Value& value) const {
+    return value.has_one_reader() && graph_.node(value.uses.begin()->node).Is("Relu")
+               ? Interval{.lo = 0}
+               : Interval{};
+  }
+
   // Whether a grid cuts off what its op can compute, as training may teach it to. Only for a unary
   // op is that known. A calibrated grid can miss either end by a step.
   bool Clips(const Node& node) const {
@@ -160,7 +176,8 @@ class Matcher {
     const Encoding* output = graph_.value(node.output()).encoding();
     if (input == nullptr || output == nullptr) return false;
     const std::array inner = {input->range().Widened(-input->scale())};
-    const Interval reachable = def->range(node, inner);
+    const Interval reachable =
+        def->range(node, inner).ClampedTo(PassedOn(graph_.value(node.output())));
     return reachable.bounded() && !output->range().Widened(output->scale()).Contains(reachable);
   }
 

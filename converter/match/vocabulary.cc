@@ -79,6 +79,12 @@ std::optional<Attribute> ScalarToAttribute(const Arguments& arguments) {
   return scalar ? std::optional<Attribute>(static_cast<float>(*scalar)) : std::nullopt;
 }
 
+// scalar_or(value, number): the number stands in for a value that this spelling lacks.
+std::optional<Attribute> ScalarOr(const Arguments& arguments) {
+  if (!arguments.is_unbound(0) || !arguments.number(1)) return ScalarToAttribute(arguments);
+  return static_cast<float>(*arguments.number(1));
+}
+
 // fill_last_axis(x, number)
 std::optional<Attribute> FillLastAxis(const Arguments& arguments) {
   const std::optional<int64_t> size = LastSize(arguments.value(0));
@@ -122,6 +128,7 @@ Vocabulary BuiltinVocabulary() {
                       {"is_last_axis", IsLastAxis},
                       {"spans_last_axis", SpansLastAxis}},
       .builders = {{"scalar", Scalar},
+                   {"scalar_or", ScalarOr},
                    {"scalar_to_attribute", ScalarToAttribute},
                    {"fill_last_axis", FillLastAxis}},
   };

@@ -16,13 +16,17 @@ namespace qconv {
 
 // Rules hold no expressions. They call functions by name, and these are the functions.
 
-// A captured value, a captured attribute, or a number written in the rule.
-using Argument = std::variant<ValueId, Attribute, double>;
+// A captured value, a captured attribute, a number written in the rule, or a capture of another
+// spelling.
+using Argument = std::variant<ValueId, Attribute, double, std::monostate>;
 
 struct Arguments {
   const Graph& graph;
   std::vector<Argument> items;
 
+  bool is_unbound(size_t index) const {
+    return index < items.size() && std::holds_alternative<std::monostate>(items[index]);
+  }
   // Null, or absent, if that argument is missing or of another kind.
   const Value* value(size_t index) const;
   std::optional<double> number(size_t index) const;  // written in the rule, or a captured attribute

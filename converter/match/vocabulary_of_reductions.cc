@@ -75,8 +75,16 @@ bool ReducesAxes(const Reduction& reduction, const Arguments& arguments) {
 bool ReducesCount(const Reduction& reduction, const Arguments& arguments) {
   const std::optional<Tensor> count = arguments.constant(2);
   const auto terms = static_cast<double>(ElementCount(reduction.ReducedSizes()));
-  return count && count->size() == 1 &&
-         std::abs(count->ToDoubles()[0] - terms) <= kConstantTolerance * terms;
+  return count && std::ranges::all_of(count->ToDoubles(), [&](double x) {
+           return std::abs(x - terms) <= kConstantTolerance * terms;
+         });
+}
+
+// keeps_only_channels(x, mean), of a batch of one
+bool KeepsOnlyChannels(const Reduction& reduction, const Arguments& /*arguments*/) {
+  return reduction.reduced.front() > 1 && std::ranges::all_of(reduction.kept, [&](int64_t axis) {
+           return axis == 1 || reduction.whole[axis] == 1;
+         });
 }
 
 // spans_reduced_axes(x, mean, constant)
@@ -136,6 +144,7 @@ void AddReductionWords(Vocabulary& vocabulary) {
   vocabulary.constraints.insert({
       {"reduces_axes", Test(ReducesAxes)},
       {"reduces_count", Test(ReducesCount)},
+      {"keeps_only_channels", Test(KeepsOnlyChannels)},
       {"spans_reduced_axes", Test(SpansReducedAxes)},
   });
   vocabulary.builders.insert({

@@ -44,6 +44,7 @@ struct DroppedEntry {
   std::string tensor;
   std::string reason;
   bool unrounds;  // its rounding went with it, and was not worked into a constant
+  EntryId repeats = EntryId::kNone;  // an entry that makes the same rounding, and stays
 };
 
 // What an edit takes for granted: that a tensor holds nothing but zeros and numbers of `others`.

@@ -108,6 +108,8 @@ absl::Status Transaction::CheckEntry(ValueId id, bool erased) {
     const bool unrounds = !value.constant && before.encoding() != nullptr &&
                           edit_.record_.edit_class != EditClass::kExact;
     edit_.record_.drops.push_back({before.entry, value.name, reason, unrounds});
+    if (!unrounds && !value.constant && before.encoding() != nullptr)
+      edit_.record_.drops.back().repeats = SurvivorOn(*before.encoding());
     return absl::OkStatus();
   }
   const bool overwrites =
@@ -119,6 +121,17 @@ absl::Status Transaction::CheckEntry(ValueId id, bool erased) {
     return Bug("its given grid would be overwritten, and no fact of the target is cited");
   }
   return absl::OkStatus();
+}
+
+EntryId Transaction::SurvivorOn(const Encoding& grid) const {
+  for (const auto& [id, effect] : effects_) {
+    const Value& value = edit_.value(id);
+    const QuantState& state = edit_.states_.contains(id) ? edit_.states_.at(id) : value.quant;
+    if (!erased_.contains(id) && !value.constant && state.entry != EntryId::kNone &&
+        state.encoding() != nullptr && state.encoding()->SameGrid(grid))
+      return state.entry;
+  }
+  return EntryId::kNone;
 }
 
 void Transaction::ApplyNodes(Graph& graph) {

@@ -34,6 +34,7 @@ class Transaction {
   absl::Status Touch(ValueId id, Effect change);
   absl::Status CheckValue(ValueId id, const Effect& effect);
   absl::Status CheckEntry(ValueId id, bool erased);
+  EntryId SurvivorOn(const Encoding& grid) const;
   void ApplyNodes(Graph& graph);
 
   Edit edit_;

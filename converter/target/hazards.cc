@@ -44,13 +44,18 @@ bool GroupedAsymmetricWeight(const Graph& graph, const Node& node) {
   return weight != nullptr && !weight->symmetric() && weight->type().bits < OutputBits(graph, node);
 }
 
+NodeId SiluOf(const Graph& graph, ValueId x) {
+  for (const Use use : graph.value(x).uses) {
+    const Node& reader = graph.node(use.node);
+    const Node* gate = reader.Is("Mul") ? graph.ProducerOf(reader.input(1 - use.operand)) : nullptr;
+    if (gate != nullptr && gate->Is("Sigmoid") && gate->input(0) == x) return use.node;
+  }
+  return NodeId::kNone;
+}
+
 bool ShiftBeforeSilu(const Graph& graph, const Node& node) {
-  const Value& output = graph.value(node.output());
-  const auto is_read_by = [&](std::string_view op) {
-    return std::ranges::any_of(output.uses, [&](Use use) { return graph.node(use.node).Is(op); });
-  };
-  return OutputBits(graph, node) == 16 && output.type.rank() > 3 && is_read_by("Sigmoid") &&
-         is_read_by("Mul");
+  return OutputBits(graph, node) == 16 && graph.value(node.output()).type.rank() > 3 &&
+         SiluOf(graph, node.output()) != NodeId::kNone;
 }
 
 bool LoneChannelSlopes(const Graph& graph, const Node& node) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstddef>
 #include <functional>
+#include <ranges>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
@@ -37,11 +38,19 @@ RewriteCheck::RewriteCheck(const Graph& input, const Graph& final, const Journal
       result_(result),
       regions_(input, final, journal),
       promised_(WithoutNewFloat16(final, input, journal)) {
-  for (const EditRecord& edit : journal.edits) {
+  // Backwards: an entry that went as the twin of another stops rounding if that one does later.
+  const auto value_of = [&](EntryId entry) {
+    return entry == EntryId::kNone ? ValueId::kNone : entries[IndexOf(entry)].value;
+  };
+  for (const EditRecord& edit : journal.edits | std::views::reverse) {
     for (const DroppedEntry& drop : edit.drops) {
-      if (drop.unrounds)
-        unrounded_[entries[IndexOf(drop.entry)].value] =
+      if (drop.unrounds) {
+        unrounded_[value_of(drop.entry)] =
             edit.keeps_clamps ? Treatment::kClampOnly : Treatment::kLeave;
+      } else if (const auto twin = unrounded_.find(value_of(drop.repeats));
+                 twin != unrounded_.end()) {
+        unrounded_[value_of(drop.entry)] = twin->second;
+      }
     }
   }
 }

@@ -6,9 +6,9 @@ about: Qualcomm's Hexagon Tensor Processor, generation v73
 socs: [SM8550, SA8255, QCS9100]
 frontends: [snpe, qairt, ort-qnn]
 rules: [gelu-from-erf, gelu-from-tanh, hardswish, hardsigmoid-from-relu6, hardsigmoid-from-line,
-        prelu, prelu-with-negated-slope, layer-norm, group-norm-from-moments, rms-norm, l2-norm,
-        space-to-depth, depth-to-space, pixel-shuffle, nan-guard,
-        group-norm, reduce-l2, mish, selu, softsign, swish]
+        prelu, prelu-with-negated-slope, layer-norm, group-norm-from-moments,
+        instance-norm-from-batch-norm, rms-norm, l2-norm, space-to-depth, depth-to-space,
+        pixel-shuffle, nan-guard, group-norm, reduce-l2, mish, selu, softsign, swish]
 
 facts:
   - id: requantize-rounding
@@ -247,10 +247,10 @@ facts:
     evidence: {level: observed, source: "a uint8 1x1 depthwise Conv of 8 channels with pads [1,0,0,1] gives 5 dB"}
 
   - id: shift-before-silu
-    says: At 16 bits, an Add of images must not feed x * Sigmoid(x).
-    ops: [Add]
+    says: At 16 bits, a sum of images must not feed x * Sigmoid(x).
+    ops: [Add, Max, Min, Sub]
     hazard: channel-shift-before-silu
-    evidence: {level: observed, source: "a [1,32,8,8] tensor plus anything gives 1 dB; as a Sub of the negated operand, 85 dB"}
+    evidence: {level: observed, source: "a [1,32,8,8] tensor plus anything gives 1 dB; with the SiLU on three axes, 81 dB"}
 
   - id: lone-channel-slopes
     says: At 16 bits, a PRelu with a slope for each channel needs a Conv before it.
@@ -280,9 +280,9 @@ facts:
     evidence: {level: observed, source: "a Conv, then a Clip on a grid wider than its bounds, gives 5 dB or less"}
 
   - id: pad-before-pool
-    says: A Pad must not feed a GlobalAveragePool directly.
-    ops: [GlobalAveragePool]
+    says: A Pad must not feed an average pool directly.
+    ops: [AveragePool, GlobalAveragePool]
     after: [Pad]
     hazard: always
     barrier: true
-    evidence: {level: observed, source: "padding the end of the last axis gives 20 dB at 8 bits, and aborts at 16"}
+    evidence: {level: observed, source: "a Conv, a Pad and a 3x3 pool that pads only its ends give 5 dB; a global pool after a Pad can abort"}

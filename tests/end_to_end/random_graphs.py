@@ -1,4 +1,6 @@
-"""Seeded convolutional networks, with encodings that have AIMET's gaps."""
+"""Seeded networks, with encodings that have AIMET's gaps."""
+
+from functools import partial
 
 import numpy as np
 import onnx
@@ -125,11 +127,18 @@ class Network:
 
     def block_pool(self, x):
         op = self.pick(["MaxPool", "AveragePool"])
-        return self.move(op, [x], kernel_shape=[3, 3], pads=[1] * 4)
+        _, channels, height, width = self.shapes[x]
+        if min(height, width) < 6 or self.chance():
+            return self.move(op, [x], kernel_shape=[3, 3], pads=[1] * 4)
+        shape = (1, channels, height // 2, width // 2)
+        return self.move(op, [x], shape, kernel_shape=[3, 3], strides=[2, 2], ceil_mode=1)
 
     def block_resize(self, x):
         _, channels, height, width = self.shapes[x]
-        nearest = {"coordinate_transformation_mode": "asymmetric", "nearest_mode": "floor"}
+        nearest = {
+            "coordinate_transformation_mode": self.pick(["asymmetric", "half_pixel"]),
+            "nearest_mode": self.pick(["floor", "ceil", "round_prefer_floor"]),
+        }
         inputs = [x, "", "", self.ints(1, channels, height + 2, width)]
         shape = (1, channels, height + 2, width)
         return self.move("Resize", inputs, shape, **self.pick([nearest, {"mode": "linear"}]))
@@ -156,6 +165,57 @@ class Network:
             self.grids[name] = grid(0, numbers.max(), self.bits)
         source = self.conv(x, bare=True, filters=self.shapes[x][1]) if self.chance(0.3) else x
         return self.op(self.pick(["Add", "Sub", "Mul", "Div"]), [source, name])
+
+    def gains(self, *shape):
+        numbers = self.random.uniform(0.5, 1.5, shape)
+        name = self.constant(numbers)
+        self.grids[name] = grid(0, numbers.max())
+        return name
+
+    def block_silu(self, x):
+        return self.op("Mul", [x, self.op("Sigmoid", [x], bare=self.chance())])
+
+    def block_spelled_norm(self, x):
+        """LayerNorm or RMSNorm, over the channels or over the last axis."""
+        axis = self.pick([1, 3])
+        inner = partial(self.op, bare=True)
+        if self.chance():
+            x = inner("Sub", [x, inner("ReduceMean", [x, self.ints(axis)])])
+        squared = inner(*self.pick([("Mul", [x, x]), ("Pow", [x, self.constant(2)])]))
+        padded = inner("Add", [inner("ReduceMean", [squared, self.ints(axis)]), self.constant(0.1)])
+        normal = inner("Div", [x, inner("Sqrt", [padded])])
+        return self.op("Mul", [self.gains(self.shapes[x][axis], *[1] * (3 - axis)), normal])
+
+    def block_group_norm(self, x):
+        channels = self.shapes[x][1]
+        inputs = [x, self.gains(channels), self.vector(channels)]
+        return self.op("GroupNormalization", inputs, num_groups=2, epsilon=0.1)
+
+    def block_gelu(self, x):
+        inner = partial(self.op, bare=self.chance())
+        erf = inner("Erf", [inner("Div", [x, self.constant(np.sqrt(2))])])
+        doubled = inner("Mul", [x, inner("Add", [erf, self.constant(1)])])
+        return self.op("Mul", [doubled, self.constant(0.5)])
+
+    def block_six_axes(self, x):
+        _, channels, height, width = shape = self.shapes[x]
+        apart = self.move("Reshape", [x, self.ints(2, channels // 2, 1, height, 1, width)])
+        moved = self.move("Transpose", [apart], perm=self.random.permutation(6).tolist())
+        moved = self.op(self.pick(["Abs", "Neg"]), [moved]) if self.chance() else moved
+        return self.move("Reshape", [moved, self.ints(*shape)], shape)
+
+    def block_attention(self, x):
+        scores = self.op("Einsum", [x, x], equation="nchw,ncgw->nhg")
+        scaled = self.op("Mul", [scores, self.constant(0.02)])
+        weights = self.op("Softmax", [scaled])
+        return self.op("Einsum", [weights, x], self.shapes[x], equation="nhg,ncgw->nchw")
+
+    def block_flat_concat(self, x):
+        _, channels, height, width = self.shapes[x]
+        branches = [self.activation(self.conv(x, True, 4)), x]
+        flat = [self.move("Reshape", [branch, self.ints(1, -1, height * width)]) for branch in branches]
+        shape = (1, channels + 4, height, width)
+        return self.move("Reshape", [self.op("Concat", flat, axis=1), self.ints(*shape)], shape)
 
     def head(self, x):
         _, channels, height, width = self.shapes[x]

@@ -105,6 +105,16 @@ def convert(folder, model, grids, *flags):
     return convert_files(folder, *save_pair(folder, model, grids), *flags)
 
 
+def assert_both_forms_agree(folder, files, options, inputs):
+    """The overrides form, converted to QDQ, computes just what a direct conversion does."""
+    direct = convert_files(folder, *files, *options, name="direct").assert_verified()
+    pair = convert_files(folder, *files, *options, "--format", "overrides", name="pair")
+    pair_files = ["--in", pair.assert_verified().path, "--encodings", folder / "pair.encodings"]
+    target = ["--target", direct.report["target"]]
+    back = convert_files(folder, *pair_files, *target, name="back").assert_verified()
+    np.testing.assert_equal(run_ort(back.model, inputs), run_ort(direct.model, inputs))
+
+
 def run(folder, flags, inputs, mode):
     """`qconv run`. Returns the outputs and the process."""
     np.savez(folder / "in.npz", **inputs)

@@ -87,7 +87,7 @@ def test_not_checked_is_not_a_pass(tmp_path, flags, status):
         (["--in", EXAMPLE], "this is a folder"),
         (["--in", ENCODINGS, "--encodings", MODEL], "swapped"),
         (["--in", EXAMPLE / "inputs.npz"], "not a readable ONNX model"),
-        ([*EXAMPLE_FLAGS, "--target", "htp-v1"], "give htp-v73"),
+        ([*EXAMPLE_FLAGS, "--target", "htp-v1"], "give htp-v68, htp-v69, htp-v73"),
         ([*EXAMPLE_FLAGS, "--input-shape", "image"], "as in image=1,3,224,224"),
         ([*EXAMPLE_FLAGS, "--input-shape", "picture=1"], "the inputs are 'image'"),
         ([*EXAMPLE_FLAGS, "--input-shape", "image=2,3,16,16"], "is float32[1,3,16,16]"),
@@ -186,7 +186,7 @@ def test_a_kill_leaves_the_old_output_or_the_whole_new_one(tmp_path):
 
 def test_next_commands_survive_a_shell(tmp_path):
     name = "it's a $(model); é"
-    fixed = convert_files(tmp_path, *EXAMPLE_FLAGS, name=name)
+    fixed = convert_files(tmp_path, *EXAMPLE_FLAGS, "--frontend", "qairt", name=name)
     (command,) = fixed.report["next_commands"]["qairt"]
     assert command in fixed.process.stdout
     assert shlex.split(command)[:5] == [

@@ -5,12 +5,16 @@ import os
 import numpy as np
 import pytest
 from random_graphs import Network
-from support import convert, convert_files, run, run_ort, sqnr_db
+from support import assert_both_forms_agree, convert, convert_files, run, run_ort, save_pair, sqnr_db
 
 SEEDS = range(int(os.environ.get("QCONV_SEEDS", "60")))
 # A wrong rewrite leaves under 15 dB. A right one costs a few roundings, and at 16 bits at worst
 # the requantizing of an asymmetric 8-bit weight.
 FLOOR_DB = {8: 18, 16: 30}
+
+
+NO_KERNEL = {"Greater", "InstanceNormalization", "LayerNormalization", "RMSNormalization", "Softmax"}
+WHOLE_NORMS = ["--frontend", "ort-qnn"]
 
 
 def only(outputs):
@@ -22,9 +26,9 @@ def only(outputs):
 def test_export_converts_to_integers_that_match_its_simulation(tmp_path, seed):
     network = Network(seed)
     np.savez(tmp_path / "samples.npz", **network.inputs)
-    flags = ["--strict", "--inputs", tmp_path / "samples.npz"]
+    flags = ["--strict", "--inputs", tmp_path / "samples.npz", *WHOLE_NORMS]
     fixed = convert(tmp_path, network.model, network.grids, *flags).assert_verified()
-    assert fixed.report["verification"]["float_fallbacks"] == 0
+    assert {op["op"] for op in fixed.report["verification"]["float_fallback_ops"]} <= NO_KERNEL
     assert len(fixed.report["ledger"]["entries"]) == len(network.grids)
 
     simulated = only(run_ort(network.plain_qdq(), network.inputs))
@@ -33,8 +37,32 @@ def test_export_converts_to_integers_that_match_its_simulation(tmp_path, seed):
     assert sqnr_db(simulated, converted) > FLOOR_DB[network.bits]
     assert sqnr_db(converted, integers) > {8: 25, 16: 60}[network.bits]
 
-    again = convert_files(tmp_path, "--in", fixed.path, name="again").assert_verified()
-    assert again.report["journal"] == []
+    again = convert_files(tmp_path, "--in", fixed.path, *WHOLE_NORMS, name="again")
+    assert again.assert_verified().report["journal"] == []
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_overrides_form_converts_back_to_the_same_results(tmp_path, seed):
+    network = Network(seed)
+    files = save_pair(tmp_path, network.model, network.grids)
+    assert_both_forms_agree(tmp_path, files, [], network.inputs)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+@pytest.mark.parametrize("target", ["htp-v68", "onnx", "migraphx", "tensorrt"])
+def test_other_targets_match_the_simulation_and_are_left_nothing_to_do(tmp_path, seed, target):
+    network = Network(seed)
+    plain = network.plain_qdq()
+    flags = ["--target", target, *(WHOLE_NORMS if target.startswith("htp") else [])]
+    fixed = convert(tmp_path, plain, None, *flags).assert_verified()
+    expected, actual = (only(run_ort(model, network.inputs)) for model in (plain, fixed.model))
+    all_narrow = all(entry["output_dtype"].endswith("8") for entry in network.grids.values())
+    if target == "onnx" or (target == "migraphx" and all_narrow):
+        np.testing.assert_equal(actual, expected)
+    assert sqnr_db(expected, actual) > FLOOR_DB[8]
+
+    again = convert_files(tmp_path, "--in", fixed.path, *flags, name="again")
+    assert again.process.returncode == 2 or again.assert_verified().report["journal"] == []
 
 
 @pytest.mark.parametrize("seed", SEEDS[::2])

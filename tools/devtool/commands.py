@@ -3,6 +3,8 @@
 build        build qconv, as build/release/bin/qconv
 run ARGS...  build qconv and run it with these arguments
 test         build and run every test
+accept       judge qconv on real exports with the HTP simulator and AIMET, and print the table;
+             with --quick, only the small cases on the simulator
 lint         check formatting, and run clang-tidy, ruff and mypy
 format       reformat the C++ and Python files
 """
@@ -14,11 +16,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tools.devtool.accept import accept
 from tools.devtool.build import BUILD, PROGRAM, build
 from tools.devtool.environment import activate, ensure_environment
 from tools.devtool.lint import lint, reformat, succeeds
 
-COMMANDS = ("build", "run", "test", "lint", "format")
+COMMANDS = ("build", "run", "test", "accept", "lint", "format")
 USAGE_ERROR = 2
 
 
@@ -33,6 +36,8 @@ def dispatch(command: str, arguments: list[str]) -> bool:
     activate(prefix)
     if command == "test":
         return test(prefix)
+    if command == "accept":
+        return accept(prefix, quick=bool(arguments))
     if command == "lint":
         return lint(prefix)
     if command == "format":
@@ -47,7 +52,8 @@ def main(arguments: list[str]) -> int:
     if arguments[:1] in (["-h"], ["--help"]):
         print(__doc__)
         return 0
-    if not arguments or arguments[0] not in COMMANDS or (arguments[0] != "run" and arguments[1:]):
+    takes_the_rest = arguments[:1] == ["run"] or arguments == ["accept", "--quick"]
+    if not arguments or arguments[0] not in COMMANDS or (arguments[1:] and not takes_the_rest):
         print(__doc__, file=sys.stderr)
         return USAGE_ERROR
     try:

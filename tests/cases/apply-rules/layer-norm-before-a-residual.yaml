@@ -1,5 +1,5 @@
 # It has no gain, squares by Mul and subtracts twice. The last Add is not its offset.
-run: [apply-rules]
+run: [apply-rules, remove-no-ops]
 opset: 13
 graph: |
   g (float[8,2] x) => (float[8,2] y) <float small = {0.001}> {

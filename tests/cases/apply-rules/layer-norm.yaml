@@ -1,4 +1,4 @@
-run: [apply-rules]
+run: [apply-rules, remove-no-ops]
 opset: 13
 graph: |
   g (float[8,3] x) => (float[8,3] y)

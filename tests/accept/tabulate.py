@@ -1,0 +1,41 @@
+"""Print the table of docs/results.md: qconv beside AIMET's own converter."""
+
+import tempfile
+from pathlib import Path
+
+import make_models
+from judging import PROGRAM, STRESS_CASES, judge, real_export
+
+# What score.py says, and what the table says of it.
+CAUSES = {
+    "not all integer": "float or CPU ops",
+    "simulator:": "does not finalize",
+    "the simulator is below": "wrong on the simulator",
+    "ONNX Runtime is below": "wrong",
+    "exit": "refused",
+}
+
+
+def row_of(case, tool):
+    with tempfile.TemporaryDirectory() as scratch:
+        return judge(case, Path(scratch), tool)
+
+
+def cell(row):
+    if "fails" not in row:
+        return f"{row['htp']} dB"
+    return next((text for key, text in CAUSES.items() if row["fails"].startswith(key)), "fails")
+
+
+def main():
+    tools = (PROGRAM, "peer")
+    print("| Case | Floor | qconv | AIMET's converter |\n|---|---|---|---|")
+    for name, floor in make_models.FLOORS_DB.items():
+        cells = [cell(row_of(real_export(name), tool)) for tool in tools]
+        print(f"| {name} | {floor} dB | {' | '.join(cells)} |", flush=True)
+    counts = [sum("fails" not in row_of(case, tool) for case in STRESS_CASES) for tool in tools]
+    print(f"| {len(STRESS_CASES)} stress cases | | {counts[0]} pass | {counts[1]} pass |")
+
+
+if __name__ == "__main__":
+    main()

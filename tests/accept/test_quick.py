@@ -1,0 +1,37 @@
+"""Small graphs on the HTP simulator."""
+
+import os
+
+import htp
+import numpy as np
+import pytest
+from judging import STRESS_CASES, judge
+from random_graphs import Network
+from support import convert
+
+FIRST, _, LAST = os.environ.get("QCONV_SEEDS", "0:30").rpartition(":")
+# A form that the target computes wrongly leaves under 20 dB at 8 bits, and under 30 at 16.
+FLOOR_DB = {8: 20, 16: 32}
+
+
+@pytest.mark.parametrize("case", STRESS_CASES, ids=lambda case: case.name)
+def test_stress_case(tmp_path, case):
+    assert "fails" not in judge(case, tmp_path)
+
+
+def test_the_judge_says_no(tmp_path):
+    """A QDQ input with wrong bias scales, handed to the simulator as it is."""
+    (case,) = (case for case in STRESS_CASES if case.name.startswith("r25"))
+    assert judge(case, tmp_path, tool="peer")["fails"] == "the simulator is below the floor"
+
+
+@pytest.mark.parametrize("seed", range(int(FIRST or 0), int(LAST)))
+def test_random_graph_runs_in_integers_as_onnx_defines_it(tmp_path, seed):
+    network = Network(seed)
+    fixed = convert(tmp_path, network.model, network.grids, "--frontend", "ort-qnn")
+    inputs = {name: array[None] for name, array in network.inputs.items()}
+    np.savez(tmp_path / "inputs.npz", **inputs)
+    verdict, device = htp.simulate(fixed.assert_verified().path, tmp_path / "inputs.npz")
+    assert verdict["all_integer"], verdict
+    reference = htp.run_reference(fixed.path, inputs)
+    assert htp.worst_sqnr_db(reference, device) > FLOOR_DB[network.bits]

@@ -1,0 +1,39 @@
+"""Judge qconv with outside tools, which live in a Python environment of their own."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import subprocess
+from pathlib import Path
+
+from tools.devtool.build import build
+from tools.devtool.environment import ROOT, cache_folder
+from tools.devtool.lint import succeeds
+
+FOLDER = ROOT / "tests" / "accept"
+
+
+def ensure_judges(prefix: Path, requirements: Path) -> str:
+    """Return the interpreter of an environment with these requirements."""
+    pins = b"".join(path.read_bytes() for path in sorted(FOLDER.glob("requirements*.txt")))
+    digest = hashlib.sha256(f"{prefix.name} {requirements.name}".encode() + pins).hexdigest()
+    folder = cache_folder() / f"judges-{digest[:12]}"
+    python, complete = str(folder / "bin" / "python"), folder / ".complete"
+    if not complete.exists():
+        subprocess.run(["python", "-m", "venv", "--clear", str(folder)], check=True)
+        install = [python, "-m", "pip", "install", "--quiet", "-r", str(requirements)]
+        subprocess.run(install, check=True)
+        complete.touch()
+    return python
+
+
+def accept(prefix: Path, quick: bool) -> bool:
+    build(prefix, "qconv")
+    if quick:
+        python = ensure_judges(prefix, FOLDER / "requirements-quick.txt")
+        return succeeds(python, "-m", "pytest", "-q", str(FOLDER / "test_quick.py"))
+    python = ensure_judges(prefix, FOLDER / "requirements.txt")
+    os.environ.setdefault("QCONV_EXPORTS", str(cache_folder() / "exports"))
+    passed = succeeds(python, "-m", "pytest", "-q", str(FOLDER))
+    return succeeds(python, str(FOLDER / "tabulate.py")) and passed
