@@ -48,7 +48,7 @@ void RegisterBuiltinPasses(const std::vector<Rule>& rules, PassManager& manager)
 
   manager.Add({"propagate-encodings", kPropagate, PropagateEncodings});
   manager.Add({"legalise-activations", kLegalise, LegaliseActivations});
-  manager.Add({"widen-narrow-outputs", kLegalise, WidenNarrowOutputs});
+  manager.Add({"widen-narrow-grids", kLegalise, WidenNarrowGrids});
   manager.Add({"match-widths", kLegalise, MatchWidths, kIntegerOnly});
   manager.Add({"fix-output-grids", kLegalise, FixOutputGrids});
   manager.Add({"spell-out-slopes", kLegalise, SpellOutSlopes});
@@ -63,7 +63,6 @@ void RegisterBuiltinPasses(const std::vector<Rule>& rules, PassManager& manager)
   manager.Add({"settle-constants", kBiases, SettleConstants});
 
   manager.Add({"absorb-clamps", kAbsorbClamps, AbsorbClamps, kIntegerOnly});
-  manager.Add({"flatten-silus", kAbsorbClamps, FlattenSilus});
   manager.Add({"merge-moves", kAbsorbClamps, MergeMoves, kIntegerOnly});
   manager.Add({"remove-no-ops", kAbsorbClamps, RemoveNoOps});
   manager.Add({"clip-between-grids", kAbsorbClamps, ClipBetweenGrids});

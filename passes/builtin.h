@@ -26,7 +26,6 @@ absl::Status ConvertComputedWeights(Rewriter& rewriter);
 absl::Status DeriveBiases(Rewriter& rewriter);
 absl::Status FixOutputGrids(Rewriter& rewriter);
 absl::Status FlattenNormAxes(Rewriter& rewriter);
-absl::Status FlattenSilus(Rewriter& rewriter);
 absl::Status FoldChannelAffine(Rewriter& rewriter);
 absl::Status FoldConstants(Rewriter& rewriter);
 absl::Status FoldGemmFactors(Rewriter& rewriter);
@@ -63,7 +62,7 @@ absl::Status SplitVariadicOps(Rewriter& rewriter);
 absl::Status StoreAsInt8(Rewriter& rewriter);
 absl::Status TieGrids(Rewriter& rewriter);
 absl::Status UndilateWeights(Rewriter& rewriter);
-absl::Status WidenNarrowOutputs(Rewriter& rewriter);
+absl::Status WidenNarrowGrids(Rewriter& rewriter);
 
 }  // namespace qconv
 

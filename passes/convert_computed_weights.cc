@@ -15,8 +15,8 @@ Interval Reach(const Graph& graph, ValueId id) {
   const Interval range = graph.value(id).encoding()->range();
   const Node* producer = graph.ProducerOf(id);
   const bool passes_on = producer != nullptr && (producer->Is(kRequantize) || producer->Is("Clip"));
-  const Encoding* source = passes_on ? graph.value(producer->input(0)).encoding() : nullptr;
-  return source ? source->range().ClampedTo(range) : range;
+  const bool has_source = passes_on && graph.value(producer->input(0)).encoding() != nullptr;
+  return has_source ? Reach(graph, producer->input(0)).ClampedTo(range) : range;
 }
 
 absl::Status Convert(Rewriter& rewriter, const Fact& fact, NodeId id) {

@@ -41,10 +41,11 @@ absl::Status ReportHoles(Rewriter& rewriter) {
                      absl::StrCat(what,
                                   " has no encoding, and none follows from the graph; it stays "
                                   "float, and so do the ops at it"),
-                     value.is_input ? "enable AIMET's quantizer for the model's input and export "
-                                      "again, or add an entry with its min and max"
-                                    : "enable its quantizer in AIMET and export again, or add an "
-                                      "entry with its min and max"});
+                     value.is_input
+                         ? "enable AIMET's quantizer for the model's input and export "
+                           "again, add an entry with its min and max, or give --calibrate"
+                         : "enable its quantizer in AIMET and export again, add an entry with its "
+                           "min and max, or give --calibrate"});
   }
   return absl::OkStatus();
 }

@@ -25,12 +25,23 @@ absl::Status SpellRmsNorm(Graph& graph, NodeId id) {
   const TensorType reduced{whole.dtype, sizes};
 
   const QuantState inside{Interior{norm.op, norm.output()}};
+  // A group that was spelled out before, and fused on the way in, gets its old names back.
+  const auto named = [&](std::string_view role, const TensorType& type) {
+    const std::string name = absl::StrCat(stem, "/rms_", role);
+    const ValueId value =
+        graph.Find(name) == ValueId::kNone ? graph.AddReservedValue(name) : graph.AddValue(name);
+    graph.SetType(value, type);
+    graph.SetState(value, inside);
+    return value;
+  };
   const auto constant = [&](std::string_view role, const Tensor& numbers) {
-    return graph.AddConstant(absl::StrCat(stem, "_", role), Constant(numbers), inside);
+    const ValueId value = named(role, {});
+    graph.SetConstant(value, Constant(numbers));
+    return value;
   };
   const auto add = [&](std::string op, std::vector<ValueId> operands, std::string_view role,
                        const TensorType& type) {
-    const ValueId result = graph.AddValue(absl::StrCat(stem, "_", role), type, inside);
+    const ValueId result = named(role, type);
     graph.AddNode({std::move(op), std::move(operands), {result}});
     return result;
   };
@@ -45,10 +56,7 @@ absl::Status SpellRmsNorm(Graph& graph, NodeId id) {
   const ValueId root =
       add("Sqrt", {add("Add", {mean, epsilon}, "padded", reduced)}, "root", reduced);
   const ValueId normal = add("Div", {norm.input(0), root}, "normal", whole);
-  graph.AddNode({.op = "Mul",
-                 .operands = {normal, norm.input(1)},
-                 .outputs = norm.outputs,
-                 .name = norm.name});
+  graph.AddNode({.op = "Mul", .operands = {normal, norm.input(1)}, .outputs = norm.outputs});
   return absl::OkStatus();
 }
 

@@ -35,6 +35,24 @@ bool ClipInsideGrid(const Graph& graph, const Node& node) {
   });
 }
 
+// A 16-bit x * Sigmoid(x) on more than three axes.
+bool ImageSilu(const Graph& graph, const Node& node) {
+  if (!node.Is("Mul") || OutputBits(graph, node) != 16 ||
+      graph.value(node.output()).type.rank() <= 3)
+    return false;
+  return std::ranges::any_of(std::array{0, 1}, [&](int side) {
+    const Node* gate = graph.ProducerOf(node.input(side));
+    return gate != nullptr && gate->Is("Sigmoid") && gate->input(0) == node.input(1 - side);
+  });
+}
+
+bool FeedsImageSilu(const Graph& graph, const Node& node) {
+  return std::ranges::any_of(graph.value(node.output()).uses,
+                             [&](Use use) { return ImageSilu(graph, graph.node(use.node)); });
+}
+
+bool SixteenBits(const Graph& graph, const Node& node) { return OutputBits(graph, node) == 16; }
+
 bool AnyQuantized(const Graph& graph, const Node& node) { return OutputBits(graph, node) > 0; }
 
 }  // namespace
@@ -42,20 +60,6 @@ bool AnyQuantized(const Graph& graph, const Node& node) { return OutputBits(grap
 bool GroupedAsymmetricWeight(const Graph& graph, const Node& node) {
   const Encoding* weight = node.Int("group") > 1 ? graph.value(node.input(1)).encoding() : nullptr;
   return weight != nullptr && !weight->symmetric() && weight->type().bits < OutputBits(graph, node);
-}
-
-NodeId SiluOf(const Graph& graph, ValueId x) {
-  for (const Use use : graph.value(x).uses) {
-    const Node& reader = graph.node(use.node);
-    const Node* gate = reader.Is("Mul") ? graph.ProducerOf(reader.input(1 - use.operand)) : nullptr;
-    if (gate != nullptr && gate->Is("Sigmoid") && gate->input(0) == x) return use.node;
-  }
-  return NodeId::kNone;
-}
-
-bool ShiftBeforeSilu(const Graph& graph, const Node& node) {
-  return OutputBits(graph, node) == 16 && graph.value(node.output()).type.rank() > 3 &&
-         SiluOf(graph, node.output()) != NodeId::kNone;
 }
 
 bool LoneChannelSlopes(const Graph& graph, const Node& node) {
@@ -69,11 +73,13 @@ bool LoneChannelSlopes(const Graph& graph, const Node& node) {
 Hazard FindHazard(std::string_view name) {
   static const std::map<std::string_view, Hazard> hazards = {
       {"always", AnyQuantized},
-      {"channel-shift-before-silu", ShiftBeforeSilu},
+      {"channel-shift-before-silu", FeedsImageSilu},
       {"clip-inside-grid", ClipInsideGrid},
       {"grouped-asymmetric-weight", GroupedAsymmetricWeight},
       {"grouped-uneven-pads", GroupedUnevenPads},
+      {"image-silu", ImageSilu},
       {"lone-channel-slopes", LoneChannelSlopes},
+      {"sixteen-bits", SixteenBits},
   };
   return hazards.contains(name) ? hazards.at(name) : nullptr;
 }

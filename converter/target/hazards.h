@@ -18,10 +18,7 @@ Hazard FindHazard(std::string_view name);
 
 // A grouped Conv whose weight is asymmetric, and narrower than its activations.
 bool GroupedAsymmetricWeight(const Graph& graph, const Node& node);
-// The Mul of x * Sigmoid(x), if there is one.
-NodeId SiluOf(const Graph& graph, ValueId x);
-// A 16-bit result of more than three axes that feeds one.
-bool ShiftBeforeSilu(const Graph& graph, const Node& node);
+
 // A 16-bit PRelu that follows no Conv, with slopes along another axis than the last.
 bool LoneChannelSlopes(const Graph& graph, const Node& node);
 

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -243,8 +245,9 @@ class NodeCheck {
     const Encoding& output = *activations_.back()->encoding();
     const Fact* same = profile_.Find(&Fact::same_grid, node_.op);
     if (same && !output.SameGrid(*activations_.front()->encoding())) return Against(*same);
-    if (const Fact* narrow = NarrowOutputFact(profile_, graph_, node_))
-      return Against(*narrow, Execution::kMiscomputed);
+    if (const std::optional<NarrowGrid> narrow = FindNarrowGrid(profile_, graph_, node_)) {
+      return Against(*narrow->fact, Execution::kMiscomputed);
+    }
     const Fact* fixed = profile_.Find(&Fact::output_grid, node_.op);
     if (fixed != nullptr && fixed->output_grid->type() == output.type() &&
         !output.SameGrid(*fixed->output_grid)) {
@@ -283,12 +286,19 @@ bool HasForm(const Forms& forms, const Node& node) {
   });
 }
 
-const Fact* NarrowOutputFact(const Profile& profile, const Graph& graph, const Node& node) {
-  const Fact* fact = node.domain.empty() ? profile.Find(&Fact::narrowest_output, node.op) : nullptr;
-  const Encoding* grid = fact ? graph.value(node.output()).encoding() : nullptr;
-  const bool narrow = grid != nullptr && grid->type() == fact->narrowest_output->type &&
-                      grid->range().hi - grid->range().lo < fact->narrowest_output->span;
-  return narrow ? fact : nullptr;
+std::optional<NarrowGrid> FindNarrowGrid(const Profile& profile, const Graph& graph,
+                                         const Node& node) {
+  for (const auto& [field, id] : {std::pair(&Fact::narrowest_output, node.output()),
+                                  {&Fact::narrowest_input, node.input(0)}}) {
+    const Fact* fact =
+        node.domain.empty() && id != ValueId::kNone ? profile.Find(field, node.op) : nullptr;
+    const Encoding* grid = fact ? graph.value(id).encoding() : nullptr;
+    if (grid == nullptr) continue;
+    const NarrowestGrid limit = *(fact->*field);
+    if (grid->type() == limit.type && grid->range().hi - grid->range().lo < limit.span)
+      return NarrowGrid{fact, limit, id};
+  }
+  return std::nullopt;
 }
 
 bool TakesWeight(const WeightTypes& types, const Encoding& grid, std::optional<int> channel_axis) {

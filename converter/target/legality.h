@@ -30,8 +30,15 @@ Placement Place(const Profile& profile, const OpRegistry& ops, const Graph& grap
 // Whether the node's attributes are among those that the target computes correctly.
 bool HasForm(const Forms& forms, const Node& node);
 
-// The fact that the node's output is too narrow for, if there is one.
-const Fact* NarrowOutputFact(const Profile& profile, const Graph& graph, const Node& node);
+struct NarrowGrid {
+  const Fact* fact;
+  NarrowestGrid limit;
+  ValueId value;
+};
+
+// The node's output or first input, if its grid is narrower than a fact allows.
+std::optional<NarrowGrid> FindNarrowGrid(const Profile& profile, const Graph& graph,
+                                         const Node& node);
 
 // Whether the target takes a constant weight on this grid. `channel_axis` is the consumer's.
 bool TakesWeight(const WeightTypes& types, const Encoding& grid, std::optional<int> channel_axis);

@@ -39,8 +39,8 @@ struct Forms {
   bool others_run_wrongly = false;  // rather than being refused
 };
 
-// An op is inexact if its output has this type, and a range narrower than this.
-struct NarrowestOutput {
+// An op is inexact if a tensor of it has this type, and a range narrower than this.
+struct NarrowestGrid {
   CodeType type;
   double span;
 };
@@ -75,7 +75,8 @@ struct Fact {
   bool float_bias = false;
   std::optional<Ties> ties;
   std::optional<std::vector<DType>> casts_from;
-  std::optional<NarrowestOutput> narrowest_output;
+  std::optional<NarrowestGrid> narrowest_input;
+  std::optional<NarrowestGrid> narrowest_output;
   std::optional<std::vector<CodeType>> activation_types;
   std::optional<Encoding> output_grid;
   std::optional<WeightTypes> weights;
@@ -95,8 +96,11 @@ struct Fact {
   }
   // Whether the fact names a hazard, and the node has it.
   bool Endangers(const Graph& graph, const Node& node) const {
-    return hazard != nullptr && node.domain.empty() && AppliesTo(node.op) && node.has_input(0) &&
-           AppliesAfter(graph.ProducerOf(node.input(0))) && hazard(graph, node);
+    const auto is_at_fault = [&](ValueId input) {
+      return input != ValueId::kNone && AppliesAfter(graph.ProducerOf(input));
+    };
+    return hazard != nullptr && node.domain.empty() && AppliesTo(node.op) &&
+           std::ranges::any_of(node.inputs(), is_at_fault) && hazard(graph, node);
   }
 };
 

@@ -106,13 +106,13 @@ absl::StatusOr<Forms> ReadForms(const Yaml& fact) {
   return forms;
 }
 
-absl::StatusOr<NarrowestOutput> ReadNarrowest(const Yaml& yaml) {
+absl::StatusOr<NarrowestGrid> ReadNarrowest(const Yaml& yaml) {
   ABSL_RETURN_IF_ERROR(yaml.ExpectKeys({"type", "span"}));
   ABSL_ASSIGN_OR_RETURN(const std::string name, yaml.Text("type"));
   ABSL_ASSIGN_OR_RETURN(const double span, yaml.Number("span"));
   const std::optional<CodeType> type = CodeType::Named(name);
   if (!type || span <= 0) return yaml.Error("it needs a type such as uint8, and a positive span");
-  return NarrowestOutput{*type, span};
+  return NarrowestGrid{*type, span};
 }
 
 absl::StatusOr<std::vector<DType>> ReadDTypes(const Yaml& parent, std::string_view key) {
@@ -151,6 +151,7 @@ absl::StatusOr<Fact> ReadFact(const Yaml& yaml) {
                                         "activation_types",
                                         "casts_from",
                                         "output_grid",
+                                        "narrowest_input",
                                         "narrowest_output",
                                         "weights",
                                         "forms",
@@ -183,8 +184,10 @@ absl::StatusOr<Fact> ReadFact(const Yaml& yaml) {
   if (const Yaml* grid = yaml.Find("output_grid")) {
     ABSL_ASSIGN_OR_RETURN(fact.output_grid, ReadGrid(*grid));
   }
-  if (const Yaml* narrowest = yaml.Find("narrowest_output")) {
-    ABSL_ASSIGN_OR_RETURN(fact.narrowest_output, ReadNarrowest(*narrowest));
+  for (const auto& [key, limit] : {std::pair("narrowest_input", &fact.narrowest_input),
+                                   {"narrowest_output", &fact.narrowest_output}}) {
+    if (yaml.Find(key) == nullptr) continue;
+    ABSL_ASSIGN_OR_RETURN(*limit, ReadNarrowest(*yaml.Find(key)));
   }
   if (yaml.Find("casts_from")) {
     ABSL_ASSIGN_OR_RETURN(fact.casts_from, ReadDTypes(yaml, "casts_from"));

@@ -216,6 +216,18 @@ facts:
     narrowest_output: {type: uint16, span: 4.1}
     evidence: {level: observed, source: "ranges from 1 to 3.9 wide give full-scale errors"}
 
+  - id: hard-sigmoid-range
+    says: A 16-bit HardSigmoid needs an output range of 0 to 1.
+    ops: [HardSigmoid]
+    narrowest_output: {type: uint16, span: 0.995}
+    evidence: {level: observed, source: "on a grid that ends at 0.55 it gives 12 dB"}
+
+  - id: flat-softmax
+    says: A 16-bit Softmax needs an input range at least 0.6 wide.
+    ops: [Softmax]
+    narrowest_input: {type: uint16, span: 0.6}
+    evidence: {level: observed, source: "between two MatMuls, 9 scores on a grid about 0.1 wide give 16 dB, and on a wide one 86"}
+
   - id: softmax-range
     says: An 8-bit Softmax is inexact on a narrow output range.
     ops: [Softmax]
@@ -246,11 +258,28 @@ facts:
     hazard: grouped-uneven-pads
     evidence: {level: observed, source: "a uint8 1x1 depthwise Conv of 8 channels with pads [1,0,0,1] gives 5 dB"}
 
-  - id: shift-before-silu
-    says: At 16 bits, a sum of images must not feed x * Sigmoid(x).
-    ops: [Add, Max, Min, Sub]
-    hazard: channel-shift-before-silu
-    evidence: {level: observed, source: "a [1,32,8,8] tensor plus anything gives 1 dB; with the SiLU on three axes, 81 dB"}
+  - id: fused-silu
+    says: At 16 bits, the target's own fusion of x * Sigmoid(x) on images is wrong at some sizes.
+    ops: [Mul]
+    after: [Sigmoid]
+    hazard: image-silu
+    barrier: true
+    evidence: {level: observed, source: "after a 1x1 Conv on [1,4,10,10] it gives 3 dB, and after an Add on [1,32,8,8] 1 dB"}
+
+  - id: fused-group-norm
+    says: At 16 bits, the target's own fusion of a GroupNorm is wrong after some ops.
+    ops: [Reshape]
+    after: [InstanceNormalization]
+    hazard: sixteen-bits
+    barrier: true
+    evidence: {level: observed, source: "Concat on [1,6,8,8], Reshape to two groups, InstanceNormalization, Reshape and Mul give 0 dB"}
+
+  - id: scaled-softmax-clamp
+    says: A Mul that is folded into a Softmax loses the clamp of its grid.
+    ops: [Softmax]
+    after: [Mul]
+    forgets_input_clamp: true
+    evidence: {level: observed, source: "a Mul by 0.2 on a grid that clips, then a Softmax, gives 17 dB"}
 
   - id: lone-channel-slopes
     says: At 16 bits, a PRelu with a slope for each channel needs a Conv before it.
@@ -267,7 +296,7 @@ facts:
   - id: fused-clamp
     says: An op that is fused with the one before it loses the clamp of the grid between them.
     ops: [Clip, DepthToSpace, HardSwish, LeakyRelu, PRelu, Relu]
-    after: [Add, Conv, ConvTranspose, Gemm, MatMul]
+    after: [Add, Conv, ConvTranspose, Gemm, MatMul, Mul, Sub]
     forgets_input_clamp: true
     evidence: {level: observed, source: "a Conv on a narrow grid, then a LeakyRelu on a wider one, is not clipped"}
 

@@ -82,7 +82,9 @@ def summarise_graphs(folder: Path) -> dict[str, Any]:
 
 def count_cpu_nodes(profile: Path) -> dict[str, int]:
     events = json.loads(profile.read_text())
-    nodes = {e["name"]: e["args"]["op_name"] for e in events if e.get("args", {}).get("provider") == "CPUExecutionProvider"}
+    nodes = {
+        e["name"]: e["args"]["op_name"] for e in events if e.get("args", {}).get("provider") == "CPUExecutionProvider"
+    }
     return dict(Counter(nodes.values()))
 
 
@@ -98,8 +100,13 @@ def simulate_here(model: Path, inputs: Tensors, arch: int, folder: Path) -> tupl
     options.enable_profiling = True
     options.profile_file_prefix = str(folder / "profile")
     chip = {"soc_model": SOC_MODEL_OF_ARCH[arch]} if arch in SOC_MODEL_OF_ARCH else {"htp_arch": str(arch)}
-    settings = {"backend_path": qnn.get_qnn_htp_path(), "offload_graph_io_quantization": "0",
-                "dump_json_qnn_graph": "1", "json_qnn_graph_dir": str(graphs), **chip}
+    settings = {
+        "backend_path": qnn.get_qnn_htp_path(),
+        "offload_graph_io_quantization": "0",
+        "dump_json_qnn_graph": "1",
+        "json_qnn_graph_dir": str(graphs),
+        **chip,
+    }
     options.add_provider_for_devices([d for d in ort.get_ep_devices() if d.ep_name == PROVIDER], settings)
     session = ort.InferenceSession(str(model), sess_options=options)
     session.disable_fallback()
@@ -114,7 +121,17 @@ def simulate(model: Path, inputs: Path, arch: int = 73, timeout_s: int = 1200) -
     """Run in a child process, because the back end can abort on a graph that it dislikes."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        command = [sys.executable, __file__, str(model), "--inputs", str(inputs), "--arch", str(arch), "--child", scratch]
+        command = [
+            sys.executable,
+            __file__,
+            str(model),
+            "--inputs",
+            str(inputs),
+            "--arch",
+            str(arch),
+            "--child",
+            scratch,
+        ]
         try:
             child = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=timeout_s)
         except subprocess.TimeoutExpired:
@@ -132,7 +149,9 @@ def main() -> int:
     parser.add_argument("--expect", type=Path, help="outputs to compare with")
     parser.add_argument("--arch", type=int, default=73)
     parser.add_argument("--save", type=Path, help="write the simulator's outputs here")
-    parser.add_argument("--child", type=Path, metavar="DIR", help="run in this process; keep the log and the QNN graph in DIR")
+    parser.add_argument(
+        "--child", type=Path, metavar="DIR", help="run in this process; keep the log and the QNN graph in DIR"
+    )
     args = parser.parse_args()
 
     if args.child:

@@ -1,7 +1,6 @@
 """Where the cases are, and how one is judged."""
 
 import argparse
-import json
 import os
 import subprocess
 import sys
@@ -34,11 +33,3 @@ def judge(case, scratch, tool=PROGRAM, overrides=False):
     except score.Shortfall as reason:
         row["fails"] = str(reason)
     return row
-
-
-def flags_of(case):
-    """Those for the model, and those for the conversion."""
-    spec = json.loads((case / "case.json").read_text())
-    encodings = case / "model.encodings"
-    files = ["--in", case / "model.onnx", *(["--encodings", encodings] * encodings.exists())]
-    return files, [arg.replace("{case}", str(case)) for arg in spec.get("args", [])]

@@ -10,11 +10,12 @@ import json
 import sys
 from pathlib import Path
 
-import make_models
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional as F
+
+import make_models
 
 CHANNELS, SIDE = 8, 6
 # A wrong rewrite leaves under 15 dB. A right one costs a few roundings.

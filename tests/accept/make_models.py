@@ -194,8 +194,14 @@ def digit_job(what: str, net: nn.Module, size: int | None, opset: int, epochs: i
     digit_nets.train(net, x, y, epochs, rate=0.01)
     feeds = [{"image" if size else "tokens": row[None].numpy()} for row in x]
     held_out = slice(digit_nets.TRAIN_COUNT, digit_nets.TRAIN_COUNT + 100)
-    return Job(what, to_onnx(net, feeds[0], opset), feeds[:128], feeds[held_out], activation_bits=bits,
-               labels=y[held_out].numpy())
+    return Job(
+        what,
+        to_onnx(net, feeds[0], opset),
+        feeds[:128],
+        feeds[held_out],
+        activation_bits=bits,
+        labels=y[held_out].numpy(),
+    )
 
 
 def lite_hrnet() -> Job:
@@ -239,14 +245,31 @@ CASES: dict[str, Callable[[], Job]] = {
 
 # Each floor is about 3 dB below what one sound conversion reached on the HTP simulator, and at most 70.
 FLOORS_DB = {
-    "digits_lite_hrnet": 67, "digits_mobilenet_v3": 29, "digits_clip_text": 38, "digits_unet": 70,
-    "resnet18_w8a8": 33, "resnet18_w8a16": 68, "resnet18_unfolded": 31, "resnet18_torch": 33, "resnet50_w8a8": 27,
-    "minilm_opset13": 34, "minilm_xenova": 26, "distilbert_sst2": 44, "dinov2_small": 43, "whisper_encoder": 34,
-    "smollm2_lpbq": 53, "smollm2_int4": 42,
+    "digits_lite_hrnet": 67,
+    "digits_mobilenet_v3": 29,
+    "digits_clip_text": 38,
+    "digits_unet": 70,
+    "resnet18_w8a8": 33,
+    "resnet18_w8a16": 68,
+    "resnet18_unfolded": 31,
+    "resnet18_torch": 33,
+    "resnet50_w8a8": 27,
+    "minilm_opset13": 34,
+    "minilm_xenova": 26,
+    "distilbert_sst2": 44,
+    "dinov2_small": 43,
+    "whisper_encoder": 34,
+    "smollm2_lpbq": 53,
+    "smollm2_int4": 42,
 }
 REPAIRED = {"args": ["--repair", "masks"], "reference": "float.npz"}
 WHOLE_RMSNORM = {"args": ["--frontend", "ort-qnn"]}
-OPTIONS = {"minilm_xenova": REPAIRED, "distilbert_sst2": REPAIRED, "smollm2_lpbq": WHOLE_RMSNORM, "smollm2_int4": WHOLE_RMSNORM}
+OPTIONS = {
+    "minilm_xenova": REPAIRED,
+    "distilbert_sst2": REPAIRED,
+    "smollm2_lpbq": WHOLE_RMSNORM,
+    "smollm2_int4": WHOLE_RMSNORM,
+}
 
 
 def stack(feeds: list[Feed]) -> Feed:
@@ -269,8 +292,13 @@ def export_with_aimet_onnx(job: Job, folder: Path) -> tuple[Any, Feed, Feed]:
     options.intra_op_num_threads = 1
     floats = run_onnx(ort.InferenceSession(job.model.SerializeToString(), options), job.test)
     sim = aimet_onnx.QuantizationSimModel(
-        job.model, param_type=f"int{job.weight_bits}", activation_type=f"int{job.activation_bits}", config_file=CONFIG,
-        dummy_input=job.calibration[0], session_options_kwargs={"intra_op_num_threads": 1})
+        job.model,
+        param_type=f"int{job.weight_bits}",
+        activation_type=f"int{job.activation_bits}",
+        config_file=CONFIG,
+        dummy_input=job.calibration[0],
+        session_options_kwargs={"intra_op_num_threads": 1},
+    )
     if job.lpbq_block:
         aimet_onnx.quantsim.set_lpbq_for_params(sim, job.weight_bits, job.lpbq_block, op_types={"MatMul"})
     sim.compute_encodings(job.calibration)
@@ -283,12 +311,20 @@ def export_with_aimet_torch(job: Job, folder: Path) -> tuple[Any, Feed, Feed]:
     import aimet_torch
 
     example = as_tensors(job.calibration[0])
-    sim = aimet_torch.QuantizationSimModel(job.model, example, default_param_bw=job.weight_bits,
-                                           default_output_bw=job.activation_bits, config_file=CONFIG)
+    sim = aimet_torch.QuantizationSimModel(
+        job.model, example, default_param_bw=job.weight_bits, default_output_bw=job.activation_bits, config_file=CONFIG
+    )
     sim.compute_encodings(lambda model: run_torch(model, job.calibration))
     expected = run_torch(sim.model, job.test)
-    sim.onnx.export(example, str(folder / "model.onnx"), input_names=list(job.test[0]), output_names=[OUTPUT],
-                    opset_version=17, dynamo=False, encoding_version=job.version)
+    sim.onnx.export(
+        example,
+        str(folder / "model.onnx"),
+        input_names=list(job.test[0]),
+        output_names=[OUTPUT],
+        opset_version=17,
+        dynamo=False,
+        encoding_version=job.version,
+    )
     return sim, run_torch(job.model, job.test), expected
 
 

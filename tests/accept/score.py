@@ -86,7 +86,11 @@ def check_coverage(model: Path) -> None:
     for value in (*graph.input, *graph.value_info, *graph.output):
         readers = [node.op_type for node in graph.node if value.name in node.input]
         fused = len(readers) == 1 and readers[0] in FUSED_ACTIVATIONS
-        if value.type.tensor_type.elem_type == onnx.TensorProto.FLOAT and not fused and value.name not in named | constants:
+        if (
+            value.type.tensor_type.elem_type == onnx.TensorProto.FLOAT
+            and not fused
+            and value.name not in named | constants
+        ):
             raise Shortfall(f"no entry for {value.name}")
 
 
@@ -123,7 +127,9 @@ def judge(tool: str, case: Path, scratch: Path, options: argparse.Namespace, row
     if target in ("migraphx", "tensorrt"):
         check_signed_only(model)
         if "min_bypass_db" in spec:
-            row["bypass"] = htp.worst_sqnr_db(expected, run_checked(bypass_pairs(model, scratch / "bypass.onnx"), inputs))
+            row["bypass"] = htp.worst_sqnr_db(
+                expected, run_checked(bypass_pairs(model, scratch / "bypass.onnx"), inputs)
+            )
             if row["bypass"] < spec["min_bypass_db"]:
                 raise Shortfall("a clamp is lost when Q/DQ pairs are taken out")
     if options.no_htp or not target.startswith("htp"):
@@ -134,12 +140,27 @@ def judge(tool: str, case: Path, scratch: Path, options: argparse.Namespace, row
         raise Shortfall(f"simulator: {verdict['error'][-160:]}")
     row.update(htp=htp.worst_sqnr_db(expected, device), all_integer=verdict["all_integer"])
     if spec.get("all_integer", True) and not verdict["all_integer"]:
-        raise Shortfall(f"not all integer: {verdict['partitions']} partitions, CPU {verdict['cpu_nodes']}, float {verdict['float_ops']}")
+        raise Shortfall(
+            f"not all integer: {verdict['partitions']} partitions, CPU {verdict['cpu_nodes']}, float {verdict['float_ops']}"
+        )
     if row["htp"] < floor:
         raise Shortfall("the simulator is below the floor")
     if options.predict:
         predicted = scratch / "predicted.npz"
-        call([tool, "run", "--in", str(model), "--target", target, "--inputs", str(case / "inputs.npz"), "--outputs", str(predicted)])
+        call(
+            [
+                tool,
+                "run",
+                "--in",
+                str(model),
+                "--target",
+                target,
+                "--inputs",
+                str(case / "inputs.npz"),
+                "--outputs",
+                str(predicted),
+            ]
+        )
         row["predict"] = htp.worst_sqnr_db(device, htp.load(predicted))
         if row["predict"] < min(htp.worst_sqnr_db(device, reference) - PREDICTION_SLACK_DB, PREDICTION_ENOUGH_DB):
             raise Shortfall("qconv run is further from the simulator than ONNX Runtime is")
@@ -156,8 +177,11 @@ def bypass_pairs(model: Path, out: Path) -> Path:
     """Let every op without an integer kernel read the float tensor from before the Q/DQ pair."""
     proto = onnx.load(str(model))
     quantized = {node.output[0]: node.input[0] for node in proto.graph.node if node.op_type == "QuantizeLinear"}
-    before = {node.output[0]: quantized[node.input[0]] for node in proto.graph.node
-              if node.op_type == "DequantizeLinear" and node.input[0] in quantized}
+    before = {
+        node.output[0]: quantized[node.input[0]]
+        for node in proto.graph.node
+        if node.op_type == "DequantizeLinear" and node.input[0] in quantized
+    }
     for node in proto.graph.node:
         if node.op_type not in ("Conv", "Gemm", "MatMul"):
             node.input[:] = [before.get(name, name) for name in node.input]

@@ -1,13 +1,13 @@
 """AIMET's exports of real networks and of single layers, in both output forms."""
 
-import htp
-import make_layers
-import make_models
 import onnx
 import onnxsim
 import pytest
-from judging import STRESS_CASES, flags_of, judge, made_by, real_export
-from support import assert_both_forms_agree, convert_files
+from support import Case, assert_both_forms_agree, convert_files
+
+import make_layers
+import make_models
+from judging import STRESS_CASES, judge, made_by, real_export
 
 # The reader refuses LPBQ encodings.
 REAL = [name for name in make_models.CASES if name != "smollm2_lpbq"]
@@ -18,9 +18,9 @@ def activations(model):
     return {name for node in model.graph.node for name in node.output}
 
 
-def without_frontend(options):
-    """The overrides form is for the SDK's converters."""
-    return [] if "--frontend" in options else options
+def sdk_options(case):
+    """Only the SDK's converters read the overrides form."""
+    return [] if {"ort-qnn", "migraphx"} & set(case.options) else case.options
 
 
 @pytest.mark.parametrize("name", REAL)
@@ -35,17 +35,15 @@ def test_overrides_run_in_integers_through_aimets_converter(tmp_path, name):
 
 @pytest.mark.parametrize("name", REAL)
 def test_overrides_of_a_real_export_convert_back_to_the_same_results(tmp_path, name):
-    case = real_export(name)
-    files, options = flags_of(case)
-    inputs = {key: array[0] for key, array in htp.load(case / "inputs.npz").items()}
-    assert_both_forms_agree(tmp_path, files, without_frontend(options), inputs)
+    case = Case(real_export(name))
+    assert_both_forms_agree(tmp_path, case.files, sdk_options(case), case.inputs[0])
 
 
 @pytest.mark.parametrize("case", [*STRESS_CASES, *REAL], ids=lambda c: getattr(c, "name", c))
 def test_onnxsim_keeps_every_activation_of_the_overrides_form(tmp_path, case):
-    files, options = flags_of(real_export(case) if case in REAL else case)
-    options = [] if "migraphx" in options else without_frontend(options)
-    fixed = convert_files(tmp_path, *files, *options, "--format", "overrides", "--no-verify")
+    case = Case(real_export(case) if case in REAL else case)
+    flags = [*case.files, *sdk_options(case), "--format", "overrides", "--no-verify"]
+    fixed = convert_files(tmp_path, *flags)
     simplified, _ = onnxsim.simplify(onnx.load(fixed.path))
     assert activations(simplified) == activations(fixed.model)
 

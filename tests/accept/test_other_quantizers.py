@@ -8,15 +8,16 @@ import os
 from collections import Counter
 from pathlib import Path
 
-import htp
-import make_models
-import model_samples
 import numpy as np
 import onnx
 import pytest
 import timm
 from onnxruntime import quantization
 from support import convert_files, run_ort, sqnr_db
+
+import htp
+import make_models
+import model_samples
 
 
 def third_party(folder):
@@ -91,8 +92,7 @@ def test_uint8_resnet_is_symmetric_for_tensorrt_and_says_what_that_costs(tmp_pat
     fixed = convert_files(tmp_path, *flags).assert_verified()
     assert all(zero.dtype == np.int8 and not zero.any() for zero in zero_points(fixed.model))
     before, after = (
-        np.stack([run_ort(model, feed)["output"] for feed in feeds])
-        for model in (onnx.load(path), fixed.model)
+        np.stack([run_ort(model, feed)["output"] for feed in feeds]) for model in (onnx.load(path), fixed.model)
     )
     stated = fixed.report["verification"]["written_vs_simulation_db"]
     assert sqnr_db(before, after) == pytest.approx(stated, abs=2)

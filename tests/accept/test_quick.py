@@ -2,12 +2,13 @@
 
 import os
 
-import htp
 import numpy as np
 import pytest
-from judging import STRESS_CASES, judge
 from random_graphs import Network
 from support import convert
+
+import htp
+from judging import STRESS_CASES, judge
 
 FIRST, _, LAST = os.environ.get("QCONV_SEEDS", "0:30").rpartition(":")
 # A form that the target computes wrongly leaves under 20 dB at 8 bits, and under 30 at 16.

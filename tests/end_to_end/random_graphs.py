@@ -15,6 +15,7 @@ class Network:
         self.random = np.random.default_rng(seed)
         self.bits = int(self.random.choice([8, 16]))
         self.nodes, self.constants, self.grids, self.bare = [], {}, {}, set()
+        self.unclipped = set()  # inside a pattern, where a range that clips would be lost
         self.shapes = {"x": (1, 4, 8, 8)}
         blocks = [getattr(self, name) for name in dir(self) if name.startswith("block_")]
         last = self.conv("x")
@@ -195,6 +196,7 @@ class Network:
         inner = partial(self.op, bare=self.chance())
         erf = inner("Erf", [inner("Div", [x, self.constant(np.sqrt(2))])])
         doubled = inner("Mul", [x, inner("Add", [erf, self.constant(1)])])
+        self.unclipped.update(node.output[0] for node in self.nodes[-4:])
         return self.op("Mul", [doubled, self.constant(0.5)])
 
     def block_six_axes(self, x):
@@ -213,7 +215,9 @@ class Network:
     def block_flat_concat(self, x):
         _, channels, height, width = self.shapes[x]
         branches = [self.activation(self.conv(x, True, 4)), x]
-        flat = [self.move("Reshape", [branch, self.ints(1, -1, height * width)]) for branch in branches]
+        flat = [
+            self.move("Reshape", [branch, self.ints(1, -1, height * width)]) for branch in branches
+        ]
         shape = (1, channels + 4, height, width)
         return self.move("Reshape", [self.op("Concat", flat, axis=1), self.ints(*shape)], shape)
 
@@ -239,6 +243,7 @@ class Network:
         for name, numbers in all_tensors(self.model, self.inputs).items():
             if name not in self.bare:
                 share = 0.7 if self.chance(0.15) else 1  # as after training, some ranges clip
+                share = 1 if name in self.unclipped else share
                 bits = 16 if self.chance(0.1) else self.bits  # some 8-bit models are mixed
                 self.grids[name] = grid(numbers.min() * share, numbers.max() * share, bits)
 

@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = os.environ.get("QCONV", str(ROOT / "build" / "release" / "bin" / "qconv"))
 EXAMPLE = ROOT / "examples" / "tiny"
 EXAMPLE_FLAGS = ["--in", EXAMPLE / "model.onnx", "--encodings", EXAMPLE / "model.encodings"]
+CASES = ROOT / "tests" / "accept" / "cases"
 PASSED = ("identical", "within_tolerance")
 
 
@@ -105,10 +106,35 @@ def convert(folder, model, grids, *flags):
     return convert_files(folder, *save_pair(folder, model, grids), *flags)
 
 
-def assert_both_forms_agree(folder, files, options, inputs):
+class Case:
+    """A folder with a model, its samples, and the outputs that are expected of it."""
+
+    def __init__(self, folder):
+        self.folder = CASES / folder
+        self.spec = json.loads((self.folder / "case.json").read_text())
+        encodings = self.folder / "model.encodings"
+        self.files = ["--in", self.folder / "model.onnx"]
+        self.files += ["--encodings", encodings] if encodings.exists() else []
+        self.options = [
+            arg.replace("{case}", str(self.folder)) for arg in self.spec.get("args", [])
+        ]
+        with np.load(self.folder / "inputs.npz") as arrays:
+            self.inputs = [dict(zip(arrays, sample)) for sample in zip(*arrays.values())]
+
+    def sqnr_db(self, model):
+        """That of the worst output, in ONNX Runtime."""
+        runs = [run_ort(model, sample) for sample in self.inputs]
+        with np.load(self.folder / "expected.npz") as expected:
+            return min(
+                sqnr_db(expected[name], np.stack([run[name] for run in runs])) for name in expected
+            )
+
+
+def assert_both_forms_agree(folder, files, options, inputs, version=None):
     """The overrides form, converted to QDQ, computes just what a direct conversion does."""
     direct = convert_files(folder, *files, *options, name="direct").assert_verified()
-    pair = convert_files(folder, *files, *options, "--format", "overrides", name="pair")
+    form = ["--format", "overrides", *(["--encodings-version", version] if version else [])]
+    pair = convert_files(folder, *files, *options, *form, name="pair")
     pair_files = ["--in", pair.assert_verified().path, "--encodings", folder / "pair.encodings"]
     target = ["--target", direct.report["target"]]
     back = convert_files(folder, *pair_files, *target, name="back").assert_verified()

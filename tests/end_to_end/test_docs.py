@@ -29,7 +29,10 @@ def test_readme_command_prints_what_the_readme_shows(tmp_path):
         ("passes/builtin.cc", r'\{"([a-z-]+)",', "passes"),
         ("passes/*.cc", r'Decline\([\w.]+,\s+"([a-z-]+)"', "passes"),
         ("converter/match/*.cc", r'(?:NearMiss|near_miss = )\{\s*"([a-z-]+)"', "passes"),
-        ("converter/match/vocabulary.cc", r'\{"(\w+)",', "rules"),
+        ("converter/match/vocabulary*.cc", r'\{"(\w+)",', "rules"),
+        ("converter/target/profile_reader.cc", r'\{"(\w+)", &', "profiles"),
+        ("converter/target/hazards.cc", r'\{"([a-z0-9-]+)",', "profiles"),
+        ("patterns/*.yaml", r"\nrule: (.*)", "rules"),
         ("converter/cli/cli.cc", r'"(--[a-z-]+)",', "command-line"),
     ],
 )
@@ -47,6 +50,18 @@ def test_built_in_files_follow_their_schema(schema, files):
     assert paths
     for path in paths:
         validator(schema).validate(yaml.safe_load(path.read_text()))
+
+
+def test_each_rule_has_a_hit_and_a_near_miss():
+    cases = {
+        path.stem: yaml.safe_load(path.read_text())["expect"] == "unchanged"
+        for path in (ROOT / "tests" / "cases" / "apply-rules").glob("*.yaml")
+    }
+    for rule in (path.stem for path in (ROOT / "patterns").glob("*.yaml")):
+        assert {missed for name, missed in cases.items() if name.startswith(rule)} == {
+            True,
+            False,
+        }, rule
 
 
 def test_links_lead_somewhere():

@@ -5,7 +5,15 @@ import os
 import numpy as np
 import pytest
 from random_graphs import Network
-from support import assert_both_forms_agree, convert, convert_files, run, run_ort, save_pair, sqnr_db
+from support import (
+    assert_both_forms_agree,
+    convert,
+    convert_files,
+    run,
+    run_ort,
+    save_pair,
+    sqnr_db,
+)
 
 SEEDS = range(int(os.environ.get("QCONV_SEEDS", "60")))
 # A wrong rewrite leaves under 15 dB. A right one costs a few roundings, and at 16 bits at worst
@@ -13,7 +21,13 @@ SEEDS = range(int(os.environ.get("QCONV_SEEDS", "60")))
 FLOOR_DB = {8: 18, 16: 30}
 
 
-NO_KERNEL = {"Greater", "InstanceNormalization", "LayerNormalization", "RMSNormalization", "Softmax"}
+NO_KERNEL = {
+    "Greater",
+    "InstanceNormalization",
+    "LayerNormalization",
+    "RMSNormalization",
+    "Softmax",
+}
 WHOLE_NORMS = ["--frontend", "ort-qnn"]
 
 
@@ -62,7 +76,7 @@ def test_other_targets_match_the_simulation_and_are_left_nothing_to_do(tmp_path,
     assert sqnr_db(expected, actual) > FLOOR_DB[8]
 
     again = convert_files(tmp_path, "--in", fixed.path, *flags, name="again")
-    assert again.process.returncode == 2 or again.assert_verified().report["journal"] == []
+    assert again.assert_verified().report["journal"] == []
 
 
 @pytest.mark.parametrize("seed", SEEDS[::2])

@@ -36,4 +36,4 @@ def accept(prefix: Path, quick: bool) -> bool:
     python = ensure_judges(prefix, FOLDER / "requirements.txt")
     os.environ.setdefault("QCONV_EXPORTS", str(cache_folder() / "exports"))
     passed = succeeds(python, "-m", "pytest", "-q", str(FOLDER))
-    return succeeds(python, str(FOLDER / "tabulate.py")) and passed
+    return succeeds(python, str(FOLDER / "results_table.py")) and passed

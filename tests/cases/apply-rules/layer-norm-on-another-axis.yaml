@@ -1,14 +1,19 @@
-run: [apply-rules]
-opset: 13
+run: [apply-rules, remove-no-ops, fold-constants]
 graph: |
-  g (float[3,3] x) => (float[3,3] y) <float two = {2}, float small = {0.001}> {
-    mean = ReduceMean<axes = [0]>(x)
-    centred = Sub(x, mean)
-    squared = Pow(centred, two)
-    variance = ReduceMean<axes = [0]>(squared)
-    padded = Add(variance, small)
-    deviation = Sqrt(padded)
-    y = Div(centred, deviation)
+  g (float[2,3] x) => (float[2,3] y)
+  <int64[1] first = {0}, float small = {0.001}> {
+    mean = ReduceMean(x, first)
+    c = Sub(x, mean)
+    s = Mul(c, c)
+    v = ReduceMean(s, first)
+    p = Add(v, small)
+    d = Sqrt(p)
+    y = Div(c, d)
   }
-expect: unchanged
-expect_declines: [constraint-fails]
+expect: |
+  g (float[2,3] x) => (float[2,3] y)
+  <float[2] ones = {1, 1}, float[2] zeros = {0, 0}> {
+    rows = Transpose<perm = [1, 0]>(x)
+    n = LayerNormalization<epsilon = 0.001>(rows, ones, zeros)
+    y = Transpose<perm = [1, 0]>(n)
+  }

@@ -19,4 +19,4 @@ encodings:
   shifted: *wide
   silu: *wide
 expect: unchanged
-expect_diagnostics: [target-miscomputes scaled, target-miscomputes padded, target-miscomputes shifted]
+expect_diagnostics: [target-miscomputes scaled, target-miscomputes padded, target-miscomputes silu]

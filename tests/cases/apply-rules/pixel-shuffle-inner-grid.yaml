@@ -1,0 +1,13 @@
+run: [apply-rules]
+graph: |
+  g (float[1,12,2,3] x) => (float[1,3,4,6] y)
+  <int64[6] a = {1, 3, 2, 2, 2, 3}, int64[4] b = {1, 3, 4, 6}> {
+    apart = Reshape(x, a)
+    moved = Transpose<perm = [0, 1, 4, 2, 5, 3]>(apart)
+    y = Reshape(moved, b)
+  }
+encodings:
+  x: {type: uint8, scale: 0.05, zero_point: 128}
+  moved: {type: uint8, scale: 0.01}
+expect: unchanged
+expect_declines: [constraint-fails]

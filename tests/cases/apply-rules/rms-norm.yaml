@@ -1,0 +1,17 @@
+run: [apply-rules, remove-no-ops, fold-constants]
+graph: |
+  g (float[2,3] x) => (float[2,3] y)
+  <int64[1] axes = {-1}, float small = {0.001}, float[3] gain = {1, 2, 3}> {
+    s = Mul(x, x)
+    m = ReduceMean(s, axes)
+    p = Add(m, small)
+    r = Sqrt(p)
+    i = Reciprocal(r)
+    n = Mul(x, i)
+    y = Mul(gain, n)
+  }
+expect: |
+  g (float[2,3] x) => (float[2,3] y)
+  <float[3] gain = {1, 2, 3}> {
+    y = RMSNormalization<epsilon = 0.001>(x, gain)
+  }

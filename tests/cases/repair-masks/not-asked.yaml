@@ -1,0 +1,13 @@
+run: [repair-masks]
+graph: |
+  g (float[2,2] x) => (float[2,2] y)
+  <float[2,2] causal = {0, -1e9, 0, 0}> {
+    s = Add(x, causal)
+    y = Softmax(s)
+  }
+encodings:
+  x: {type: uint8, scale: 0.02, zero_point: 100}
+  s: {type: uint8, scale: 4000000, zero_point: 255}
+  y: {type: uint8, scale: 0.00390625}
+expect: unchanged
+expect_diagnostics: [ruinous-mask s]

@@ -1,0 +1,24 @@
+run: [restore-clamps, store-as-int8]
+target: migraphx
+graph: |
+  g (float[2,2] x) => (float[2,2] y)
+  <float[2,2] w = {1, -2, 3, 4}> {
+    p = MatMul(x, w)
+    y = Neg(p)
+  }
+encodings:
+  x: {type: uint8, scale: 0.05, zero_point: 128}
+  w: {type: uint8, scale: 0.05, zero_point: 128}
+  p: {type: uint16, scale: 0.0000778210117}
+expect: |
+  g (float[2,2] x) => (float[2,2] y)
+  <float[2,2] w = {1, -2, 3, 4}, float low = {0}, float high = {5.1}> {
+    p0 = MatMul(x, w)
+    p = Clip(p0, low, high)
+    y = Neg(p)
+  }
+expect_encodings:
+  p: none
+expect_ledger:
+  p: dropped
+expect_diagnostics: [approximation p]
