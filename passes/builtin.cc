@@ -67,6 +67,7 @@ void RegisterBuiltinPasses(const std::vector<Rule>& rules, PassManager& manager)
   manager.Add({"remove-no-ops", kAbsorbClamps, RemoveNoOps});
   manager.Add({"clip-between-grids", kAbsorbClamps, ClipBetweenGrids});
 
+  manager.Add({"pad-by-concat", kFinish, PadByConcat});
   manager.Add({"insert-barriers", kFinish, InsertBarriers});
   manager.Add({"merge-duplicates", kFinish, MergeDuplicates, kIntegerOnly});
   manager.Add({"cast-float16-islands", kFinish, CastFloat16Islands});

@@ -42,6 +42,7 @@ absl::Status MergeDuplicates(Rewriter& rewriter);
 absl::Status MergeMoves(Rewriter& rewriter);
 
 absl::Status PadAveragePools(Rewriter& rewriter);
+absl::Status PadByConcat(Rewriter& rewriter);
 absl::Status PropagateEncodings(Rewriter& rewriter);
 absl::Status QuantizeOperands(Rewriter& rewriter);
 absl::Status RemoveDeadCode(Rewriter& rewriter);

@@ -58,11 +58,11 @@ class Emitter {
     return out_.AddValue(absl::StrCat(source_.value(id).name, suffix), type);
   }
 
-  // Whether the node is one of the model's own Qs or DQs, and on this value's grid.
+  // Whether the node is one of the model's own Qs or DQs, with this value's very codes.
   bool SpellsGridOf(const Node& node, ValueId id) const {
     if (!IsQdq(node) || source_.value(id).encoding() == nullptr) return false;
     const absl::StatusOr<Encoding> grid = GridOfQdq(source_, node);
-    return grid.ok() && grid->SameGrid(*source_.value(id).encoding());
+    return grid.ok() && grid->SameCodes(*source_.value(id).encoding());
   }
 
   // Runtimes want node names unique, and the vendor's tools report by them.

@@ -62,6 +62,15 @@ bool GroupedAsymmetricWeight(const Graph& graph, const Node& node) {
   return weight != nullptr && !weight->symmetric() && weight->type().bits < OutputBits(graph, node);
 }
 
+bool PadsEndOfRows(const Graph& graph, const Node& node) {
+  const std::optional<Tensor> amounts = graph.SmallConstant(node.input(1));
+  if (!amounts || amounts->size() < 2 || node.has_input(3) || node.Text("mode") != "constant" ||
+      OutputBits(graph, node) == 0)
+    return false;
+  const std::vector<int64_t> pads = amounts->ToInts();
+  return pads[pads.size() / 2 - 1] == 0 && pads.back() > 0;
+}
+
 bool LoneChannelSlopes(const Graph& graph, const Node& node) {
   if (OutputBits(graph, node) != 16 || !node.has_input(1)) return false;
   const Shape slopes = graph.value(node.input(1)).type.shape.value_or(Shape());
@@ -79,6 +88,7 @@ Hazard FindHazard(std::string_view name) {
       {"grouped-uneven-pads", GroupedUnevenPads},
       {"image-silu", ImageSilu},
       {"lone-channel-slopes", LoneChannelSlopes},
+      {"pads-end-of-rows", PadsEndOfRows},
       {"sixteen-bits", SixteenBits},
   };
   return hazards.contains(name) ? hazards.at(name) : nullptr;

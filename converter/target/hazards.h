@@ -19,6 +19,8 @@ Hazard FindHazard(std::string_view name);
 // A grouped Conv whose weight is asymmetric, and narrower than its activations.
 bool GroupedAsymmetricWeight(const Graph& graph, const Node& node);
 
+// A Pad with a constant, that pads the last axis only at its end.
+bool PadsEndOfRows(const Graph& graph, const Node& node);
 // A 16-bit PRelu that follows no Conv, with slopes along another axis than the last.
 bool LoneChannelSlopes(const Graph& graph, const Node& node);
 

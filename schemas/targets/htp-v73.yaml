@@ -182,6 +182,12 @@ facts:
     one_axis_at_a_time: true
     evidence: {level: observed, source: "with rows padded, and the last axis only at its end, the pad holds the next row"}
 
+  - id: pad-end-of-rows
+    says: A Pad with a constant must not pad the last axis only at its end.
+    ops: [Pad]
+    hazard: pads-end-of-rows
+    evidence: {level: observed, source: "a Reshape to [1,8,8,8], such a Pad and a 1x1 Conv give 8 dB or less; with a Concat of zeros, 80 dB"}
+
   - id: gemm-factors
     says: Gemm has no alpha and no beta.
     ops: [Gemm]

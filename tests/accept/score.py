@@ -140,9 +140,8 @@ def judge(tool: str, case: Path, scratch: Path, options: argparse.Namespace, row
         raise Shortfall(f"simulator: {verdict['error'][-160:]}")
     row.update(htp=htp.worst_sqnr_db(expected, device), all_integer=verdict["all_integer"])
     if spec.get("all_integer", True) and not verdict["all_integer"]:
-        raise Shortfall(
-            f"not all integer: {verdict['partitions']} partitions, CPU {verdict['cpu_nodes']}, float {verdict['float_ops']}"
-        )
+        where = f"CPU {verdict['cpu_nodes']}, float {verdict['float_ops']}"
+        raise Shortfall(f"not all integer: {verdict['partitions']} partitions, {where}")
     if row["htp"] < floor:
         raise Shortfall("the simulator is below the floor")
     if options.predict:

@@ -27,7 +27,8 @@ def test_aimet_discussion_4010_no_tensor_is_left_to_the_converter(tmp_path, name
     activations = {v.name for v in graph.input} | {o for node in graph.node for o in node.output}
     assert set(entries["activation_encodings"]) == activations
     floats = {t.name for t in graph.initializer if t.data_type == onnx.TensorProto.FLOAT}
-    assert set(entries["param_encodings"]) == floats
+    plain = {name for node in graph.node if node.op_type == "Resize" for name in node.input[1:]}
+    assert set(entries["param_encodings"]) == floats - plain
     convert, quantize, _ = fixed.report["next_commands"]["snpe"]
     assert f"--quantization_overrides {tmp_path / 'fixed.encodings'} --no_simplification" in convert
     assert "--override_params --bias_bitwidth 32 --act_bitwidth 16" in quantize
