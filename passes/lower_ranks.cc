@@ -128,9 +128,10 @@ class Lowering {
     const Shape merged = Merged(Out(), spanning);
     if (merged.size() > limit_) return std::nullopt;
     Node node = node_;
-    for (const int operand : operands)
+    for (const int operand : operands) {
       node.operands[operand] =
           lowered_.Reshape(node.input(operand), Merged(padded(operand), spanning));
+    }
     if (node.Is("Expand")) node.operands[1] = lowered_.Ints(merged);
     return Finish(std::move(node));
   }

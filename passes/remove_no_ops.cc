@@ -39,12 +39,29 @@ bool OnlyChangesWidth(const Graph& graph, const Node& clip) {
       .Contains(shared);
 }
 
+bool KeepsType(const Graph& graph, const Node& node, int operand) {
+  const TensorType& result = graph.value(node.output()).type;
+  return result.is_static() && graph.value(node.input(operand)).type == result;
+}
+
+// Adding zero, multiplying by one, or choosing by a condition that never varies.
+std::optional<int> OperandThatConstantsLeave(const Graph& graph, const OpDef& def,
+                                             const Node& node) {
+  const auto leaves = [&](int constant, double number, int operand) {
+    return KeepsType(graph, node, operand) && IsAll(graph, node.input(constant), number);
+  };
+  if (node.Is("Where") && leaves(0, 1, 1)) return 1;
+  if (node.Is("Where") && leaves(0, 0, 2)) return 2;
+  if (!node.Is("Add") && !node.Is("Sub") && !node.Is("Mul") && !node.Is("Div")) return std::nullopt;
+  const double neutral = node.Is("Add") || node.Is("Sub") ? 0 : 1;
+  if (leaves(1, neutral, 0)) return 0;
+  if (def.commutative && leaves(0, neutral, 1)) return 1;
+  return std::nullopt;
+}
+
 // The operand that the node returns unchanged, if there is one.
 std::optional<int> ReturnedOperand(const Graph& graph, const OpDef& def, const Node& node) {
   const TensorType& result = graph.value(node.output()).type;
-  const auto keeps_type = [&](int i) {
-    return result.is_static() && graph.value(node.input(i)).type == result;
-  };
   const auto first_if = [](bool holds) { return holds ? std::optional<int>(0) : std::nullopt; };
   if (node.Is("Identity")) return 0;
   if (node.Is(kRequantize)) return first_if(!ChangesType(graph, node));
@@ -60,23 +77,14 @@ std::optional<int> ReturnedOperand(const Graph& graph, const OpDef& def, const N
     return first_if(result.shape && permutation.ok() && std::ranges::is_sorted(*permutation));
   }
   if (node.Is("Slice")) {
-    return first_if(keeps_type(0) && (!node.has_input(4) || IsAll(graph, node.input(4), 1)));
-  }
-  if (node.Is("Where")) {
-    const int chosen = IsAll(graph, node.input(0), 0) ? 2 : 1;
-    return IsAll(graph, node.input(0), 2 - chosen) && keeps_type(chosen)
-               ? std::optional<int>(chosen)
-               : std::nullopt;
+    return first_if(KeepsType(graph, node, 0) &&
+                    (!node.has_input(4) || IsAll(graph, node.input(4), 1)));
   }
   if (node.Is("Concat") || node.Is("Sum")) return first_if(node.inputs().size() == 1);
   if (def.reshapes || node.Is("Expand") || node.Is("Tile") || node.Is("Split")) {
-    return first_if(keeps_type(0));
+    return first_if(KeepsType(graph, node, 0));
   }
-  if (!node.Is("Add") && !node.Is("Sub") && !node.Is("Mul") && !node.Is("Div")) return std::nullopt;
-  const double neutral = node.Is("Add") || node.Is("Sub") ? 0 : 1;
-  if (keeps_type(0) && IsAll(graph, node.input(1), neutral)) return 0;
-  if (def.commutative && keeps_type(1) && IsAll(graph, node.input(0), neutral)) return 1;
-  return std::nullopt;
+  return OperandThatConstantsLeave(graph, def, node);
 }
 
 }  // namespace

@@ -63,6 +63,16 @@ void PrintEdits(const Journal& journal, std::ostream& out) {
       })));
 }
 
+void PrintIdleFlags(const Conversion& conversion, std::ostream& out) {
+  const auto is_idle = [&](std::string_view pass) {
+    return std::ranges::count(conversion.journal.edits, pass, &EditRecord::pass) == 0;
+  };
+  if (conversion.options.repair_masks && is_idle("repair-masks"))
+    Row(out, "", "--repair masks found no mask that it could repair");
+  if (!conversion.options.calibration.empty() && is_idle("calibrate-holes"))
+    Row(out, "", "--calibrate found no hole that it could measure");
+}
+
 std::string LedgerText(const std::vector<LedgerRow>& ledger) {
   std::vector<std::string> parts;
   parts.reserve(kFates.size());
@@ -130,9 +140,14 @@ void PrintSummary(const Conversion& conversion, std::ostream& out) {
                 : absl::StrCat("Did not write ", options.output));
   Line(out, "");
   PrintEdits(conversion.journal, out);
+  PrintIdleFlags(conversion, out);
   Row(out, "Ledger", LedgerText(conversion.ledger));
   Row(out, "In float", FloatText(conversion));
   PrintVerdict(conversion.verification, out);
+  if (conversion.written() && conversion.encodings_version && conversion.next_commands.empty()) {
+    Row(out, "Next",
+        "no command is known that gives an overrides file to this target or front end");
+  }
   for (const Toolchain& toolchain : conversion.next_commands) {
     const Profile& profile = conversion.profile;
     if (toolchain.name != profile.frontend &&
@@ -173,10 +188,11 @@ void PrintTargets(const std::vector<Profile>& profiles, std::ostream& out) {
   for (const Profile& profile : profiles) {
     Row(out, profile.name,
         absl::StrCat(profile.about, profile.name == kDefaultTarget ? " (the default)" : ""));
-    if (!profile.socs.empty())
+    if (!profile.socs.empty()) {
       Row(out, "",
           absl::StrCat("--soc ", absl::StrJoin(profile.socs, "|"), "  --frontend ",
                        absl::StrJoin(profile.frontends, "|")));
+    }
   }
 }
 

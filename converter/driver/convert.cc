@@ -70,21 +70,6 @@ absl::StatusOr<Drafts> CreateDrafts(const ConvertOptions& options,
   return drafts;
 }
 
-absl::Status CheckFormat(const ConvertOptions& options, const Profile& profile) {
-  if (options.format == OutputFormat::kQdq) {
-    return options.encodings_version ? BadInput(
-                                           "--encodings-version is for the file that --format "
-                                           "overrides writes; give both, or neither")
-                                     : absl::OkStatus();
-  }
-  const auto chosen = std::ranges::find(profile.toolchains, profile.frontend, &Toolchain::name);
-  const bool refuses = chosen == profile.toolchains.end() ? profile.runs_float()
-                                                          : chosen->overrides_commands.empty();
-  return refuses ? BadInput(profile.frontend.empty() ? profile.name : profile.frontend,
-                            " reads no overrides file; leave out --format")
-                 : absl::OkStatus();
-}
-
 // Returns the opset.
 absl::StatusOr<int> Write(const OpRegistry& ops, Drafts& drafts, Conversion& conversion) {
   ABSL_ASSIGN_OR_RETURN(Model model, SpelledForm(conversion.model, conversion.profile));
@@ -127,7 +112,11 @@ absl::Status WriteAndVerify(const VerifyRequest& request, Drafts& drafts, Conver
 absl::StatusOr<Conversion> Convert(const ConvertOptions& options, const Toolkit& toolkit) {
   Conversion conversion{options};
   ABSL_ASSIGN_OR_RETURN(conversion.profile, LoadProfile(options.target));
-  ABSL_RETURN_IF_ERROR(CheckFormat(options, conversion.profile));
+  if (options.encodings_version && options.format != OutputFormat::kOverrides) {
+    return BadInput(
+        "--encodings-version is for the file that --format overrides writes; give both, or "
+        "neither");
+  }
   ABSL_ASSIGN_OR_RETURN(QuantizedModel input, LoadQuantized(options.input, toolkit.ops));
   ABSL_ASSIGN_OR_RETURN(std::vector<Tensors> samples,
                         LoadSamples(options.samples, input.model.graph));

@@ -31,10 +31,11 @@ bool AxisIsImplied(const Graph& graph, const OpRegistry& ops, const Value& value
 std::string Misfit(const Graph& graph, const OpRegistry& ops, const Value& value,
                    EncodingsVersion version) {
   const Encoding* grid = value.encoding();
-  if (grid == nullptr)
+  if (grid == nullptr) {
     return version == kOperator || FloatOf(value)->dtype == DType::kBFloat16
                ? absl::StrCat("stays ", value.quant.ToString())
                : "";
+  }
   if (!grid->per_tensor() && !grid->per_axis()) return "has a scale for each block";
   if (version == kDictionary && grid->type().bits < 4) return "has fewer than 4 bits";
   if (version != kOperator && !AxisIsImplied(graph, ops, value))
@@ -70,11 +71,12 @@ Json DictionaryEntry(const Value& value) {
 }
 
 Json ListEntry(const Value& value) {
-  if (const KeepFloat* kept = FloatOf(value))
+  if (const KeepFloat* kept = FloatOf(value)) {
     return {{"name", value.name},
             {"dtype", "FLOAT"},
             {"bw", BitsOf(kept->dtype)},
             {"enc_type", "PER_TENSOR"}};
+  }
   const Encoding& grid = *value.encoding();
   Json offsets = Json::array();
   for (size_t i = 0; i < grid.scales().size(); ++i)
@@ -102,9 +104,10 @@ Json OperatorEntry(const Value& value) {
 absl::StatusOr<EncodingsText> Write(const Graph& graph, const OpRegistry& ops,
                                     EncodingsVersion version) {
   Json file = {{"version", NameOf(version)}};
-  if (version != kOperator)
+  if (version != kOperator) {
     file["activation_encodings"] = file["param_encodings"] =
         version == kList ? Json::array() : Json::object();
+  }
   for (const ValueId id : graph.Values()) {
     const Value& value = graph.value(id);
     const bool is_written = !value.constant || !value.uses.empty() || value.is_output;

@@ -67,9 +67,10 @@ absl::StatusOr<Model> SpelledForm(Model model, const Profile& profile) {
     const Node& node = model.graph.node(id);
     const Fact* fact = node.domain.empty() ? profile.Find(&Fact::spelled_out, node.op) : nullptr;
     if (fact == nullptr) continue;
-    if (!node.Is("RMSNormalization"))
+    if (!node.Is("RMSNormalization")) {
       return BadInput("the fact ", Quoted(fact->id), " asks to spell out ", node.op,
                       ", which qconv cannot; correct the profile");
+    }
     ABSL_RETURN_IF_ERROR(SpellRmsNorm(model.graph, id));
   }
   return model;

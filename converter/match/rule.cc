@@ -131,9 +131,10 @@ absl::StatusOr<Rule> ParseRule(std::string_view text, const std::string& file,
   ABSL_ASSIGN_OR_RETURN(rule.wide, yaml.Texts("wide"));
   for (const std::string& name : rule.wide) {
     const auto computes = [&](const NodeText& node) { return node.outputs[0] == name; };
-    if (name == rule.root() || std::ranges::none_of(rule.replacement, computes))
+    if (name == rule.root() || std::ranges::none_of(rule.replacement, computes)) {
       return yaml.Find("wide")->Error(
           absl::StrCat(Quoted(name), " is not an inner value of 'replace'"));
+    }
   }
 
   const Names captures = CapturesOf(rule);

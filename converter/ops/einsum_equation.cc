@@ -45,26 +45,27 @@ Shape EinsumEquation::ShapeOf(std::string_view term) const {
 
 absl::StatusOr<EinsumEquation> ParseEinsum(std::string equation, const std::vector<Shape>& shapes) {
   std::erase(equation, ' ');
-  const absl::Status misfit =
-      ModelFault("the equation ", Quoted(equation), " does not fit its inputs");
+  const auto misfit = [&] {
+    return ModelFault("the equation ", Quoted(equation), " does not fit its inputs");
+  };
   const std::vector<std::string> sides = absl::StrSplit(equation, "->");
   EinsumEquation parsed{.inputs = absl::StrSplit(sides[0], ',')};
-  if (sides.size() > 2 || parsed.inputs.size() != shapes.size()) return misfit;
+  if (sides.size() > 2 || parsed.inputs.size() != shapes.size()) return misfit();
 
   size_t widest_ellipsis = 0;
   for (size_t i = 0; i < shapes.size(); ++i) {
     std::string& term = parsed.inputs[i];
     if (const size_t at = term.find(kEllipsis); at != std::string::npos) {
       const size_t named = term.size() - kEllipsis.size();
-      if (named > shapes[i].size()) return misfit;
+      if (named > shapes[i].size()) return misfit();
       widest_ellipsis = std::max(widest_ellipsis, shapes[i].size() - named);
       term.replace(at, kEllipsis.size(), EllipsisLabels(shapes[i].size() - named));
     }
-    if (term.size() != shapes[i].size()) return misfit;
+    if (term.size() != shapes[i].size()) return misfit();
     for (size_t axis = 0; axis < term.size(); ++axis) {
       int64_t& size = parsed.sizes.emplace(term[axis], 1).first->second;
       if (size == 1) size = shapes[i][axis];
-      if (shapes[i][axis] != size && shapes[i][axis] != 1) return misfit;
+      if (shapes[i][axis] != size && shapes[i][axis] != 1) return misfit();
     }
   }
   parsed.output = absl::StrReplaceAll(sides.size() == 2 ? sides[1] : ImplicitOutput(sides[0]),
@@ -72,7 +73,7 @@ absl::StatusOr<EinsumEquation> ParseEinsum(std::string equation, const std::vect
   const auto is_known_once = [&](char label) {
     return parsed.sizes.contains(label) && std::ranges::count(parsed.output, label) == 1;
   };
-  if (!std::ranges::all_of(parsed.output, is_known_once)) return misfit;
+  if (!std::ranges::all_of(parsed.output, is_known_once)) return misfit();
   return parsed;
 }
 

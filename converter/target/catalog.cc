@@ -86,9 +86,10 @@ absl::StatusOr<Profile> LoadProfile(const TargetChoice& choice) {
   if (!wanted.empty()) profile.frontend = wanted.front();
   const std::map<std::string, EmbeddedFile> files = FilesIn("schemas/frontends/");
   for (const std::string& name : wanted) {
-    if (!files.contains(name))
+    if (!files.contains(name)) {
       return BadInput("the target ", profile.name, " lists the front end ", Quoted(name),
                       ", which does not exist; correct its profile");
+    }
     ABSL_RETURN_IF_ERROR(
         AddFrontend(files.at(name).text, std::string(files.at(name).path), profile));
   }

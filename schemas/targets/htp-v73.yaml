@@ -186,7 +186,7 @@ facts:
     says: A Pad with a constant must not pad the last axis only at its end.
     ops: [Pad]
     hazard: pads-end-of-rows
-    evidence: {level: observed, source: "a Reshape to [1,8,8,8], such a Pad and a 1x1 Conv give 8 dB or less; with a Concat of zeros, 80 dB"}
+    evidence: {level: observed, source: "a Reshape to [1,8,8,8], such a Pad and a 1x1 Conv give 8 dB or less; with a Concat of zeros on another grid, 80 dB"}
 
   - id: gemm-factors
     says: Gemm has no alpha and no beta.

@@ -13,15 +13,16 @@ PROGRAM = os.environ.get("QCONV", str(HERE.parents[1] / "build" / "release" / "b
 STRESS_CASES = sorted(spec.parent for spec in (HERE / "cases").glob("*/case.json"))
 
 
-def made_by(script, folder, *names):
-    """Run a script that makes cases. It skips those that exist."""
-    out = Path(os.environ["QCONV_EXPORTS"]) / folder
-    subprocess.run([sys.executable, HERE / script, out, *names], check=True, capture_output=True)
-    return out
+def exports(kind):
+    return Path(os.environ["QCONV_EXPORTS"]) / kind
 
 
 def real_export(name):
-    return made_by("make_models.py", "models", name) / name
+    """Made on first use, in a process of its own, since AIMET keeps state."""
+    if not (exports("models") / name / "case.json").exists():
+        command = [sys.executable, HERE / "make_models.py", exports("models"), name]
+        subprocess.run(command, check=True, capture_output=True)
+    return exports("models") / name
 
 
 def judge(case, scratch, tool=PROGRAM, overrides=False):

@@ -137,6 +137,7 @@ def assert_both_forms_agree(folder, files, options, inputs, version=None):
     pair = convert_files(folder, *files, *options, *form, name="pair")
     pair_files = ["--in", pair.assert_verified().path, "--encodings", folder / "pair.encodings"]
     target = ["--target", direct.report["target"]]
+    target += ["--frontend", direct.report["frontend"]] if direct.report["frontend"] else []
     back = convert_files(folder, *pair_files, *target, name="back").assert_verified()
     np.testing.assert_equal(run_ort(back.model, inputs), run_ort(direct.model, inputs))
 

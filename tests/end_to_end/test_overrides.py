@@ -27,9 +27,7 @@ def entries(folder):
 @pytest.mark.parametrize("name", sorted(spec.parent.name for spec in CASES.glob("*/case.json")))
 def test_stress_case_converts_back_to_the_same_results(tmp_path, name):
     case = Case(name)
-    # Only the SDK's converters read this form.
-    options = [] if {"ort-qnn", "migraphx"} & set(case.options) else case.options
-    assert_both_forms_agree(tmp_path, case.files, options, case.inputs[0])
+    assert_both_forms_agree(tmp_path, case.files, case.options, case.inputs[0])
 
 
 @pytest.mark.parametrize("version", ["1.0.0", "2.0.0"])

@@ -58,6 +58,14 @@ def test_samples_that_break_an_assumption_stop_the_conversion(tmp_path):
     assert "'m': a rewrite assumed that it holds only 0 and 1, but it holds 0.5" in process.stderr
 
 
+def test_a_flag_that_finds_nothing_to_do_says_so(tmp_path):
+    case = Case("r23-shared-bias")
+    flags = ["--repair", "masks", "--calibrate", case.folder / "inputs.npz"]
+    summary = convert_files(tmp_path, *case.files, *flags).assert_verified().process.stdout
+    assert "found no mask" in summary
+    assert "found no hole" in summary
+
+
 def test_true_holes_are_calibrated_at_their_neighbours_width(tmp_path):
     case = Case("r01-true-holes")
     holes = {"signal", "/stage.8/Conv_output_0"}

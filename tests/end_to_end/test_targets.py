@@ -38,7 +38,6 @@ def test_a_soc_picks_its_generation_and_goes_into_the_commands(tmp_path):
         (["--soc", "SM8550", "--target", "htp-v68"], "htp-v68 has no SoC 'SM8550'"),
         (["--frontend", "qnn"], "give snpe, qairt, ort-qnn"),
         (["--frontend", "snpe", "--target", "onnx"], "leave out --frontend"),
-        (["--frontend", "ort-qnn", "--format", "overrides"], "ort-qnn reads no overrides"),
         (["--encodings-version", "1.0.0"], "--format overrides"),
         (["--repair", "all"], "masks"),
     ],

@@ -12,4 +12,4 @@ expect: |
     y = Concat<axis = 1>(x, border)
     z = Pad(x, start)
   }
-expect_encodings: {border: {same_as: y}}
+expect_encodings: {border: {type: uint8, scale: 0.007843137}}
