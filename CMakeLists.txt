@@ -60,7 +60,11 @@ qconv_module(converter/match USES rewrite LINKS re2::re2)
 qconv_module(converter/bind USES rewrite)
 qconv_module(converter/emit USES rewrite LINKS nlohmann_json::nlohmann_json)
 qconv_module(converter/verify USES bind)
-qconv_module(converter/driver USES emit match verify LINKS nlohmann_json::nlohmann_json)
+qconv_module(converter/check USES bind)
+qconv_module(converter/compare USES verify)
+qconv_module(converter/precision USES verify LINKS re2::re2)
+qconv_module(converter/driver USES check compare emit match precision
+             LINKS nlohmann_json::nlohmann_json)
 qconv_module(passes USES match)
 qconv_module(converter/cli USES driver passes LINKS CLI11::CLI11)
 
@@ -68,9 +72,10 @@ target_include_directories(qconv_base PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(qconv_base PUBLIC absl::flat_hash_map absl::status absl::status_macros
                                         absl::statusor absl::str_format absl::strings)
 
-# Rules and target profiles are compiled in, so that the program is one file.
+# Rules, target profiles, the report's page and the diagnostics' manual are compiled in, so that the
+# program is one file.
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     patterns/*.yaml schemas/frontends/*.yaml schemas/targets/*.yaml)
+     docs/diagnostics.md page/* patterns/*.yaml schemas/frontends/*.yaml schemas/targets/*.yaml)
 list(JOIN embedded "," embedded_names)
 add_custom_command(
   OUTPUT embedded.cc

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <csignal>
 #include <iostream>
 
@@ -6,5 +8,7 @@
 int main(int argc, char** argv) {
   // Past a file size limit, a write should fail with a message, not kill the process.
   std::signal(SIGXFSZ, SIG_IGN);
-  return qconv::RunCommandLine(argc, argv, std::cout, std::cerr);
+  qconv::Console console{{std::cout, isatty(STDOUT_FILENO) == 1},
+                         {std::cerr, isatty(STDERR_FILENO) == 1}};
+  return qconv::RunCommandLine(argc, argv, console);
 }

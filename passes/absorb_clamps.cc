@@ -1,27 +1,11 @@
 #include <optional>
 #include <utility>
 
+#include "converter/analysis/clamps.h"
 #include "passes/builtin.h"
 #include "passes/support/surgery.h"
 
 namespace qconv {
-namespace {
-
-// The numbers that a node returns unchanged, if it is a clamp with known bounds.
-std::optional<Interval> PassedRange(const Graph& graph, const Node& node) {
-  if (node.Is(kRequantize)) return Interval{};
-  if (node.Is("Relu")) return Interval{.lo = 0};
-  if (!node.Is("Clip")) return std::nullopt;
-  Interval range;
-  for (const auto& [input, end] : {std::pair(1, &range.lo), {2, &range.hi}}) {
-    const std::optional<Tensor> bound = graph.SmallConstant(node.input(input));
-    if (node.has_input(input) && (!bound || bound->size() != 1)) return std::nullopt;
-    if (bound) *end = bound->ToDoubles()[0];
-  }
-  return range;
-}
-
-}  // namespace
 
 // This is how a Conv and its Relu become one op: the Conv writes the Relu's grid, which starts at
 // zero. It comes last because a grid that is later widened would no longer imply the clamp.
@@ -37,7 +21,7 @@ absl::Status AbsorbClamps(Rewriter& rewriter) {
     if (node.Is(kRequantize) && grid.type() != graph.value(node.input(0)).encoding()->type()) {
       return absl::OkStatus();
     }
-    if (!passed->Widened(kScaleRounding * grid.range().magnitude()).Contains(grid.range())) {
+    if (!LeavesAlone(*passed, grid.range())) {
       rewriter.Decline(id, "clamp-not-implied",
                        "its grid reaches beyond its bounds, so it stays as an op of its own");
       return absl::OkStatus();

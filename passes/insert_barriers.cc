@@ -1,44 +1,13 @@
 #include <utility>
 #include <vector>
 
+#include "converter/analysis/clamps.h"
 #include "converter/analysis/ranges.h"
 #include "passes/builtin.h"
 #include "passes/support/surgery.h"
 
 namespace qconv {
 namespace {
-
-// The tensor whose grid clamped these numbers. A target looks through the moves after it.
-ValueId ClampedAt(const Rewriter& rewriter, ValueId id) {
-  const Graph& graph = rewriter.graph();
-  while (const Node* move = graph.ProducerOf(id)) {
-    const OpDef* def = rewriter.ops().Find(*move);
-    if (def == nullptr || !(def->reshapes || move->Is("Transpose")) ||
-        !ShareGrid(graph.value(move->input(0)), graph.value(id)))
-      break;
-    id = move->input(0);
-  }
-  return id;
-}
-
-// Whether the reader's result depends on the clamp of this operand's grid.
-bool ClampMatters(const Rewriter& rewriter, RangeAnalysis& ranges, Use use) {
-  const Graph& graph = rewriter.graph();
-  const Node& reader = graph.node(use.node);
-  const Value& input = graph.value(ClampedAt(rewriter, reader.input(use.operand)));
-  const Encoding* output = graph.value(reader.output()).encoding();
-  const OpDef* def = rewriter.ops().Find(reader);
-  if (output == nullptr || def == nullptr) return false;
-  const Interval clamp = input.encoding()->range();
-  const Interval arriving =
-      input.producer == NodeId::kNone ? Interval{} : ranges.Produced(input.producer);
-  const Interval felt = arriving.ClampedTo(ranges.Needed(use, output->range()));
-  if (clamp.Widened(2 * input.encoding()->scale()).Contains(felt)) return false;
-  // The output's own grid may clamp just as much.
-  if (!def->preimage && def->FlowOf(reader) != Flow::kSelects) return true;
-  const Interval results = def->range ? ranges.Produced(use.node) : clamp;
-  return !results.Widened(2 * output->scale()).Contains(output->range());
-}
 
 const Fact* CauseOfBarrier(const Rewriter& rewriter, RangeAnalysis& ranges, Use use) {
   const Graph& graph = rewriter.graph();
@@ -52,8 +21,8 @@ const Fact* CauseOfBarrier(const Rewriter& rewriter, RangeAnalysis& ranges, Use 
     if (fact.barrier && fact.AppliesAfter(graph.ProducerOf(id)) && fact.Endangers(graph, reader))
       return &fact;
     if (fact.forgets_input_clamp && fact.AppliesTo(reader.op) &&
-        fact.AppliesAfter(graph.ProducerOf(ClampedAt(rewriter, id))) &&
-        ClampMatters(rewriter, ranges, use))
+        fact.AppliesAfter(graph.ProducerOf(ClampedAt(graph, rewriter.ops(), id))) &&
+        ClampMatters(graph, rewriter.ops(), ranges, use))
       return &fact;
   }
   return nullptr;

@@ -3,6 +3,7 @@
 #include <string>
 #include <utility>
 
+#include "converter/analysis/clamps.h"
 #include "converter/ops/axes.h"
 #include "passes/builtin.h"
 #include "passes/support/surgery.h"
@@ -29,14 +30,9 @@ bool ChangesType(const Graph& graph, const Node& node) {
 bool OnlyChangesWidth(const Graph& graph, const Node& clip) {
   const Encoding* from = graph.value(clip.input(0)).encoding();
   const Encoding* to = graph.value(clip.output()).encoding();
-  const std::optional<Tensor> low = graph.SmallConstant(clip.input(1));
-  const std::optional<Tensor> high = graph.SmallConstant(clip.input(2));
-  if (!ChangesType(graph, clip) || !low || !high || low->size() != 1 || high->size() != 1)
-    return false;
-  const Interval shared = to->range().ClampedTo(from->range());
-  return Interval{low->ToDoubles()[0], high->ToDoubles()[0]}
-      .Widened(kScaleRounding * shared.magnitude())
-      .Contains(shared);
+  const std::optional<Interval> passed = PassedRange(graph, clip);
+  return ChangesType(graph, clip) && passed &&
+         LeavesAlone(*passed, to->range().ClampedTo(from->range()));
 }
 
 bool KeepsType(const Graph& graph, const Node& node, int operand) {

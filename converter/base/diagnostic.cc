@@ -15,6 +15,8 @@ struct CodeInfo {
 CodeInfo InfoOf(Code code) {
   using enum Severity;
   switch (code) {
+    case Code::kAddedConversion:
+      return {"added-conversion", kWarning, kError};
     case Code::kApproximation:
       return {"approximation", kWarning, kWarning};
     case Code::kAssumption:
@@ -22,6 +24,10 @@ CodeInfo InfoOf(Code code) {
     case Code::kAxisGuessed:
       return {"axis-guessed", kWarning, kError};
 
+    case Code::kBiasOverflow:
+      return {"bias-overflow", kError, kError};
+    case Code::kBiasScale:
+      return {"bias-scale", kError, kError};
     case Code::kContradictoryEntry:
       return {"contradictory-entry", kWarning, kError};
     case Code::kDanglingInput:
@@ -32,6 +38,16 @@ CodeInfo InfoOf(Code code) {
       return {"dynamic-shape", kWarning, kError};
     case Code::kEntryInBody:
       return {"entry-in-body", kWarning, kError};
+    case Code::kFloatByDesign:
+      return {"float-by-design", kWarning, kError};
+    case Code::kFloatInterface:
+      return {"float-interface", kWarning, kError};
+    case Code::kInexactOnTarget:
+      return {"inexact-on-target", kWarning, kError};
+    case Code::kInvalidEntry:
+      return {"invalid-entry", kError, kError};
+    case Code::kLostClamp:
+      return {"lost-clamp", kWarning, kError};
     case Code::kMisfiledEntry:
       return {"misfiled-entry", kNote, kNote};
     case Code::kMissingEncoding:
@@ -44,12 +60,20 @@ CodeInfo InfoOf(Code code) {
       return {"not-integer", kWarning, kError};
     case Code::kOpsetTooNew:
       return {"opset-too-new", kWarning, kWarning};
+    case Code::kQualityOutOfReach:
+      return {"quality-out-of-reach", kError, kError};
+    case Code::kReplacedGrid:
+      return {"replaced-grid", kWarning, kError};
+    case Code::kRequantizedConstant:
+      return {"requantized-constant", kError, kError};
     case Code::kRestoredInput:
       return {"restored-input", kWarning, kError};
     case Code::kRuinousMask:
       return {"ruinous-mask", kWarning, kWarning};
     case Code::kSimulationFarFromFloat:
       return {"simulation-far-from-float", kWarning, kWarning};
+    case Code::kStarvedBranch:
+      return {"starved-branch", kWarning, kWarning};
     case Code::kTargetMiscomputes:
       return {"target-miscomputes", kWarning, kError};
     case Code::kUnknownField:

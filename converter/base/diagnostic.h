@@ -13,23 +13,35 @@ enum class Severity : uint8_t { kNote, kWarning, kError };
 // What can be wrong with a model. Programs match on the names, so a name never changes.
 // docs/diagnostics.md explains each.
 enum class Code : uint8_t {
+  kAddedConversion,
   kApproximation,
   kAssumption,
   kAxisGuessed,
+  kBiasOverflow,
+  kBiasScale,
   kContradictoryEntry,
   kDanglingInput,
   kDepartsFromSimulation,
   kDynamicShape,
   kEntryInBody,
+  kFloatByDesign,
+  kFloatInterface,
+  kInexactOnTarget,
+  kInvalidEntry,
+  kLostClamp,
   kMisfiledEntry,
   kMissingEncoding,
   kNewerOpset,
   kNotChecked,
   kNotInteger,
   kOpsetTooNew,
+  kQualityOutOfReach,
+  kReplacedGrid,
+  kRequantizedConstant,
   kRestoredInput,
   kRuinousMask,
   kSimulationFarFromFloat,
+  kStarvedBranch,
   kTargetMiscomputes,
   kUnknownField,
   kUnmatchedEntry,
@@ -47,6 +59,10 @@ struct Diagnostic {
 };
 
 using Diagnostics = std::vector<Diagnostic>;
+
+inline void Append(Diagnostics& to, const Diagnostics& more) {
+  to.insert(to.end(), more.begin(), more.end());
+}
 
 std::string_view NameOf(Code code);
 std::string_view NameOf(Severity severity);

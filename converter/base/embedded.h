@@ -1,6 +1,7 @@
 #ifndef QCONV_BASE_EMBEDDED_H_
 #define QCONV_BASE_EMBEDDED_H_
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -11,8 +12,16 @@ struct EmbeddedFile {
   std::string_view text;
 };
 
-// The rules and target profiles that are compiled into the program.
+// What is compiled into the program: rules, profiles, the report's page and the list of
+// diagnostics.
 std::vector<EmbeddedFile> EmbeddedFiles();
+
+// Empty if there is no such file.
+inline std::string_view EmbeddedText(std::string_view path) {
+  const std::vector<EmbeddedFile> files = EmbeddedFiles();
+  const auto found = std::ranges::find(files, path, &EmbeddedFile::path);
+  return found == files.end() ? "" : found->text;
+}
 
 }  // namespace qconv
 

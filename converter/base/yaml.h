@@ -18,12 +18,14 @@ class Yaml {
   static absl::StatusOr<Yaml> Parse(std::string_view text, const std::string& file);
 
   bool is_scalar() const { return kind_ == Kind::kScalar; }
+  bool is_list() const { return kind_ == Kind::kList; }
   bool is_map() const { return kind_ == Kind::kMap; }
   const std::string& text() const { return text_; }
 
   // The items of a list, or the members of a map in the order written.
   const std::vector<Yaml>& children() const { return children_; }
   const std::string& key() const { return key_; }
+  const std::string& place() const { return place_; }  // "file:line"
 
   // Fails unless this is a map with no other keys than these.
   absl::Status ExpectKeys(const std::vector<std::string_view>& keys) const;

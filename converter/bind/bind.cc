@@ -4,13 +4,16 @@
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "converter/base/nearest_name.h"
 #include "converter/base/text.h"
 #include "converter/ops/axes.h"
 
@@ -42,11 +45,20 @@ bool IsInBody(const Graph& graph, const std::string& name) {
   return graph.Find(name) == ValueId::kNone && graph.IsNameTaken(name);
 }
 
-bool SameForm(const FileEntry& a, const FileEntry& b) {
-  const auto* grid = std::get_if<Encoding>(&a.form);
-  const auto* other = std::get_if<Encoding>(&b.form);
-  if (grid && other) return grid->SameGrid(*other) && a.stated_axis == b.stated_axis;
-  return a.form.index() == b.form.index();
+// A stale name is most likely that of a tensor which got no entry.
+void SuggestNames(const Graph& graph, std::span<Diagnostic> diagnostics) {
+  constexpr int kMostSuggestions = 200;  // each looks at every name
+  std::vector<std::string_view> open;
+  for (const ValueId id : graph.Values()) {
+    const Value& value = graph.value(id);
+    if (value.is_float() && value.quant.entry == EntryId::kNone) open.emplace_back(value.name);
+  }
+  int count = 0;
+  for (Diagnostic& found : diagnostics) {
+    if (found.code != Code::kUnmatchedEntry || ++count > kMostSuggestions) continue;
+    const std::string hint = NearestNameHint(found.tensor, open);
+    found.cause += hint.empty() ? NearestNameHint(found.tensor, graph.Names()) : hint;
+  }
 }
 
 class Binder {
@@ -57,7 +69,7 @@ class Binder {
   absl::StatusOr<InputEntry> Bind(const FileEntry& file_entry, EntryId entry_id) {
     InputEntry entry{.name = file_entry.name};
     if (const auto [first, is_first] = seen_.emplace(entry.name, &file_entry); !is_first) {
-      if (!SameForm(*first->second, file_entry)) {
+      if (!first->second->SameForm(file_entry)) {
         return BadInput("it is given twice, with different grids; remove one");
       }
       entry.refusal = "it repeats an earlier entry";
@@ -115,10 +127,10 @@ class Binder {
                               absl::StrCat("its entry was not applied: ", entry.refusal),
                               "move the op out of the body to quantize it"});
     } else {
-      diagnostics_.push_back(
-          {Code::kUnmatchedEntry, entry.name,
-           "no tensor of the model has this name, so its entry was not applied",
-           "if the model was changed after quantization, quantize the changed model"});
+      diagnostics_.push_back({Code::kUnmatchedEntry, entry.name,
+                              "no tensor of the model has this name, so its entry was not applied",
+                              "if the model was changed after quantization, quantize the changed "
+                              "model, or rename the entry with --config"});
     }
     return entry;
   }
@@ -190,14 +202,23 @@ class Binder {
 }  // namespace
 
 absl::Status BindEntries(const std::vector<FileEntry>& file, const OpRegistry& ops, Graph& graph,
-                         std::vector<InputEntry>& entries, Diagnostics& diagnostics) {
+                         std::vector<InputEntry>& entries, Diagnostics& diagnostics,
+                         BadEntries bad_entries) {
   Binder binder(ops, graph, diagnostics);
+  const size_t earlier = diagnostics.size();
   for (const FileEntry& file_entry : file) {
-    ABSL_ASSIGN_OR_RETURN(InputEntry entry,
-                          Within(absl::StrCat("entry ", Quoted(file_entry.name)),
-                                 binder.Bind(file_entry, static_cast<EntryId>(entries.size()))));
-    entries.push_back(std::move(entry));
+    absl::StatusOr<InputEntry> entry =
+        binder.Bind(file_entry, static_cast<EntryId>(entries.size()));
+    if (!entry.ok() && bad_entries == BadEntries::kRefuse) {
+      return Within(absl::StrCat("entry ", Quoted(file_entry.name)), entry.status());
+    }
+    if (!entry.ok()) {
+      diagnostics.push_back(BadEntry(file_entry.name, entry.status()));
+      entry = InputEntry{.name = file_entry.name, .refusal = diagnostics.back().cause};
+    }
+    entries.push_back(*std::move(entry));
   }
+  SuggestNames(graph, std::span(diagnostics).subspan(earlier));
   return absl::OkStatus();
 }
 

@@ -1,13 +1,13 @@
 #ifndef QCONV_CLI_CLI_H_
 #define QCONV_CLI_CLI_H_
 
-#include <ostream>
+#include "converter/cli/console.h"
 
 namespace qconv {
 
-// The whole program. Returns its exit status: 0 done, 1 the model has a fault or verification
+// The whole program. Returns its exit status: 0 done, 1 the model has a fault or something
 // differs, 2 wrong usage or unreadable input, 3 a bug in qconv.
-int RunCommandLine(int argc, const char* const* argv, std::ostream& out, std::ostream& errors);
+int RunCommandLine(int argc, const char* const* argv, Console& console);
 
 }  // namespace qconv
 

@@ -1,24 +1,27 @@
 #ifndef QCONV_CLI_CONSOLE_H_
 #define QCONV_CLI_CONSOLE_H_
 
-#include <ostream>
-#include <string>
 #include <vector>
 
-#include "converter/driver/convert.h"
-#include "converter/driver/run.h"
+#include "converter/cli/terminal.h"
+#include "converter/driver/explain.h"
 
 namespace qconv {
 
-// One screen: what changed, the ledger, what stays float, the verdict, and what to run next.
-void PrintSummary(const Conversion& conversion, std::ostream& out);
-void PrintSummary(const RunModelOptions& options, const RunSummary& summary, std::ostream& out);
+// Results go to `out`, and what went wrong on the way to `errors`.
+struct Console {
+  Terminal out;
+  Terminal errors;
+};
 
-// The first few of each kind, errors last, where they stay in view.
-void PrintDiagnostics(const Diagnostics& diagnostics, bool strict, const std::string& model,
-                      std::ostream& out);
-
-void PrintTargets(const std::vector<Profile>& profiles, std::ostream& out);
+void Print(const Conversion& conversion, Console& console);
+void Print(const RunSummary& run, Console& console);
+void Print(const Checkup& checkup, Console& console);
+void Print(const ModelComparison& result, Console& console);
+void Print(const FileDiff& diff, Console& console);
+void Print(const Extraction& extraction, Console& console);
+void Print(const std::vector<Explanation>& explanations, Console& console);
+void Print(const std::vector<Profile>& profiles, Console& console);
 
 }  // namespace qconv
 

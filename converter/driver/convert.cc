@@ -7,35 +7,34 @@
 #include <utility>
 #include <vector>
 
-#include "converter/base/atomic_file.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "converter/base/text.h"
+#include "converter/driver/error_profile.h"
+#include "converter/driver/model_files.h"
 #include "converter/driver/next_commands.h"
-#include "converter/driver/report.h"
-#include "converter/emit/overrides_form.h"
-#include "converter/emit/qdq_form.h"
+#include "converter/driver/report/reports.h"
+#include "converter/driver/report_files.h"
 #include "converter/emit/spelled_form.h"
-#include "converter/exec/samples.h"
-#include "converter/formats/npz.h"
-#include "converter/formats/onnx_writer.h"
 #include "converter/verify/verify.h"
 
 namespace qconv {
 namespace {
 
-void Append(Diagnostics& to, const Diagnostics& more) {
-  to.insert(to.end(), more.begin(), more.end());
-}
-
-bool HasError(const Conversion& conversion) {
-  return std::ranges::any_of(conversion.diagnostics, [&](const Diagnostic& found) {
-    return conversion.SeverityOf(found) == Severity::kError;
-  });
-}
-
-absl::StatusOr<std::vector<Tensors>> LoadSamples(const std::string& path, const Graph& graph) {
-  if (path.empty()) return std::vector<Tensors>();
-  ABSL_ASSIGN_OR_RETURN(const NamedTensors arrays, ReadNpz(path));
-  ABSL_ASSIGN_OR_RETURN(Samples samples, Within(path, SplitSamples(graph, arrays)));
-  return std::move(samples.runs);
+absl::Status CheckOptions(const ConvertOptions& options) {
+  if (options.encodings_version && options.format != OutputFormat::kOverrides) {
+    return BadInput(
+        "--encodings-version is for the file that --format overrides writes; give both, or "
+        "neither");
+  }
+  if (options.interface == Interface::kCodes && options.format != OutputFormat::kQdq) {
+    return BadInput("--io integer needs the QDQ form, as the overrides form is a float model");
+  }
+  if (options.wanted_db && options.samples.empty())
+    return BadInput("--min-sqnr measures on your samples; give them with --inputs");
+  if (!options.saved_config.empty() && !options.wanted_db)
+    return BadInput("--save-config writes what --min-sqnr chooses; give both, or neither");
+  return absl::OkStatus();
 }
 
 std::vector<NonIntegerOp> NonIntegerOps(const Profile& profile, const OpRegistry& ops,
@@ -50,113 +49,202 @@ std::vector<NonIntegerOp> NonIntegerOps(const Profile& profile, const OpRegistry
   return found;
 }
 
-// Each file gets its name only once the model has been verified.
-struct Drafts {
-  std::unique_ptr<AtomicFile> model;
-  std::unique_ptr<AtomicFile> encodings;  // null for the QDQ form
-  std::unique_ptr<AtomicFile> report;     // null if none is wanted
+class Converter {
+ public:
+  Converter(const ConvertOptions& options, const Toolkit& toolkit)
+      : options_(options), toolkit_(toolkit) {
+    result_.options = options;
+  }
+
+  absl::StatusOr<Conversion> Run() && {
+    ABSL_RETURN_IF_ERROR(Load());
+    ABSL_RETURN_IF_ERROR(CreateDrafts());
+    if (options_.wanted_db)
+      ABSL_RETURN_IF_ERROR(Within(options_.input.model, Widen(*options_.wanted_db)));
+    ABSL_RETURN_IF_ERROR(RunPasses());
+    if (HasError()) {
+      result_.verification = Unverified(result_.model.graph, "no output was written");
+    } else {
+      ABSL_RETURN_IF_ERROR(WriteAndVerify());
+    }
+    std::ranges::stable_sort(result_.diagnostics, std::greater<>(),
+                             [&](const Diagnostic& found) { return result_.SeverityOf(found); });
+    ABSL_RETURN_IF_ERROR(Commit());
+    return std::move(result_);
+  }
+
+ private:
+  bool HasError() const {
+    return std::ranges::any_of(result_.diagnostics, [&](const Diagnostic& found) {
+      return result_.SeverityOf(found) == Severity::kError;
+    });
+  }
+
+  absl::Status Load() {
+    ABSL_ASSIGN_OR_RETURN(result_.profile, LoadProfile(options_.target));
+    ABSL_RETURN_IF_ERROR(CheckOptions(options_));
+    toolkit_.progress("reading");
+    ABSL_ASSIGN_OR_RETURN(input_, LoadQuantized(options_.input, toolkit_.ops));
+    ABSL_ASSIGN_OR_RETURN(samples_, LoadSamples(options_.samples, input_.model.graph));
+    ABSL_ASSIGN_OR_RETURN(std::vector<Tensors> calibration,
+                          LoadSamples(options_.calibration, input_.model.graph));
+    pass_options_ = {options_.repair_masks, std::move(calibration), options_.format,
+                     options_.threads};
+    return absl::OkStatus();
+  }
+
+  // Each file gets its name only once the model has been verified.
+  absl::Status CreateDrafts() {
+    std::vector<std::string> files = input_.files;
+    files.insert(files.end(), {options_.samples, options_.calibration, result_.profile.file});
+    const std::vector<std::string> outputs = {options_.output, options_.output_encodings(),
+                                              options_.saved_config};
+    ABSL_RETURN_IF_ERROR(CheckNoOverwrite(outputs, files));
+    files.insert(files.end(), outputs.begin(), outputs.end());
+    ABSL_ASSIGN_OR_RETURN(model_files_,
+                          ModelFiles::Create(options_.output, options_.output_encodings()));
+    ABSL_ASSIGN_OR_RETURN(
+        reports_, ReportFiles::Create(options_.reports, files, ReportFiles::Kinds::kJsonAndPage));
+    ABSL_ASSIGN_OR_RETURN(config_file_, options_.saved_config.empty()
+                                            ? nullptr
+                                            : AtomicFile::Create(options_.saved_config));
+    return absl::OkStatus();
+  }
+
+  absl::Status Widen(double wanted_db) {
+    const auto convert = [&](const std::vector<PrecisionRule>& rules) -> absl::StatusOr<Graph> {
+      QuantizedModel variant = input_;
+      ABSL_RETURN_IF_ERROR(variant.Apply(rules, toolkit_.ops));
+      ABSL_ASSIGN_OR_RETURN(Rewritten rewritten,
+                            Rewrite(variant, result_.profile, toolkit_, pass_options_));
+      return std::move(rewritten.model.graph);
+    };
+    ABSL_ASSIGN_OR_RETURN(const Widening widening,
+                          ChooseWidening({input_.model.graph, toolkit_.ops, convert, samples_,
+                                          wanted_db, options_.threads, toolkit_.progress}));
+    result_.widening = widening;
+    if (!widening.reached()) {
+      result_.diagnostics.push_back(
+          {Code::kQualityOutOfReach, "",
+           absl::StrFormat(
+               "the output reaches %.1f dB with every tensor widened, and %g dB is wanted",
+               widening.after_db, wanted_db),
+           "ask for less; `qconv compare` shows where the rest is lost, as to clipping or to a "
+           "mask"});
+    }
+    return input_.Apply(widening.Rules(), toolkit_.ops);
+  }
+
+  absl::Status RunPasses() {
+    toolkit_.progress("rewriting");
+    ABSL_ASSIGN_OR_RETURN(
+        static_cast<Rewritten&>(result_),
+        Within(options_.input.model, Rewrite(input_, result_.profile, toolkit_, pass_options_)));
+    result_.entries = input_.entries;
+    result_.config = input_.config;
+    result_.non_integer = NonIntegerOps(result_.profile, toolkit_.ops, result_.model.graph);
+    Append(result_.diagnostics, result_.journal.diagnostics);
+    Append(result_.diagnostics, input_.diagnostics);
+    if (options_.interface == Interface::kCodes) ListPorts();
+    return absl::OkStatus();
+  }
+
+  void ListPorts() {
+    const Graph& graph = result_.model.graph;
+    for (const std::vector<ValueId>* side : {&graph.inputs(), &graph.outputs()}) {
+      for (const ValueId id : *side) {
+        const Value& value = graph.value(id);
+        if (CanBeCodes(value)) {
+          result_.ports.push_back({value.name, value.is_input, *value.encoding()});
+        } else if (value.is_float()) {
+          result_.diagnostics.push_back(
+              {Code::kFloatInterface, value.name,
+               "it stays float: only an input that is read, or a computed output, with one scale "
+               "and 8 bits or more can be codes",
+               "give it such a grid with --config"});
+        }
+      }
+    }
+  }
+
+  absl::StatusOr<Verification> VerifyDrafts() const {
+    const Graph& final = result_.model.graph;
+    if (!options_.verify) {
+      Verification skipped = Unverified(final, "verification was turned off");
+      skipped.diagnostics.push_back(
+          {Code::kNotChecked, "", "the output was not checked", "leave out --no-verify"});
+      return skipped;
+    }
+    // The config is part of the input, so its edits have nothing to prove.
+    Journal passes = result_.journal;
+    passes.edits.erase(passes.edits.begin(),
+                       passes.edits.begin() + std::ssize(input_.config_edits.edits));
+    return Verify({input_.source, input_.model.graph, final, passes, result_.entries,
+                   model_files_.model_draft(), toolkit_.ops, result_.profile.ties(), samples_,
+                   options_.threads, model_files_.encodings_draft(), toolkit_.progress});
+  }
+
+  absl::Status WriteAndVerify() {
+    toolkit_.progress("writing");
+    ABSL_ASSIGN_OR_RETURN(
+        Model spelled, Within(options_.input.model, SpelledForm(result_.model, result_.profile)));
+    ABSL_ASSIGN_OR_RETURN(
+        const ModelFiles::Written written,
+        Within(options_.input.model,
+               model_files_.Write(std::move(spelled), toolkit_.ops, options_.interface,
+                                  options_.encodings_version)));
+    result_.encodings_version = written.encodings_version;
+    if (const Fact* fact = result_.profile.Find(&Fact::max_opset);
+        fact != nullptr && written.opset > *fact->max_opset) {
+      result_.diagnostics.push_back(
+          {Code::kOpsetTooNew, "",
+           absl::StrCat("the output needs opset ", written.opset, ". ", fact->says, " (", fact->id,
+                        ")"),
+           "export the model without its newest ops and types, or choose another --frontend"});
+    }
+    ABSL_ASSIGN_OR_RETURN(result_.verification, VerifyDrafts());
+    Append(result_.diagnostics, result_.verification.diagnostics);
+    if (HasError()) return absl::OkStatus();
+    result_.opset = written.opset;
+    result_.next_commands =
+        NextCommands(result_.profile, result_.model.graph, options_.output, options_.format);
+    return absl::OkStatus();
+  }
+
+  std::string Page() const {
+    // A repaired mask is meant to differ from the input's.
+    const Graph& floats = options_.repair_masks ? result_.model.graph : input_.model.graph;
+    return ReportPage(result_, input_.model.graph,
+                      ProfileErrors(floats, result_.model.graph, options_.samples, result_.profile,
+                                    toolkit_, options_.threads));
+  }
+
+  absl::Status Commit() {
+    ABSL_RETURN_IF_ERROR(
+        reports_.Write([&] { return ReportJson(result_); }, [&] { return Page(); }));
+    if (result_.written()) {
+      if (config_file_) ABSL_RETURN_IF_ERROR(config_file_->Append(ToYaml(result_.config)));
+      ABSL_RETURN_IF_ERROR(model_files_.Commit());
+      if (config_file_) ABSL_RETURN_IF_ERROR(config_file_->Commit());
+    }
+    return reports_.Commit();
+  }
+
+  const ConvertOptions& options_;
+  const Toolkit& toolkit_;
+  QuantizedModel input_;
+  std::vector<Tensors> samples_;
+  PassOptions pass_options_;
+  ModelFiles model_files_;
+  ReportFiles reports_;
+  std::unique_ptr<AtomicFile> config_file_;
+  Conversion result_;
 };
-
-absl::StatusOr<Drafts> CreateDrafts(const ConvertOptions& options,
-                                    const std::vector<std::string>& inputs) {
-  const std::string encodings = options.output_encodings();
-  ABSL_RETURN_IF_ERROR(CheckNoOverwrite({options.output, encodings, options.report}, inputs));
-  Drafts drafts;
-  ABSL_ASSIGN_OR_RETURN(drafts.model, AtomicFile::Create(options.output));
-  ABSL_ASSIGN_OR_RETURN(drafts.encodings,
-                        encodings.empty() ? nullptr : AtomicFile::Create(encodings));
-  ABSL_ASSIGN_OR_RETURN(drafts.report,
-                        options.report.empty() ? nullptr : AtomicFile::Create(options.report));
-  return drafts;
-}
-
-// Returns the opset.
-absl::StatusOr<int> Write(const OpRegistry& ops, Drafts& drafts, Conversion& conversion) {
-  ABSL_ASSIGN_OR_RETURN(Model model, SpelledForm(conversion.model, conversion.profile));
-  if (drafts.encodings == nullptr) return WriteOnnx(QdqForm(model), *drafts.model);
-  model = OverridesForm(std::move(model));
-  ABSL_ASSIGN_OR_RETURN(const EncodingsText text,
-                        EncodingsFileOf(model.graph, ops, conversion.options.encodings_version));
-  conversion.encodings_version = text.version;
-  ABSL_RETURN_IF_ERROR(drafts.encodings->Append(text.json));
-  return WriteOnnx(model, *drafts.model);
-}
-
-absl::Status WriteAndVerify(const VerifyRequest& request, Drafts& drafts, Conversion& conversion) {
-  ABSL_ASSIGN_OR_RETURN(const int opset, Within(conversion.options.input.model,
-                                                Write(request.ops, drafts, conversion)));
-  if (const Fact* fact = conversion.profile.Find(&Fact::max_opset);
-      fact != nullptr && opset > *fact->max_opset) {
-    conversion.diagnostics.push_back(
-        {Code::kOpsetTooNew, "",
-         absl::StrCat("the output needs opset ", opset, ". ", fact->says, " (", fact->id, ")"),
-         "export the model without its newest ops and types, or choose another --frontend"});
-  }
-  if (conversion.options.verify) {
-    ABSL_ASSIGN_OR_RETURN(conversion.verification, Verify(request));
-  } else {
-    conversion.verification = Unverified(conversion.model.graph, "verification was turned off");
-    conversion.verification.diagnostics.push_back(
-        {Code::kNotChecked, "", "the output was not checked", "leave out --no-verify"});
-  }
-  Append(conversion.diagnostics, conversion.verification.diagnostics);
-  if (HasError(conversion)) return absl::OkStatus();
-  conversion.opset = opset;
-  conversion.next_commands = NextCommands(conversion.profile, conversion.model.graph,
-                                          conversion.options.output, conversion.options.format);
-  return absl::OkStatus();
-}
 
 }  // namespace
 
 absl::StatusOr<Conversion> Convert(const ConvertOptions& options, const Toolkit& toolkit) {
-  Conversion conversion{options};
-  ABSL_ASSIGN_OR_RETURN(conversion.profile, LoadProfile(options.target));
-  if (options.encodings_version && options.format != OutputFormat::kOverrides) {
-    return BadInput(
-        "--encodings-version is for the file that --format overrides writes; give both, or "
-        "neither");
-  }
-  ABSL_ASSIGN_OR_RETURN(QuantizedModel input, LoadQuantized(options.input, toolkit.ops));
-  ABSL_ASSIGN_OR_RETURN(std::vector<Tensors> samples,
-                        LoadSamples(options.samples, input.model.graph));
-  ABSL_ASSIGN_OR_RETURN(std::vector<Tensors> calibration,
-                        LoadSamples(options.calibration, input.model.graph));
-  input.files.insert(input.files.end(),
-                     {options.samples, options.calibration, conversion.profile.file});
-  ABSL_ASSIGN_OR_RETURN(Drafts drafts, CreateDrafts(options, input.files));
-
-  conversion.model = input.model;
-  conversion.entries = std::move(input.entries);
-  const Graph& final = conversion.model.graph;
-  ABSL_RETURN_IF_ERROR(
-      Within(options.input.model,
-             toolkit.passes.Run(
-                 conversion.model.graph, toolkit.ops, conversion.profile, conversion.journal,
-                 {options.repair_masks, std::move(calibration), options.format, options.threads})));
-  ABSL_ASSIGN_OR_RETURN(conversion.ledger,
-                        BuildLedger(conversion.entries, conversion.journal, final));
-  conversion.non_integer = NonIntegerOps(conversion.profile, toolkit.ops, final);
-  Append(conversion.diagnostics, conversion.journal.diagnostics);
-  Append(conversion.diagnostics, input.diagnostics);
-
-  if (HasError(conversion)) {
-    conversion.verification = Unverified(final, "no output was written");
-  } else {
-    ABSL_RETURN_IF_ERROR(WriteAndVerify(
-        {input.source, input.model.graph, final, conversion.journal, conversion.entries,
-         drafts.model->draft_path(), toolkit.ops, conversion.profile.ties(), std::move(samples),
-         options.threads, drafts.encodings ? drafts.encodings->draft_path() : ""},
-        drafts, conversion));
-  }
-  std::ranges::stable_sort(conversion.diagnostics, std::greater<>(),
-                           [&](const Diagnostic& found) { return conversion.SeverityOf(found); });
-
-  if (drafts.report) ABSL_RETURN_IF_ERROR(drafts.report->Append(ReportJson(conversion)));
-  if (conversion.written() && drafts.encodings) ABSL_RETURN_IF_ERROR(drafts.encodings->Commit());
-  if (conversion.written()) ABSL_RETURN_IF_ERROR(drafts.model->Commit());
-  if (drafts.report) ABSL_RETURN_IF_ERROR(drafts.report->Commit());
-  return conversion;
+  return Converter(options, toolkit).Run();
 }
 
 }  // namespace qconv

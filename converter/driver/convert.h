@@ -5,31 +5,30 @@
 #include <string>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "converter/driver/load.h"
+#include "converter/driver/rewritten.h"
 #include "converter/emit/encodings_file.h"
-#include "converter/rewrite/pass_manager.h"
+#include "converter/emit/qdq_form.h"
+#include "converter/precision/widening.h"
 #include "converter/target/catalog.h"
 #include "converter/target/legality.h"
 #include "converter/verify/verification.h"
 
 namespace qconv {
 
-// What qconv knows and can do. The caller fills it, so that others can add to it.
-struct Toolkit {
-  OpRegistry ops;
-  PassManager passes;
-};
-
 struct ConvertOptions {
   InputFiles input;
   std::string output;
-  std::string report;       // optional
+  std::vector<std::string> reports;
   std::string samples;      // optional: an .npz to verify with
   std::string calibration;  // optional: an .npz to measure true holes on
   TargetChoice target;
   OutputFormat format = OutputFormat::kQdq;
   std::optional<EncodingsVersion> encodings_version;  // by default, the oldest that will do
+  Interface interface = Interface::kReals;
+  std::optional<double> wanted_db;  // of the outputs against float, on `samples`
+  std::string saved_config;  // optional: where to write the config with the widths that were chosen
   bool repair_masks = false;
   bool verify = true;
   bool strict = false;
@@ -50,15 +49,22 @@ struct NonIntegerOp {
   std::string reason;
 };
 
+// An input or an output that the written model takes or gives as codes.
+struct IntegerPort {
+  std::string tensor;
+  bool is_input;
+  Encoding grid;
+};
+
 // Everything that happened in one conversion.
-struct Conversion {
+struct Conversion : Rewritten {
   ConvertOptions options;
   Profile profile;
-  Model model;  // after the passes
   std::vector<InputEntry> entries;
-  Journal journal;
-  std::vector<LedgerRow> ledger;
+  std::optional<Widening> widening;
+  Config config;  // the user's, with the widening
   std::vector<NonIntegerOp> non_integer;
+  std::vector<IntegerPort> ports;
   Verification verification;
   Diagnostics diagnostics;   // errors first
   std::optional<int> opset;  // of the output; absent if an error kept it from being written
@@ -71,8 +77,8 @@ struct Conversion {
   bool written() const { return opset.has_value(); }
 };
 
-// Converts, verifies, and writes the output and the report. Faults that leave something to report
-// are diagnostics; if any is an error, the report is written and the old output stays.
+// Converts, verifies, and writes the output and the reports. Faults that leave something to report
+// are diagnostics; if any is an error, the reports are written and the old output stays.
 absl::StatusOr<Conversion> Convert(const ConvertOptions& options, const Toolkit& toolkit);
 
 }  // namespace qconv

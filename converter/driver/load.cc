@@ -2,53 +2,114 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <ranges>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "converter/base/atomic_file.h"
 #include "converter/base/text.h"
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
-#include "converter/formats/encodings_reader.h"
+#include "converter/exec/samples.h"
+#include "converter/formats/npz.h"
 #include "converter/ops/qdq.h"
+#include "converter/precision/apply_config.h"
+#include "converter/verify/seeding.h"
 
 namespace qconv {
+namespace {
 
-absl::StatusOr<QuantizedModel> LoadQuantized(const InputFiles& files, const OpRegistry& ops) {
+absl::StatusOr<QuantizedModel> Read(const InputFiles& files) {
   ABSL_ASSIGN_OR_RETURN(LoadedModel loaded, ReadOnnx(files.model, files.input_shapes));
-  QuantizedModel result{loaded.model.graph,
+  loaded.data_files.insert(loaded.data_files.end(), {files.model, files.encodings, files.config});
+  return QuantizedModel{loaded.model.graph,
                         std::move(loaded.model),
                         {},
                         std::move(loaded.data_files),
                         std::move(loaded.diagnostics)};
-  result.files.push_back(files.model);
-  Graph& graph = result.model.graph;
-  ABSL_RETURN_IF_ERROR(Within(files.model, LiftQdq(ops, graph, result.entries)));
-  if (files.encodings.empty()) {
-    if (!result.entries.empty()) return result;
-    if (std::ranges::any_of(graph.Nodes(), [&](NodeId id) { return IsQdq(graph.node(id)); })) {
-      return Unsupported(files.model,
-                         ": none of its Q/DQ nodes has a constant float32 scale and integer codes; "
-                         "quantize the float32 model statically");
-    }
-    return BadInput(
-        files.model,
-        ": it has no Q/DQ nodes, so nothing is quantized; give its encodings with --encodings");
-  }
+}
 
-  ABSL_ASSIGN_OR_RETURN(const EncodingsFile file, ReadEncodings(files.encodings));
-  result.files.push_back(files.encodings);
-  result.diagnostics.insert(result.diagnostics.end(), file.diagnostics.begin(),
-                            file.diagnostics.end());
+absl::Status CheckHasGrids(const InputFiles& files, const QuantizedModel& result) {
+  if (!result.config.renames.empty()) {
+    return BadInput(result.config.renames[0].place,
+                    ": 'rename' is for the entries of an encodings file, and none is given");
+  }
+  if (!result.entries.empty()) return absl::OkStatus();
+  const Graph& graph = result.model.graph;
+  if (std::ranges::any_of(graph.Nodes(), [&](NodeId id) { return IsQdq(graph.node(id)); })) {
+    return Unsupported(files.model,
+                       ": none of its Q/DQ nodes has a constant float32 scale and integer codes; "
+                       "quantize the float32 model statically");
+  }
+  return BadInput(
+      files.model,
+      ": it has no Q/DQ nodes, so nothing is quantized; give its encodings with --encodings");
+}
+
+absl::Status BindFile(const InputFiles& files, const OpRegistry& ops, BadEntries bad_entries,
+                      QuantizedModel& result) {
+  ABSL_ASSIGN_OR_RETURN(const EncodingsFile file, ReadEncodings(files.encodings, bad_entries));
+  Append(result.diagnostics, file.diagnostics);
+  std::vector<FileEntry> renamed = file.entries;
+  ABSL_RETURN_IF_ERROR(RenameEntries(result.config.renames, result.model.graph, renamed));
   const size_t lifted = result.entries.size();
-  ABSL_RETURN_IF_ERROR(Within(
-      files.encodings, BindEntries(file.entries, ops, graph, result.entries, result.diagnostics)));
-  if (std::all_of(result.entries.begin() + lifted, result.entries.end(),
-                  [](const InputEntry& entry) { return entry.value == ValueId::kNone; })) {
+  ABSL_RETURN_IF_ERROR(
+      Within(files.encodings, BindEntries(renamed, ops, result.model.graph, result.entries,
+                                          result.diagnostics, bad_entries)));
+  // The ledger knows an entry by the name that the file gives it.
+  const auto bound = result.entries | std::views::drop(lifted);
+  for (InputEntry& entry : bound) {
+    const auto rename = std::ranges::find(result.config.renames, entry.name, &Config::Rename::to);
+    if (rename != result.config.renames.end()) entry.name = rename->from;
+  }
+  if (bad_entries == BadEntries::kRefuse && std::ranges::all_of(bound, [](const InputEntry& entry) {
+        return entry.value == ValueId::kNone;
+      })) {
     return ModelFault(files.encodings, ": no entry names a float tensor of ", files.model,
                       " (the first is ", Quoted(file.entries[0].name),
                       "); give the model and the encodings of one export");
   }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status QuantizedModel::Apply(const std::vector<PrecisionRule>& rules, const OpRegistry& ops) {
+  config.rules.insert(config.rules.end(), rules.begin(), rules.end());
+  return ApplyPrecisionRules(rules, ops, model.graph, entries, config_edits);
+}
+
+absl::StatusOr<QuantizedModel> LoadQuantized(const InputFiles& files, const OpRegistry& ops,
+                                             BadEntries bad_entries) {
+  ABSL_ASSIGN_OR_RETURN(const Config config,
+                        files.config.empty() ? Config() : ReadConfig(files.config));
+  ABSL_ASSIGN_OR_RETURN(QuantizedModel result, Read(files));
+  result.config.renames = config.renames;
+  ABSL_RETURN_IF_ERROR(Within(files.model, LiftQdq(ops, result.model.graph, result.entries)));
+  ABSL_RETURN_IF_ERROR(files.encodings.empty() ? CheckHasGrids(files, result)
+                                               : BindFile(files, ops, bad_entries, result));
+  ABSL_RETURN_IF_ERROR(result.Apply(config.rules, ops));
   return result;
+}
+
+absl::StatusOr<QuantizedModel> LoadFloat(const InputFiles& files, const OpRegistry& ops) {
+  return files.has_gaps() ? LoadQuantized(files, ops) : Read(files);
+}
+
+absl::StatusOr<std::vector<Tensors>> LoadSamples(const std::string& path, const Graph& graph) {
+  if (path.empty()) return std::vector<Tensors>();
+  ABSL_ASSIGN_OR_RETURN(const NamedTensors arrays, ReadNpz(path));
+  ABSL_ASSIGN_OR_RETURN(Samples samples, Within(path, SplitSamples(graph, arrays)));
+  return std::move(samples.runs);
+}
+
+absl::StatusOr<std::vector<Tensors>> LoadOrSeedSamples(const std::string& path, const Graph& graph,
+                                                       const OpRegistry& ops) {
+  if (!path.empty()) return LoadSamples(path, graph);
+  Tensors sample;
+  for (const ValueId id : graph.inputs()) sample.push_back(SeededTensor(graph, ops, id));
+  return std::vector<Tensors>{sample};
 }
 
 absl::Status CheckNoOverwrite(const std::vector<std::string>& outputs,

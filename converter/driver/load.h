@@ -6,8 +6,10 @@
 
 #include "converter/base/diagnostic.h"
 #include "converter/base/status.h"
+#include "converter/formats/encodings_reader.h"
 #include "converter/formats/onnx_reader.h"
 #include "converter/ops/registry.h"
+#include "converter/precision/config.h"
 #include "converter/rewrite/ledger.h"
 
 namespace qconv {
@@ -15,7 +17,11 @@ namespace qconv {
 struct InputFiles {
   std::string model;
   std::string encodings;  // if empty, the model's own Q/DQ nodes are its encodings
+  std::string config;     // optional
   InputShapes input_shapes;
+
+  // Whether the grids come from beside the model, and so may not make an integer model yet.
+  bool has_gaps() const { return !encodings.empty() || !config.empty(); }
 };
 
 // A model with its encodings on its values.
@@ -25,10 +31,26 @@ struct QuantizedModel {
   std::vector<InputEntry> entries;
   std::vector<std::string> files;  // all that were read
   Diagnostics diagnostics;
+  Config config;
+  Journal config_edits;
+
+  // Changes precisions, as if the rules stood at the end of the config.
+  absl::Status Apply(const std::vector<PrecisionRule>& rules, const OpRegistry& ops);
 };
 
 // Fails if nothing in the result is quantized.
-absl::StatusOr<QuantizedModel> LoadQuantized(const InputFiles& files, const OpRegistry& ops);
+absl::StatusOr<QuantizedModel> LoadQuantized(const InputFiles& files, const OpRegistry& ops,
+                                             BadEntries bad_entries = BadEntries::kRefuse);
+
+// For a model that will run in float, and so need not be quantized.
+absl::StatusOr<QuantizedModel> LoadFloat(const InputFiles& files, const OpRegistry& ops);
+
+// The samples of an .npz file. None if the path is empty.
+absl::StatusOr<std::vector<Tensors>> LoadSamples(const std::string& path, const Graph& graph);
+
+// The same, but one seeded sample if the path is empty.
+absl::StatusOr<std::vector<Tensors>> LoadOrSeedSamples(const std::string& path, const Graph& graph,
+                                                       const OpRegistry& ops);
 
 // Fails if any of `outputs` is one of `inputs`, or another of `outputs`. Empty paths are skipped.
 absl::Status CheckNoOverwrite(const std::vector<std::string>& outputs,

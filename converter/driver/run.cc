@@ -1,33 +1,29 @@
 #include "converter/driver/run.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
+#include "converter/driver/report/reports.h"
+#include "converter/driver/report_files.h"
+#include "converter/driver/rewritten.h"
 #include "converter/exec/samples.h"
 #include "converter/formats/npz.h"
 
 namespace qconv {
 namespace {
 
-absl::StatusOr<QuantizedModel> LoadForMode(const RunModelOptions& options, const OpRegistry& ops) {
-  if (options.mode != Mode::kFloat || !options.input.encodings.empty()) {
-    return LoadQuantized(options.input, ops);
-  }
-  ABSL_ASSIGN_OR_RETURN(LoadedModel loaded,
-                        ReadOnnx(options.input.model, options.input.input_shapes));
-  loaded.data_files.push_back(options.input.model);
-  return QuantizedModel{.model = std::move(loaded.model),
-                        .files = std::move(loaded.data_files),
-                        .diagnostics = std::move(loaded.diagnostics)};
-}
-
 absl::StatusOr<NamedTensors> RunAll(Interpreter& interpreter, const Graph& graph,
-                                    const Samples& samples) {
+                                    const Samples& samples, const Progress& progress) {
+  int64_t done = 0;
   std::vector<Tensors> by_output(graph.outputs().size());
   for (const Tensors& sample : samples.runs) {
+    progress("running", done++, std::ssize(samples.runs));
     ABSL_ASSIGN_OR_RETURN(const Tensors outputs, interpreter.Run(sample));
     for (size_t i = 0; i < outputs.size(); ++i) by_output[i].push_back(outputs[i]);
   }
@@ -44,9 +40,17 @@ absl::StatusOr<NamedTensors> RunAll(Interpreter& interpreter, const Graph& graph
 
 }  // namespace
 
+double RunSummary::SecondsPerSample() const {
+  std::vector<double> sorted = seconds;
+  std::ranges::sort(sorted);
+  return sorted[(sorted.size() - 1) / 2] / static_cast<double>(samples);
+}
+
 absl::StatusOr<RunSummary> RunModel(const RunModelOptions& options, const Toolkit& toolkit) {
   ABSL_ASSIGN_OR_RETURN(const Profile profile, LoadProfile(options.target));
-  ABSL_ASSIGN_OR_RETURN(QuantizedModel loaded, LoadForMode(options, toolkit.ops));
+  ABSL_ASSIGN_OR_RETURN(QuantizedModel loaded, options.mode == Mode::kFloat
+                                                   ? LoadFloat(options.input, toolkit.ops)
+                                                   : LoadQuantized(options.input, toolkit.ops));
   Graph& graph = loaded.model.graph;
   ABSL_ASSIGN_OR_RETURN(const NamedTensors arrays, ReadNpz(options.inputs));
   ABSL_ASSIGN_OR_RETURN(const Samples samples, Within(options.inputs, SplitSamples(graph, arrays)));
@@ -54,17 +58,21 @@ absl::StatusOr<RunSummary> RunModel(const RunModelOptions& options, const Toolki
   ABSL_RETURN_IF_ERROR(CheckNoOverwrite({options.outputs}, loaded.files));
   ABSL_ASSIGN_OR_RETURN(const auto file, AtomicFile::Create(options.outputs));
 
-  RunSummary summary{.samples = std::ssize(samples.runs),
+  loaded.files.push_back(options.outputs);
+  ABSL_ASSIGN_OR_RETURN(ReportFiles reports, ReportFiles::Create(options.reports, loaded.files));
+
+  RunSummary summary{.options = options,
+                     .samples = std::ssize(samples.runs),
                      .ignored_arrays = samples.ignored,
                      .diagnostics = std::move(loaded.diagnostics)};
   // An export has no integer form until its gaps are filled. A QDQ model is run as it is.
-  summary.converted = options.mode == Mode::kInteger && !options.input.encodings.empty();
+  summary.converted = options.mode == Mode::kInteger && options.input.has_gaps();
   if (summary.converted) {
-    Journal journal;
-    ABSL_RETURN_IF_ERROR(
-        Within(options.input.model, toolkit.passes.Run(graph, toolkit.ops, profile, journal)));
-    summary.diagnostics.insert(summary.diagnostics.end(), journal.diagnostics.begin(),
-                               journal.diagnostics.end());
+    toolkit.progress("rewriting");
+    ABSL_ASSIGN_OR_RETURN(Rewritten rewritten,
+                          Within(options.input.model, Rewrite(loaded, profile, toolkit)));
+    graph = std::move(rewritten.model.graph);
+    Append(summary.diagnostics, rewritten.journal.diagnostics);
   }
 
   ThreadPool pool(options.threads);
@@ -73,8 +81,8 @@ absl::StatusOr<RunSummary> RunModel(const RunModelOptions& options, const Toolki
   NamedTensors outputs;
   for (int repeat = 0; repeat < options.repeat; ++repeat) {
     const auto start = std::chrono::steady_clock::now();
-    ABSL_ASSIGN_OR_RETURN(outputs,
-                          Within(options.input.model, RunAll(interpreter, graph, samples)));
+    ABSL_ASSIGN_OR_RETURN(outputs, Within(options.input.model,
+                                          RunAll(interpreter, graph, samples, toolkit.progress)));
     summary.seconds.push_back(
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   }
@@ -83,6 +91,7 @@ absl::StatusOr<RunSummary> RunModel(const RunModelOptions& options, const Toolki
   }
   ABSL_RETURN_IF_ERROR(WriteNpz(outputs, *file));
   ABSL_RETURN_IF_ERROR(file->Commit());
+  ABSL_RETURN_IF_ERROR(reports.WriteAndCommit([&] { return ReportJson(summary); }));
   return summary;
 }
 

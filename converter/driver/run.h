@@ -5,8 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "converter/driver/convert.h"
+#include "converter/driver/load.h"
+#include "converter/driver/toolkit.h"
 #include "converter/exec/interpreter.h"
+#include "converter/target/catalog.h"
+#include "converter/verify/verification.h"
 
 namespace qconv {
 
@@ -16,17 +19,22 @@ struct RunModelOptions {
   std::string outputs;  // an .npz
   Mode mode = Mode::kInteger;
   TargetChoice target;
+  std::vector<std::string> reports;
   int threads = 0;
   int repeat = 1;
 };
 
 struct RunSummary {
+  RunModelOptions options;
   int64_t samples = 0;
   bool converted = false;       // a float model and its encodings were converted in memory first
   std::vector<double> seconds;  // of each repeat, for all samples
   ByTensor<OpNote> float_fallbacks;
   std::vector<std::string> ignored_arrays;
   Diagnostics diagnostics;
+
+  // The median over the repeats.
+  double SecondsPerSample() const;
 };
 
 // Runs a model on the samples of one .npz file, and writes its outputs to another in the same form.

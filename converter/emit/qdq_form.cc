@@ -16,7 +16,7 @@ namespace {
 
 class Emitter {
  public:
-  explicit Emitter(const Graph& source) : source_(source) {
+  Emitter(const Graph& source, Interface interface) : source_(source), interface_(interface) {
     for (const ValueId id : source.Values()) out_.ReserveName(source.value(id).name);
     for (const NodeId id : source.Nodes()) {
       node_names_.emplace(source.node(id).name, id);
@@ -27,8 +27,11 @@ class Emitter {
   Graph Run() && {
     out_.title = source_.title;
     for (const ValueId id : source_.inputs()) {
-      forms_[id].real = Named(id);
-      out_.AddInput(forms_[id].real);
+      if (IsCodesOutside(id)) {
+        out_.AddInput(Codes(id));
+      } else {
+        out_.AddInput(forms_[id].real = Named(id));
+      }
     }
     for (const NodeId id : source_.Nodes()) EmitNode(id);
     for (const ValueId id : source_.outputs()) out_.AddOutput(AsOutput(id));
@@ -45,6 +48,10 @@ class Emitter {
     ValueId named = ValueId::kNone;  // whichever has the value's own name
     bool dequantized = false;        // `real` comes out of one of the model's own DQs
   };
+
+  bool IsCodesOutside(ValueId id) const {
+    return interface_ == Interface::kCodes && CanBeCodes(source_.value(id));
+  }
 
   ValueId Named(ValueId id) {
     const ValueId named = out_.AddReservedValue(source_.value(id).name);
@@ -102,10 +109,11 @@ class Emitter {
     form.scale = out_.AddConstant(value.name + "_scale", Constant(scales));
     form.zero_point = out_.AddConstant(
         value.name + "_zero_point", Constant(Tensor::FromInts(storage, shape, grid.zero_points())));
-    form.codes = Suffixed(id, "_q", storage);
+    form.codes = IsCodesOutside(id) ? Named(id) : Suffixed(id, "_q", storage);
+    out_.SetType(form.codes, {storage, value.type.shape, value.type.symbols});
     if (value.constant) {
       out_.SetConstant(form.codes, value.constant->Codes(grid));
-    } else {
+    } else if (form.real != ValueId::kNone) {
       AddQdq(kQuantize, id, form.real, form.codes);
     }
     return form.codes;
@@ -127,6 +135,7 @@ class Emitter {
   }
 
   ValueId AsOutput(ValueId id) {
+    if (IsCodesOutside(id)) return Codes(id);
     if (forms_[id].named != ValueId::kNone) return forms_[id].named;
     if (source_.value(id).encoding() == nullptr) return Read(id);
     const ValueId codes = Codes(id);
@@ -139,8 +148,8 @@ class Emitter {
     Node node = original;
     for (ValueId& operand : node.operands) {
       if (operand == ValueId::kNone) continue;
-      const bool is_own_q =
-          node.Is(kQuantize) && !source_.value(operand).constant && SpellsGridOf(original, operand);
+      const bool is_own_q = node.Is(kQuantize) && forms_[operand].real != ValueId::kNone &&
+                            SpellsGridOf(original, operand);
       operand = is_own_q ? forms_[operand].real : Read(operand);
     }
     if (node.Is(kRequantize)) {
@@ -155,7 +164,8 @@ class Emitter {
       if (output == ValueId::kNone) continue;
       const Value& value = source_.value(output);
       Form& form = forms_[output];
-      form.dequantized = node.Is(kDequantize) && SpellsGridOf(original, output);
+      form.dequantized =
+          node.Is(kDequantize) && !IsCodesOutside(output) && SpellsGridOf(original, output);
       const bool leaves_name_to_dq =
           value.is_output && value.encoding() != nullptr && !form.dequantized;
       output = form.real =
@@ -172,6 +182,7 @@ class Emitter {
   }
 
   const Graph& source_;
+  Interface interface_;
   Graph out_;
   std::map<ValueId, Form> forms_;
   absl::flat_hash_map<std::string, NodeId> node_names_;  // and the node that has the right to each
@@ -179,8 +190,15 @@ class Emitter {
 
 }  // namespace
 
-Model QdqForm(const Model& model) {
-  return {Emitter(model.graph).Run(), model.opsets, model.annotations};
+bool CanBeCodes(const Value& value) {
+  const Encoding* grid = value.encoding();
+  return value.is_input != value.is_output && !value.constant &&
+         (value.is_output || !value.uses.empty()) && grid != nullptr && grid->per_tensor() &&
+         BitsOf(grid->type().storage()) >= 8;
+}
+
+Model QdqForm(const Model& model, Interface interface) {
+  return {Emitter(model.graph, interface).Run(), model.opsets, model.annotations};
 }
 
 }  // namespace qconv

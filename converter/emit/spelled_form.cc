@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "converter/base/text.h"
+#include "converter/formats/onnx_metadata.h"
 #include "converter/ops/axes.h"
 
 namespace qconv {
@@ -72,6 +73,7 @@ absl::StatusOr<Model> SpelledForm(Model model, const Profile& profile) {
                       ", which qconv cannot; correct the profile");
     }
     ABSL_RETURN_IF_ERROR(SpellRmsNorm(model.graph, id));
+    SetMetadata(model, kSpelledForKey, profile.frontend);
   }
   return model;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 #include <string_view>
 #include <utility>
 
@@ -9,6 +10,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_split.h"
 #include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
 #include "converter/quant/grids.h"
@@ -220,6 +222,8 @@ absl::StatusOr<FileEntry> ReadEntry(const JsonEntry& json, Diagnostics& diagnost
     ABSL_ASSIGN_OR_RETURN(entry.form,
                           is_operator ? ReadOperatorEntry(record) : ReadListEntry(record));
   }
+  entry.called_symmetric =
+      Word(record, "is_symmetric") == "true" || Word(record, "is_sym") == "true";
   if (record.contains("axis")) {
     ABSL_ASSIGN_OR_RETURN(const double axis, Number(record, "axis"));
     ABSL_ASSIGN_OR_RETURN(entry.stated_axis, Whole(axis, "axis"));
@@ -243,23 +247,45 @@ absl::Status WithRemedy(const absl::Status& status) {
 
 }  // namespace
 
-absl::StatusOr<EncodingsFile> ParseEncodings(const std::string& json) {
+bool FileEntry::SameForm(const FileEntry& other) const {
+  const auto* grid = std::get_if<Encoding>(&form);
+  const auto* other_grid = std::get_if<Encoding>(&other.form);
+  if (grid && other_grid) return grid->SameGrid(*other_grid) && stated_axis == other.stated_axis;
+  return form.index() == other.form.index();
+}
+
+Diagnostic BadEntry(const std::string& name, const absl::Status& error) {
+  const absl::Status whole = WithRemedy(error);
+  const std::pair<std::string, std::string> parts =
+      absl::StrSplit(whole.message(), absl::MaxSplits("; ", 1));
+  return {absl::IsUnimplemented(error) ? Code::kNotChecked : Code::kInvalidEntry, name, parts.first,
+          parts.second};
+}
+
+absl::StatusOr<EncodingsFile> ParseEncodings(const std::string& json, BadEntries bad_entries) {
+  bool any = false;
   EncodingsFile file;
   ABSL_RETURN_IF_ERROR(ForEachJsonEntry(json, file.diagnostics, [&](const JsonEntry& entry) {
     absl::StatusOr<FileEntry> read = ReadEntry(entry, file.diagnostics);
-    if (!read.ok()) return WithRemedy(read.status());
-    file.entries.push_back(*std::move(read));
+    any = true;
+    if (read.ok()) {
+      file.entries.push_back(*std::move(read));
+    } else if (bad_entries == BadEntries::kList) {
+      file.diagnostics.push_back(BadEntry(entry.name, read.status()));
+    } else {
+      return WithRemedy(read.status());
+    }
     return absl::OkStatus();
   }));
-  if (file.entries.empty()) {
+  if (!any) {
     return BadInput("it holds no encodings; give the .encodings file that AIMET exported");
   }
   return file;
 }
 
-absl::StatusOr<EncodingsFile> ReadEncodings(const std::string& path) {
+absl::StatusOr<EncodingsFile> ReadEncodings(const std::string& path, BadEntries bad_entries) {
   ABSL_ASSIGN_OR_RETURN(const std::string text, Within(path, ReadTextFile(path)));
-  return Within(path, ParseEncodings(text));
+  return Within(path, ParseEncodings(text, bad_entries));
 }
 
 }  // namespace qconv

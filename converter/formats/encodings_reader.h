@@ -21,7 +21,16 @@ struct FileEntry {
   // A grid with several scales is per axis. That axis is a placeholder until the entry is bound.
   std::variant<Unspecified, KeepFloat, Encoding> form;
   std::optional<int64_t> stated_axis;
+  bool called_symmetric = false;
+
+  bool SameForm(const FileEntry& other) const;
 };
+
+// What becomes of an entry that cannot be used: an error, or a diagnostic so that all are found.
+enum class BadEntries : uint8_t { kRefuse, kList };
+
+// The diagnostic for an entry that was refused with this error.
+Diagnostic BadEntry(const std::string& name, const absl::Status& error);
 
 struct EncodingsFile {
   std::vector<FileEntry> entries;
@@ -29,8 +38,10 @@ struct EncodingsFile {
 };
 
 // Reads AIMET's versions 0.4 to 2.1, per tensor and per channel.
-absl::StatusOr<EncodingsFile> ParseEncodings(const std::string& json);
-absl::StatusOr<EncodingsFile> ReadEncodings(const std::string& path);
+absl::StatusOr<EncodingsFile> ParseEncodings(const std::string& json,
+                                             BadEntries bad_entries = BadEntries::kRefuse);
+absl::StatusOr<EncodingsFile> ReadEncodings(const std::string& path,
+                                            BadEntries bad_entries = BadEntries::kRefuse);
 
 }  // namespace qconv
 

@@ -1,5 +1,8 @@
 #include "converter/ir/graph.h"
 
+#include <string_view>
+#include <vector>
+
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
 
@@ -50,6 +53,12 @@ std::vector<NodeId> Graph::Nodes() const {
 ValueId Graph::Find(std::string_view name) const {
   const auto found = by_name_.find(name);
   return found == by_name_.end() ? ValueId::kNone : found->second;
+}
+
+std::vector<std::string_view> Graph::Names() const {
+  std::vector<std::string_view> names;
+  for (const ValueId id : Values()) names.emplace_back(value(id).name);
+  return names;
 }
 
 const Node* Graph::ProducerOf(ValueId id) const {

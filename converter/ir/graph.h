@@ -43,6 +43,12 @@ struct Value {
   Constant SimulatedConstant() const;
 };
 
+// Whether both have one and the same grid.
+inline bool ShareGrid(const Value& a, const Value& b) {
+  return a.encoding() != nullptr && b.encoding() != nullptr &&
+         a.encoding()->SameGrid(*b.encoding());
+}
+
 // Owns nodes and values, and keeps definitions and uses in step. Copying it copies no weights.
 // Passes get it as const, and change it through an Edit.
 class Graph {
@@ -68,6 +74,7 @@ class Graph {
   std::vector<NodeId> Nodes() const;
 
   ValueId Find(std::string_view name) const;
+  std::vector<std::string_view> Names() const;
   // Whether a value of this graph, or of a body in it, has or had this name.
   bool IsNameTaken(std::string_view name) const { return taken_names_.contains(name); }
 

@@ -48,8 +48,10 @@ struct Quantized {
   Origin origin;
   std::string detail;  // for people: which neighbour, which formula, which fact
 
-  // Whether the input model already rounded to this grid.
-  bool given() const { return origin == Origin::kFile || origin == Origin::kLifted; }
+  // Whether the input, with its config, already rounded to this grid.
+  bool given() const {
+    return origin == Origin::kFile || origin == Origin::kLifted || origin == Origin::kUser;
+  }
 
   // The origin of a grid that is made from this one. A measured range never becomes a sound one.
   Origin Passed(Origin usual) const { return origin == Origin::kCalibrated ? origin : usual; }

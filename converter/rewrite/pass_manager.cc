@@ -4,8 +4,11 @@
 #include <cstddef>
 #include <map>
 #include <set>
+#include <string_view>
 #include <utility>
+#include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "converter/ir/structure.h"
@@ -22,6 +25,13 @@ bool HasError(const Diagnostics& diagnostics) {
 }
 
 }  // namespace
+
+PassManager PassManager::Only(const std::vector<std::string_view>& names) const {
+  PassManager chosen = *this;
+  std::erase_if(chosen.passes_,
+                [&](const Pass& pass) { return !absl::c_linear_search(names, pass.name); });
+  return chosen;
+}
 
 absl::Status PassManager::Run(Graph& graph, const OpRegistry& ops, const Profile& profile,
                               Journal& journal, PassOptions options) const {
@@ -55,7 +65,7 @@ absl::Status PassManager::RunUntilQuiet(const std::vector<const Pass*>& passes,
     firing.clear();
     for (const Pass* pass : passes) {
       const size_t earlier_edits = journal.edits.size();
-      rewriter.pass_ = pass->name;
+      rewriter.NamePass(pass->name);
       const absl::Status status = pass->run(rewriter);
       if (!status.ok()) {
         return absl::IsInternal(status) ? Within(absl::StrCat("pass ", pass->name), status)

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -42,6 +43,7 @@ class PassManager {
  public:
   void Add(Pass pass) { passes_.push_back(std::move(pass)); }
   const std::vector<Pass>& passes() const { return passes_; }
+  PassManager Only(const std::vector<std::string_view>& names) const;
 
   // Stops early, with no error of its own, after a stage that reports an error in the model.
   absl::Status Run(Graph& graph, const OpRegistry& ops, const Profile& profile, Journal& journal,

@@ -41,6 +41,9 @@ class Rewriter {
   const Profile& profile() const { return profile_; }
   const PassOptions& options() const { return options_; }
 
+  // For the journal, from now on.
+  void NamePass(std::string pass) { pass_ = std::move(pass); }
+
   // `reason` says what is done and why, in the same words for all edits of a kind.
   Edit Begin(EditClass edit_class, std::string reason) const;
   // Applies all of the edit and journals it, or changes nothing.

@@ -41,6 +41,11 @@ bool Holds(const Node& node, const std::string& name, const std::string& wanted)
   return ToString(found->second) == wanted;
 }
 
+std::vector<Placement> Listed(const Placement& placement) {
+  return placement.execution == Execution::kInteger ? std::vector<Placement>()
+                                                    : std::vector{placement};
+}
+
 class NodeCheck {
  public:
   NodeCheck(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id)
@@ -58,25 +63,30 @@ class NodeCheck {
   }
 
   // Each check may rely on those before it.
-  Placement Run() const {
+  std::vector<Placement> Run() const {
     if (const absl::StatusOr<Encoding> grid =
             IsQdq(node_) ? GridOfQdq(graph_, node_) : Unsupported();
-        grid.ok())
-      return OwnQdq(*grid);
-    if (profile_.runs_float()) return AmongFloatOps();
+        grid.ok()) {
+      return Listed(OwnQdq(*grid));
+    }
+    if (profile_.runs_float()) return Listed(AmongFloatOps());
+    std::vector<Placement> objections;
     for (const auto check :
          {&NodeCheck::Op, &NodeCheck::Grids, &NodeCheck::Limits, &NodeCheck::Types,
           &NodeCheck::Weight, &NodeCheck::Bias, &NodeCheck::OutputGrid, &NodeCheck::Hazards}) {
-      if (const Finding finding = (this->*check)()) return *finding;
+      const Finding finding = (this->*check)();
+      if (!finding) continue;
+      objections.push_back(*finding);
+      if (finding->execution != Execution::kMiscomputed) break;
     }
-    return {};
+    return objections;
   }
 
  private:
   const Value& Operand(size_t index) const { return graph_.value(node_.operands[index]); }
 
   static Placement Against(const Fact& fact, Execution execution = Execution::kNotInteger) {
-    return {execution, absl::StrCat(fact.says, " (", fact.id, ")")};
+    return {execution, absl::StrCat(fact.says, " (", fact.id, ")"), &fact};
   }
 
   // A Q or DQ that is left has codes that the model's caller, or another op, sees.
@@ -168,6 +178,9 @@ class NodeCheck {
     if (last != nullptr && node_.Int("axis") != -1 &&
         node_.Int("axis") != Operand(0).type.rank() - 1)
       return Against(*last);
+    if (node_.has_input(3) && profile_.Find(&Fact::one_axis_at_a_time, node_.op) != nullptr) {
+      return Placement{Execution::kNotInteger, "the target does not read its axes"};
+    }
     const Fact* forms = profile_.Find(&Fact::forms, node_.op);
     if (forms == nullptr || HasForm(*forms->forms, node_)) return {};
     return Against(*forms, forms->forms->others_run_wrongly ? Execution::kMiscomputed
@@ -275,8 +288,14 @@ class NodeCheck {
 
 }  // namespace
 
-Placement Place(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id) {
+std::vector<Placement> Objections(const Profile& profile, const OpRegistry& ops, const Graph& graph,
+                                  NodeId id) {
   return NodeCheck(profile, ops, graph, id).Run();
+}
+
+Placement Place(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id) {
+  std::vector<Placement> objections = Objections(profile, ops, graph, id);
+  return objections.empty() ? Placement{} : std::move(objections.front());
 }
 
 bool HasForm(const Forms& forms, const Node& node) {

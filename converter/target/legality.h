@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "converter/ops/registry.h"
 #include "converter/target/profile.h"
@@ -23,7 +24,14 @@ enum class Execution : uint8_t {
 struct Placement {
   Execution execution = Execution::kInteger;
   std::string reason;
+  const Fact* fact = nullptr;  // that the node breaks, if the reason is one
 };
+
+// All that is wrong with the node, up to the first thing that keeps it from running in integers.
+std::vector<Placement> Objections(const Profile& profile, const OpRegistry& ops, const Graph& graph,
+                                  NodeId id);
+
+// The first objection, if there is one.
 
 Placement Place(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id);
 

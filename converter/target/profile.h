@@ -73,6 +73,10 @@ struct Fact {
   bool only_int8 = false;
   bool zero_centred = false;
   bool float_bias = false;
+  bool absorbed_clamp = false;
+  bool carries_grid = false;
+  bool fuses_bias = false;
+  bool quantizes_bias = false;
   std::optional<Ties> ties;
   std::optional<std::vector<DType>> casts_from;
   std::optional<NarrowestGrid> narrowest_input;

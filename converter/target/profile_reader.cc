@@ -41,6 +41,10 @@ constexpr auto kFlags = std::to_array<std::pair<std::string_view, bool Fact::*>>
     {"only_int8", &Fact::only_int8},
     {"zero_centred", &Fact::zero_centred},
     {"float_bias", &Fact::float_bias},
+    {"absorbed_clamp", &Fact::absorbed_clamp},
+    {"carries_grid", &Fact::carries_grid},
+    {"fuses_bias", &Fact::fuses_bias},
+    {"quantizes_bias", &Fact::quantizes_bias},
 });
 
 constexpr auto kLimits = std::to_array<std::pair<std::string_view, std::optional<double> Fact::*>>({

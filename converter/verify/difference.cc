@@ -11,12 +11,12 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+}  // namespace
+
 double Distance(double a, double b) {
   if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
   return std::isfinite(a - b) ? std::abs(a - b) : kInfinity;
 }
-
-}  // namespace
 
 double StepOf(const Tensor& reference, const Encoding* grid) {
   constexpr double kFloatStep = 1e-4;

@@ -10,6 +10,9 @@ namespace qconv {
 // number. Integers have none, and must be equal.
 double StepOf(const Tensor& reference, const Encoding* grid);
 
+// Zero for two NaNs, and infinite for one.
+double Distance(double a, double b);
+
 // The largest difference, in steps. Infinite if the shapes differ, or if only one has a NaN.
 double StepsApart(const Tensor& reference, const Tensor& actual, double step);
 
@@ -24,6 +27,10 @@ double SaturatedShare(const Tensor& reals, const Encoding& grid);
 class NoiseMeter {
  public:
   void Add(const Tensor& reference, const Tensor& actual);
+  void Add(double signal, double noise) {
+    signal_ += signal;
+    noise_ += noise;
+  }
   // Infinite if there is no noise.
   double decibels() const;
 

@@ -68,6 +68,9 @@ class ByTensor {
   }
 
   bool contains(const std::string& tensor) const { return index_.contains(tensor); }
+  const Result* Find(const std::string& tensor) const {
+    return contains(tensor) ? &rows_[index_.at(tensor)].second : nullptr;
+  }
   int64_t size() const { return std::ssize(rows_); }
   auto begin() const { return rows_.begin(); }
   auto end() const { return rows_.end(); }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -11,6 +13,7 @@
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
 #include "converter/formats/onnx_reader.h"
+#include "converter/ops/qdq.h"
 #include "converter/verify/file_check.h"
 #include "converter/verify/float_check.h"
 #include "converter/verify/reference.h"
@@ -20,10 +23,37 @@
 namespace qconv {
 namespace {
 
+// Where the file takes or gives codes and `final` real numbers, the file's own Q and DQ nodes say
+// what the codes mean. They become that tensor's grid, which is then checked like any other.
+absl::Status ReadCodesAsReals(const Graph& final, Graph& written) {
+  for (const ValueId id : written.Values()) {
+    const Value& codes = written.value(id);
+    const ValueId twin = final.Find(codes.name);
+    if (!(codes.is_input || codes.is_output) || codes.is_float() || twin == ValueId::kNone ||
+        !final.value(twin).is_float()) {
+      continue;
+    }
+    std::set<NodeId> borders = {codes.producer};
+    for (const Use use : codes.uses) borders.insert(use.node);
+    borders.erase(NodeId::kNone);
+    for (const NodeId border : borders) {
+      const Node node = written.node(border);
+      if (!IsQdq(node)) return ModelFault(written.Describe(node), " works on bare codes");
+      ABSL_ASSIGN_OR_RETURN(const Encoding grid, GridOfQdq(written, node));
+      written.RemoveNode(border);
+      written.AddNode({std::string(kRequantize), {node.input(0)}, node.outputs});
+      written.SetState(id, QuantState::On(grid, Origin::kLifted, ""));
+    }
+    written.SetType(id, {DType::kFloat32, codes.type.shape, codes.type.symbols});
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Graph> ReadBack(const VerifyRequest& request) {
   ABSL_ASSIGN_OR_RETURN(LoadedModel written, ReadOnnx(request.written_path));
   std::vector<InputEntry> entries;
   ABSL_RETURN_IF_ERROR(LiftQdq(request.ops, written.model.graph, entries));
+  ABSL_RETURN_IF_ERROR(ReadCodesAsReals(request.final, written.model.graph));
   if (!request.written_encodings_path.empty()) {
     ABSL_ASSIGN_OR_RETURN(const EncodingsFile file, ReadEncodings(request.written_encodings_path));
     ABSL_RETURN_IF_ERROR(
@@ -119,7 +149,7 @@ absl::Status RunChecks(const VerifyRequest& request, const Graph& written, Verif
   result.seeded = request.samples.empty();
   for (const Tensors& sample :
        result.seeded ? std::vector<Tensors>{SeededInputs(request)} : request.samples) {
-    ++result.samples;
+    request.progress("verifying", result.samples++, std::ssize(request.samples));
     const Trial trial(request.final, request.ops, pool, request.ties, sample);
     ABSL_ASSIGN_OR_RETURN(const Outcome integers, file.Run(trial));
     ABSL_ASSIGN_OR_RETURN(const Outcome simulated, trial.Run(reference, Mode::kSimulated));

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "converter/base/progress.h"
 #include "converter/base/status.h"
 #include "converter/ops/registry.h"
 #include "converter/rewrite/ledger.h"
@@ -23,6 +24,7 @@ struct VerifyRequest {
   std::vector<Tensors> samples;  // one is seeded if there are none
   int threads = 1;
   std::string written_encodings_path;  // if the model is in the overrides form
+  Progress progress;
 };
 
 // Runs the three checks. A wrong model is a verdict, not an error.

@@ -11,11 +11,6 @@
 
 namespace qconv {
 
-bool ShareGrid(const Value& a, const Value& b) {
-  return a.encoding() != nullptr && b.encoding() != nullptr &&
-         a.encoding()->SameGrid(*b.encoding());
-}
-
 absl::Status ForEachNode(const Graph& graph, const std::function<absl::Status(NodeId)>& visit) {
   for (const NodeId id : graph.Nodes()) {
     if (graph.contains(id)) ABSL_RETURN_IF_ERROR(visit(id));

@@ -16,9 +16,6 @@ inline bool IsBare(const Value& value) {
   return value.quant.unspecified() != nullptr && value.quant.entry == EntryId::kNone;
 }
 
-// Whether both have one and the same grid.
-bool ShareGrid(const Value& a, const Value& b);
-
 // Calls `visit` on each node in order, but for those that an earlier call removed.
 absl::Status ForEachNode(const Graph& graph, const std::function<absl::Status(NodeId)>& visit);
 

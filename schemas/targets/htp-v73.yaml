@@ -107,6 +107,30 @@ facts:
     clip_between_grids: true
     evidence: {level: observed, source: "two Q/DQ pairs of one type in a row are merged into one on a third grid"}
 
+  - id: absorbed-clamp
+    says: A clamp whose grid lies within its bounds becomes part of the op before it.
+    ops: [Clip, Relu]
+    absorbed_clamp: true
+    evidence: {level: observed, source: "with a grid that reaches beyond a bound, both ops run in float"}
+
+  - id: carried-grid
+    says: The importer carries a grid across these ops to a tensor that has none.
+    ops: [MaxPool, Reshape, Slice, Squeeze, Transpose, Unsqueeze]
+    carries_grid: true
+    evidence: {level: documented, source: "ONNX Runtime's propagation of Q/DQ pairs"}
+
+  - id: fused-bias
+    says: A MatMul and the Add of its bias become one op.
+    ops: [MatMul]
+    fuses_bias: true
+    evidence: {level: observed, source: "one FullyConnected; on three axes, a Relu after it with no grid between leaves both in float"}
+
+  - id: imported-bias
+    says: The importer puts a float bias, or one with one scale, at input scale times weight scale.
+    ops: [Conv, ConvTranspose, Gemm]
+    quantizes_bias: true
+    evidence: {level: observed, source: "either is right to one step"}
+
   - id: sigmoid-grid
     says: A 16-bit Sigmoid writes a fixed grid.
     ops: [Sigmoid]

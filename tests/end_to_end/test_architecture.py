@@ -42,10 +42,11 @@ def violations(module, file_name, text):
     for header in re.findall(r'^#include ["<](.*)[">]', text, re.M):
         top = header.split("/")[0]
         if top in ("converter", "passes", "tests"):
-            allowed = header.startswith(folders)
-        else:  # a library stays out of headers, and so out of every other module
+            is_private = "/internal/" in header and not header.startswith(f"{TABLE[module][0]}/")
+            allowed = header.startswith(folders) and not is_private
+        else:  # a library stays out of public headers, and so out of every other module
             allowed = top not in OWNERS or (
-                OWNERS[top] in TABLE[module][2] and file_name.endswith(".cc")
+                OWNERS[top] in TABLE[module][2] and (file_name.endswith(".cc") or "/internal/" in file_name)
             )
         if not allowed:
             yield f"{file_name} includes {header}"
@@ -69,6 +70,7 @@ def test_the_scan_says_no():
     assert list(violations("ir", "a.cc", '#include "converter/ops/registry.h"'))
     assert list(violations("formats", "a.h", '#include "onnx/onnx_pb.h"'))
     assert list(violations("rewrite", "a.cc", '#include "onnx/onnx_pb.h"'))
+    assert list(violations("cli", "a.cc", '#include "converter/driver/report/internal/json.h"'))
     assert not list(violations("formats", "a.cc", '#include "onnx/onnx_pb.h"'))
 
 

@@ -33,7 +33,7 @@ def test_readme_command_prints_what_the_readme_shows(tmp_path):
         ("converter/target/profile_reader.cc", r'\{"(\w+)", &', "profiles"),
         ("converter/target/hazards.cc", r'\{"([a-z0-9-]+)",', "profiles"),
         ("patterns/*.yaml", r"\nrule: (.*)", "rules"),
-        ("converter/cli/cli.cc", r'"(--[a-z-]+)",', "command-line"),
+        ("converter/cli/flags.cc", r'"(--[a-z-]+)",', "command-line"),
     ],
 )
 def test_every_name_is_documented(sources, pattern, page):

@@ -1,0 +1,55 @@
+#include "converter/analysis/clamps.h"
+
+#include <optional>
+#include <utility>
+
+namespace qconv {
+
+std::optional<Interval> PassedRange(const Graph& graph, const Node& node) {
+  if (node.Is(kRequantize)) return Interval{};
+  if (node.Is("Relu")) return Interval{.lo = 0};
+  if (!node.Is("Clip")) return std::nullopt;
+  Interval range;
+  for (const auto& [input, end] : {std::pair(1, &range.lo), {2, &range.hi}}) {
+    const std::optional<Tensor> bound = graph.SmallConstant(node.input(input));
+    if (node.has_input(input) && (!bound || bound->size() != 1)) return std::nullopt;
+    if (bound) *end = bound->ToDoubles()[0];
+  }
+  return range;
+}
+
+bool LeavesAlone(Interval passed, Interval range) {
+  return passed.Widened(kScaleRounding * range.magnitude()).Contains(range);
+}
+
+ValueId ClampedAt(const Graph& graph, const OpRegistry& ops, ValueId id) {
+  while (const Node* move = graph.ProducerOf(id)) {
+    const OpDef* def = ops.Find(*move);
+    if (def == nullptr || !(def->reshapes || move->Is("Transpose")) ||
+        !ShareGrid(graph.value(move->input(0)), graph.value(id))) {
+      break;
+    }
+    id = move->input(0);
+  }
+  return id;
+}
+
+bool ClampMatters(const Graph& graph, const OpRegistry& ops, RangeAnalysis& ranges, Use use) {
+  const Node& reader = graph.node(use.node);
+  const Value& input = graph.value(ClampedAt(graph, ops, reader.input(use.operand)));
+  const Encoding* output = graph.value(reader.output()).encoding();
+  const OpDef* def = ops.Find(reader);
+  if (output == nullptr || def == nullptr) return false;
+  const Interval clamp = input.encoding()->range();
+  const Interval arriving =
+      input.producer == NodeId::kNone ? Interval{} : ranges.Produced(input.producer);
+  const Interval felt = arriving.ClampedTo(ranges.Needed(use, output->range()));
+  if (clamp.Widened(2 * input.encoding()->scale()).Contains(felt)) return false;
+
+  // The output's own grid may clamp just as much.
+  if (!def->preimage && def->FlowOf(reader) != Flow::kSelects) return true;
+  const Interval results = def->range ? ranges.Produced(use.node) : clamp;
+  return !results.Widened(2 * output->scale()).Contains(output->range());
+}
+
+}  // namespace qconv

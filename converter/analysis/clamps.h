@@ -1,0 +1,26 @@
+#ifndef QCONV_ANALYSIS_CLAMPS_H_
+#define QCONV_ANALYSIS_CLAMPS_H_
+
+#include <optional>
+
+#include "converter/analysis/ranges.h"
+#include "converter/ir/graph.h"
+#include "converter/ops/registry.h"
+
+namespace qconv {
+
+// The numbers that a node returns unchanged, if it is a clamp with known bounds.
+std::optional<Interval> PassedRange(const Graph& graph, const Node& node);
+
+// Whether a clamp to `passed` does nothing to the numbers of `range`, but for float32's rounding.
+bool LeavesAlone(Interval passed, Interval range);
+
+// The tensor whose grid clamped these numbers. A target looks through the moves after it.
+ValueId ClampedAt(const Graph& graph, const OpRegistry& ops, ValueId id);
+
+// Whether the reader's result depends on the clamp of this operand's grid.
+bool ClampMatters(const Graph& graph, const OpRegistry& ops, RangeAnalysis& ranges, Use use);
+
+}  // namespace qconv
+
+#endif  // QCONV_ANALYSIS_CLAMPS_H_

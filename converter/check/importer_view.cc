@@ -1,0 +1,138 @@
+#include "converter/check/importer_view.h"
+
+#include <optional>
+#include <ranges>
+#include <utility>
+#include <vector>
+
+#include "converter/analysis/clamps.h"
+#include "converter/ops/accumulator.h"
+#include "converter/quant/grids.h"
+
+namespace qconv {
+namespace {
+
+class Importer {
+ public:
+  Importer(ImporterView& view, const OpRegistry& ops, const Profile& profile)
+      : view_(view), graph_(view.graph), ops_(ops), profile_(profile) {}
+
+  // A bias follows its input's grid as declared, so grids are overruled after the biases are set.
+  void Run() {
+    const std::vector<NodeId> nodes = graph_.Nodes();
+    for (const NodeId id : nodes) CarryForwards(id);
+    for (const NodeId id : nodes | std::views::reverse) FuseBackwards(id);
+    for (const NodeId id : nodes) QuantizeBias(id);
+    for (const NodeId id : nodes) OverruleGrid(id);
+  }
+
+ private:
+  bool Has(bool Fact::* field, const Node& node) const {
+    return node.domain.empty() && profile_.Find(field, node.op) != nullptr;
+  }
+
+  const Encoding* GridOf(ValueId id) const {
+    return id == ValueId::kNone ? nullptr : graph_.value(id).encoding();
+  }
+
+  bool IsHole(ValueId id) const {
+    const Value& value = graph_.value(id);
+    return value.type.dtype == DType::kFloat32 && value.quant.unspecified() != nullptr &&
+           !value.constant && !value.is_output;
+  }
+
+  void Copy(ValueId from, ValueId to) {
+    graph_.SetState(to, QuantState::On(*GridOf(from), Origin::kCopied, ""));
+  }
+
+  void CarryForwards(NodeId id) {
+    const Node& node = graph_.node(id);
+    const Encoding* grid = Has(&Fact::carries_grid, node) ? GridOf(node.input(0)) : nullptr;
+    if (grid != nullptr && grid->per_tensor() && IsHole(node.output()))
+      Copy(node.input(0), node.output());
+  }
+
+  // The product, if the node adds a bias to one.
+  ValueId BiasedProduct(const Node& add) const {
+    for (int side = 0; side < 2 && add.Is("Add"); ++side) {
+      const Node* product = graph_.ProducerOf(add.input(side));
+      const Value& bias = graph_.value(add.input(1 - side));
+      if (product == nullptr || !Has(&Fact::fuses_bias, *product) || !bias.constant) continue;
+      const Value& weight = graph_.value(product->input(1));
+      const bool is_bias = bias.type.rank() == 1 &&
+                           (bias.encoding() == nullptr || bias.encoding()->type() == kBiasType);
+      // On more axes a Reshape comes to stand between the sum and a clamp after it.
+      const Value& sum = graph_.value(add.output());
+      const bool is_closed = sum.type.rank() == 2 || sum.quant.quantized()->given();
+      if (is_bias && is_closed && weight.constant && weight.type.rank() == 2)
+        return add.input(side);
+    }
+    return ValueId::kNone;
+  }
+
+  void FuseBackwards(NodeId id) {
+    const Node& node = graph_.node(id);
+    const Encoding* grid = GridOf(node.output());
+    if (grid == nullptr || !grid->per_tensor()) return;
+    const std::optional<Interval> passed =
+        Has(&Fact::absorbed_clamp, node) ? PassedRange(graph_, node) : std::nullopt;
+    const bool absorbed = passed && LeavesAlone(*passed, grid->range());
+    const bool carries = Has(&Fact::carries_grid, node);
+    const ValueId input = absorbed || carries ? node.input(0) : BiasedProduct(node);
+    if (input == ValueId::kNone || !IsHole(input) || !graph_.value(input).has_one_reader()) return;
+    Copy(node.output(), input);
+    if (!carries) view_.fused.insert(id);
+  }
+
+  void QuantizeBias(NodeId id) {
+    const Node& node = graph_.node(id);
+    if (!Has(&Fact::quantizes_bias, node) || !node.has_input(2)) return;
+    const Value& bias = graph_.value(node.input(2));
+    const Encoding* input = GridOf(node.input(0));
+    const Encoding* weight = GridOf(node.input(1));
+    if (!bias.constant || bias.type.rank() != 1 || input == nullptr || weight == nullptr) return;
+    if (const Encoding* own = bias.encoding();
+        own != nullptr && (own->type() != kBiasType || !own->per_tensor() || !weight->per_tensor()))
+      return;
+    const absl::StatusOr<Encoding> grid = CentredGrid(
+        kBiasType, Granularity::PerAxis(0), SumScales(*input, *weight, bias.constant->size()));
+    if (!grid.ok()) return;
+    // Another op may share the bias, at another scale.
+    const ValueId own = graph_.AddConstant(bias.name, bias.SimulatedConstant(),
+                                           QuantState::On(*grid, Origin::kTarget, bias.name));
+    graph_.SetOperand({id, 2}, own);
+  }
+
+  void OverruleGrid(NodeId id) {
+    const Node& node = graph_.node(id);
+    const Encoding* grid = GridOf(node.output());
+    if (grid == nullptr || !node.domain.empty()) return;
+    const Fact* fact = profile_.Find(&Fact::output_grid, node.op);
+    const Encoding* forced = fact != nullptr && fact->output_grid->type() == grid->type()
+                                 ? &*fact->output_grid
+                                 : nullptr;
+    const auto before = view_.overruled.find(node.input(0));
+    if (before != view_.overruled.end() && ops_.FlowOf(node) == Flow::kSelects &&
+        before->second.SameGrid(*grid) && profile_.Find(&Fact::same_grid, node.op) != nullptr) {
+      forced = GridOf(node.input(0));
+    }
+    if (forced == nullptr || forced->SameGrid(*grid)) return;
+    view_.overruled.emplace(node.output(), *grid);
+    graph_.SetState(node.output(), QuantState::On(*forced, Origin::kTarget, ""));
+  }
+
+  ImporterView& view_;
+  Graph& graph_;
+  const OpRegistry& ops_;
+  const Profile& profile_;
+};
+
+}  // namespace
+
+ImporterView ViewAsImporter(Graph graph, const OpRegistry& ops, const Profile& profile) {
+  ImporterView view{std::move(graph)};
+  Importer(view, ops, profile).Run();
+  return view;
+}
+
+}  // namespace qconv

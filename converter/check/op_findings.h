@@ -1,0 +1,19 @@
+#ifndef QCONV_CHECK_OP_FINDINGS_H_
+#define QCONV_CHECK_OP_FINDINGS_H_
+
+#include "converter/check/finding.h"
+#include "converter/check/importer_view.h"
+
+namespace qconv {
+
+// The ops that the target will refuse, run in float or compute wrongly, the conversions that it
+// will add, and the tensors that lack a grid.
+Findings FindOpFaults(const ImporterView& view, const OpRegistry& ops, const Profile& profile);
+
+// The ops that read a constant which the model's own Q/DQ nodes quantize twice. `source` is the
+// model as read: once the nodes are lifted, the chain is one constant.
+Findings FindRequantizedConstants(const Graph& source);
+
+}  // namespace qconv
+
+#endif  // QCONV_CHECK_OP_FINDINGS_H_

@@ -1,0 +1,354 @@
+#include "converter/cli/flags.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <initializer_list>
+#include <limits>
+#include <list>
+#include <map>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "CLI/CLI.hpp"
+#include "absl/algorithm/container.h"
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
+#include "converter/base/version.h"
+
+namespace qconv {
+namespace {
+
+constexpr int kMostThreads = 1024;
+
+absl::StatusOr<InputShapes> ParseInputShapes(const std::vector<std::string>& arguments) {
+  InputShapes shapes;
+  for (const std::string& argument : arguments) {
+    const size_t equals = argument.rfind('=');
+    bool valid = equals != std::string::npos && equals > 0;
+    Shape shape;
+    for (const std::string_view size :
+         absl::StrSplit(std::string_view(argument).substr(equals + 1), ',')) {
+      valid = valid && absl::SimpleAtoi(size, &shape.emplace_back()) && shape.back() > 0;
+    }
+    if (!valid)
+      return BadInput("--input-shape ", argument,
+                      ": write a name and positive sizes, as in image=1,3,224,224");
+    if (!shapes.emplace(argument.substr(0, equals), shape).second) {
+      return BadInput("--input-shape ", argument, ": this input has a shape already");
+    }
+  }
+  return shapes;
+}
+
+template <typename Choices>
+auto ByName(const Choices& choices) {
+  std::map<std::string, typename Choices::value_type> named;
+  for (const auto choice : choices) named.emplace(NameOf(choice), choice);
+  return named;
+}
+
+// The flags of the program or of one subcommand, and the request that they make.
+class Command {
+ public:
+  explicit Command(CLI::App& app) : app_(app) {}
+  Command(const Command&) = delete;
+  Command& operator=(const Command&) = delete;
+
+  const CLI::App& app() const { return app_; }
+
+  template <typename Options>
+  Options& Fills(std::vector<std::string> required,
+                 std::initializer_list<std::string_view> examples) {
+    required_ = std::move(required);
+    app_.footer(absl::StrCat("Examples:\n  ", absl::StrJoin(examples, "\n  ")));
+    return request_.emplace<Options>();
+  }
+
+  CLI::Option* Text(const std::string& flag, const std::string& type, std::string& field,
+                    const std::string& help) {
+    return app_.add_option(flag, field, help)->type_name(type);
+  }
+  CLI::Option* File(const std::string& flag, std::string& field, const std::string& help) {
+    return Text(flag, "FILE", field, help);
+  }
+
+  CLI::Option* Switch(const std::string& flag, bool& field, bool value, const std::string& help) {
+    return app_.add_flag_callback(flag, [&field, value] { field = value; }, help);
+  }
+
+  void Count(const std::string& flag, int& field, int least, int most, const std::string& help) {
+    app_.add_option(flag, field, help)
+        ->type_name("N")
+        ->check(CLI::Range(least, most).description(""));
+  }
+
+  void Decibels(const std::string& flag, std::optional<double>& field, const std::string& help) {
+    const auto check = [](const std::string& text) {
+      double number = 0;
+      return absl::SimpleAtod(text, &number) && std::isfinite(number)
+                 ? ""
+                 : "write a number of decibels, as in 30";
+    };
+    app_.add_option(flag, field, help)->type_name("DB")->check(check);
+  }
+
+  // A flag that takes one of the keys of `choices`, in any letter case.
+  template <typename Value, typename Field>
+  void Choice(const std::string& flag, const std::string& type, Field& field,
+              const std::map<std::string, Value>& choices, const std::string& help) {
+    const auto choose = [&field, choices](const std::string& name) { field = choices.at(name); };
+    app_.add_option_function<std::string>(flag, choose, help)
+        ->transform(CLI::IsMember(choices, CLI::ignore_case))
+        ->type_name(type);
+  }
+
+  void Modes(std::vector<Source>& field) {
+    const auto choose = [&field](const std::vector<std::string>& names) {
+      for (const std::string& name : names) field.push_back(ByName(kSources).at(name));
+    };
+    app_.add_option_function<std::vector<std::string>>(
+            "--modes", choose,
+            "The two sides; by default, float,simulated, or simulated and the second side")
+        ->delimiter(',')
+        ->transform(CLI::IsMember(ByName(kSources), CLI::ignore_case))
+        ->type_name("A,B");
+  }
+
+  void Input(InputFiles& input, int& threads) {
+    input_ = &input;
+    File("--in", input.model, "The ONNX model");
+    File("--encodings", input.encodings,
+         "AIMET's encodings; leave out for a model with Q/DQ nodes");
+    File("--config", input.config, "A .yaml file that renames entries, and sets ranges and widths");
+    app_.add_option("--input-shape", input_shapes_,
+                    "Fix an input's symbolic sizes; may be repeated")
+        ->type_name("NAME=1,3,224,224");
+    Count("--threads", threads, 1, kMostThreads, "Threads to run with; by default, one a core");
+  }
+
+  void Target(TargetChoice& target) {
+    Text("--target", "NAME", target.name,
+         absl::StrCat("One of `qconv targets`, or a .yaml profile; by default, ", kDefaultTarget));
+    Text("--soc", "NAME", target.soc, "The chip, such as SM8550, which picks the target");
+  }
+
+  void Frontend(TargetChoice& target) {
+    Text("--frontend", "NAME", target.frontend,
+         "The importer that will read the model: snpe (the default), qairt or ort-qnn");
+  }
+
+  void Reports(std::vector<std::string>& paths, const std::string& forms = "as JSON") {
+    app_.add_option("--report", paths,
+                    absl::StrCat("Write all results, ", forms, "; may be repeated"))
+        ->type_name("FILE")
+        ->allow_extra_args(false);
+  }
+
+  absl::StatusOr<Request> Finish() {
+    for (const std::string& flag : required_) {
+      if (app_.count(flag) == 0) return BadInput(flag, " is required; see --help");
+    }
+    // An empty path, as from an unset shell variable, must not pass for a flag that was left out.
+    for (const CLI::Option* option : app_.get_options()) {
+      if (absl::c_linear_search(option->results(), "")) {
+        return BadInput(option->get_name(),
+                        " is given an empty value; give one, or leave the flag out");
+      }
+    }
+    if (input_ != nullptr) {
+      ABSL_ASSIGN_OR_RETURN(input_->input_shapes, ParseInputShapes(input_shapes_));
+    }
+    return request_;
+  }
+
+ private:
+  CLI::App& app_;
+  Request request_;
+  std::vector<std::string> required_;
+  InputFiles* input_ = nullptr;
+  std::vector<std::string> input_shapes_;
+};
+
+constexpr const char* kJsonOrPage = "as JSON, or as a page if the name ends in .html";
+constexpr int kNoLimit = std::numeric_limits<int>::max();
+
+void DeclareConvert(Command& flags) {
+  auto& options = flags.Fills<ConvertOptions>(
+      {"--in", "--out"}, {"qconv --in model.onnx --encodings model.encodings --out fixed.onnx",
+                          "qconv --in qdq.onnx --out fixed.onnx --io integer --report fixed.html",
+                          "qconv --in qdq.onnx --out fixed.onnx --inputs in.npz --min-sqnr 30"});
+  flags.Input(options.input, options.threads);
+  flags.Target(options.target);
+  flags.Frontend(options.target);
+  flags.File("--out", options.output, "The model to write");
+  flags.Choice<OutputFormat>(
+      "--format", "FORM", options.format,
+      {{"qdq", OutputFormat::kQdq}, {"overrides", OutputFormat::kOverrides}},
+      "A model with Q/DQ nodes (the default), or a float model and its .encodings");
+  flags.Choice("--encodings-version", "VERSION", options.encodings_version,
+               ByName(kEncodingsVersions),
+               "Of the overrides form; by default, the oldest that holds the model");
+  flags.Choice<Interface>("--io", "TYPE", options.interface,
+                          {{"float", Interface::kReals}, {"integer", Interface::kCodes}},
+                          "Of the inputs and outputs; by default, float");
+  flags.Choice<bool>("--repair", "WHAT", options.repair_masks, {{"masks", true}},
+                     "Replace huge attention masks, which ruin ranges");
+  flags.File("--calibrate", options.calibration,
+             "An .npz of samples, to measure the tensors whose grids nothing implies");
+  CLI::Option* inputs = flags.File("--inputs", options.samples,
+                                   "An .npz of samples to verify with; by default, a seeded one");
+  flags.Decibels("--min-sqnr", options.wanted_db,
+                 "Widen the fewest tensors that bring the output to this quality on --inputs");
+  flags.File("--save-config", options.saved_config, "Write what --min-sqnr chooses, for --config");
+  flags.Switch("--no-verify", options.verify, false, "Skip verification")->excludes(inputs);
+  flags.Switch("--strict", options.strict, true,
+               "Refuse if anything is guessed, left in float or not checked");
+  flags.Reports(options.reports, kJsonOrPage);
+}
+
+void DeclareCheck(Command& flags) {
+  auto& options =
+      flags.Fills<CheckOptions>({}, {"qconv check --in model.onnx --encodings model.encodings",
+                                     "qconv check --in qdq.onnx --soc SM8550 --report check.html",
+                                     "qconv check --encodings model.encodings"});
+  flags.Input(options.input, options.threads);
+  flags.Target(options.target);
+  flags.Frontend(options.target);
+  flags.File("--inputs", options.samples,
+             "An .npz of samples for the page's plot; by default, a seeded one");
+  flags.Switch("--strict", options.strict, true, "Count warnings as errors");
+  flags.Reports(options.reports, kJsonOrPage);
+}
+
+void DeclareCompare(Command& flags) {
+  auto& options = flags.Fills<CompareOptions>(
+      {"--in"}, {"qconv compare --in fixed.onnx --inputs in.npz --device output",
+                 "qconv compare --in fixed.onnx --inputs in.npz --labels labels.txt",
+                 "qconv compare --in fixed.onnx --modes simulated,integer",
+                 "qconv compare --in fixed.onnx --against qdq.onnx --report compare.html"});
+  flags.Input(options.input, options.threads);
+  flags.Target(options.target);
+  flags.Frontend(options.target);
+  flags.File("--inputs", options.samples, "An .npz of samples; by default, a seeded one");
+  flags.Modes(options.modes);
+  flags.Text("--device", "DIR", options.device,
+             "The second side is what snpe-net-run or qnn-net-run wrote here");
+  flags.File("--against", options.against.model, "The second side is this model");
+  flags.File("--against-encodings", options.against.encodings, "The encodings of that model");
+  flags.File("--labels", options.labels,
+             "The class of each sample, for top-1 accuracy: .npz, .npy or text");
+  flags.Decibels("--min-sqnr", options.wanted_db,
+                 "Against float, the output quality that needs no second look; by default, 20");
+  flags.Reports(options.reports, kJsonOrPage);
+}
+
+void DeclareDiff(Command& flags) {
+  auto& options = flags.Fills<DiffOptions>(
+      {"A", "B"}, {"qconv diff model.encodings fixed.onnx",
+                   "qconv diff fixed.onnx model_net.json --report diff.json"});
+  flags.File("A", options.before, "An encodings file, a QDQ model or a converter's _net.json");
+  flags.File("B", options.after, "Another, of any of these kinds");
+  flags.Reports(options.reports);
+}
+
+void DeclareExtract(Command& flags) {
+  auto& options = flags.Fills<ExtractOptions>(
+      {"--in", "--tensor", "--out"},
+      {"qconv extract --in fixed.onnx --tensor y --inputs in.npz --out repro",
+       "qconv extract --in fixed.onnx --tensor y --before 3 --out repro"});
+  flags.Input(options.input, options.threads);
+  flags.Text("--tensor", "NAME", options.tensor, "The tensor to cut around");
+  flags.Count("--before", options.before, 0, kNoLimit,
+              "How many ops deep to go before it; by default, 1");
+  flags.Count("--after", options.after, 0, kNoLimit, "And after it; by default, 0");
+  flags.File("--inputs", options.samples,
+             "An .npz of samples for the whole model; by default, a seeded one");
+  flags.Text("--out", "DIR", options.folder, "The folder to write");
+  flags.Reports(options.reports);
+}
+
+void DeclareRun(Command& flags) {
+  auto& options =
+      flags.Fills<RunModelOptions>({"--in", "--inputs", "--outputs"},
+                                   {"qconv run --in fixed.onnx --inputs in.npz --outputs out.npz"});
+  flags.Input(options.input, options.threads);
+  flags.Target(options.target);
+  flags.File("--inputs", options.inputs, "An .npz with one array for each input");
+  flags.File("--outputs", options.outputs, "The .npz to write");
+  flags.Choice<Mode>(
+      "--mode", "MODE", options.mode,
+      {{"float", Mode::kFloat}, {"simulated", Mode::kSimulated}, {"integer", Mode::kInteger}},
+      "By default, integer");
+  flags.Count("--repeat", options.repeat, 1, kNoLimit,
+              "Run this many times, and print the median time");
+  flags.Reports(options.reports);
+}
+
+void DeclareExplain(Command& flags) {
+  auto& options = flags.Fills<ExplainOptions>({}, {"qconv explain bias-scale", "qconv explain"});
+  flags.Text("CODE", "", options.code, "The code of a finding; without one, all are listed");
+  flags.Reports(options.reports);
+}
+
+void DeclareTargets(Command& flags) {
+  flags.Reports(flags.Fills<TargetsOptions>({}, {"qconv targets"}).reports);
+}
+
+struct Subcommand {
+  const char* name;
+  const char* about;
+  void (*declare)(Command&);
+};
+
+constexpr auto kSubcommands = std::to_array<Subcommand>({
+    {"check", "Say what keeps a model, as given, from running as simulated", DeclareCheck},
+    {"compare", "Find the first tensor at which two runs differ", DeclareCompare},
+    {"diff", "List the encodings that differ between two files", DeclareDiff},
+    {"extract", "Cut a small reproducer from around a tensor", DeclareExtract},
+    {"run", "Run a model in integers, as simulated, or in float", DeclareRun},
+    {"explain", "Print the manual's entry for a code", DeclareExplain},
+    {"targets", "List the built-in targets", DeclareTargets},
+});
+
+}  // namespace
+
+absl::StatusOr<Request> ParseFlags(int argc, const char* const* argv) {
+  CLI::App app("Rewrites a quantized ONNX model for a Qualcomm NPU, and verifies the result.",
+               "qconv");
+  app.set_version_flag("--version", absl::StrCat("qconv ", Version()));
+  app.get_formatter()->enable_footer_formatting(false);
+  app.require_subcommand(0, 1);
+  Command convert(app);
+  DeclareConvert(convert);
+  std::list<Command> subcommands;
+  for (const auto& [name, about, declare] : kSubcommands)
+    declare(subcommands.emplace_back(*app.add_subcommand(name, about)));
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& done) {
+    std::ostringstream text;
+    app.exit(done, text, text);
+    return PlainText{text.str()};
+  } catch (const CLI::ParseError& error) {
+    return BadInput(error.what(), "; see --help");
+  }
+  const auto chosen = std::ranges::find_if(
+      subcommands, [](const Command& command) { return command.app().parsed(); });
+  if (chosen == subcommands.end()) return convert.Finish();
+  const std::string& word = chosen->app().get_name();
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->count() == 0 || (word == "targets" && option->get_name() != "--report")) continue;
+    return BadInput(option->get_name(), " stands before the word ", word,
+                    "; put the flags of `qconv ", word, "` after it");
+  }
+  return chosen->Finish();
+}
+
+}  // namespace qconv

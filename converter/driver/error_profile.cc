@@ -1,0 +1,26 @@
+#include "converter/driver/error_profile.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "converter/driver/load.h"
+
+namespace qconv {
+
+ErrorProfile ProfileErrors(const Graph& floats, const Graph& quantized, const std::string& samples,
+                           const Profile& profile, const Toolkit& toolkit, int threads) {
+  const auto measure = [&]() -> absl::StatusOr<Comparison> {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<Tensors> runs,
+                          LoadOrSeedSamples(samples, floats, toolkit.ops));
+    ModelSubject subject(quantized, Mode::kSimulated);
+    return Compare({floats, Mode::kFloat, subject, quantized, runs, toolkit.ops, profile, threads,
+                    std::nullopt, toolkit.progress});
+  };
+  absl::StatusOr<Comparison> comparison = measure();
+  if (!comparison.ok()) return {.failure = std::string(comparison.status().message())};
+  return {*std::move(comparison), samples.empty()};
+}
+
+}  // namespace qconv

@@ -1,0 +1,24 @@
+#ifndef QCONV_DRIVER_ERROR_PROFILE_H_
+#define QCONV_DRIVER_ERROR_PROFILE_H_
+
+#include <string>
+
+#include "converter/compare/comparison.h"
+#include "converter/driver/toolkit.h"
+
+namespace qconv {
+
+// What quantization does to each tensor: the plot of a page that is not itself a comparison.
+struct ErrorProfile {
+  Comparison comparison;
+  bool seeded = false;
+  std::string failure;  // why there is none
+};
+
+// Runs `quantized` as simulated beside `floats` in float. `samples` is an .npz file, or empty.
+ErrorProfile ProfileErrors(const Graph& floats, const Graph& quantized, const std::string& samples,
+                           const Profile& profile, const Toolkit& toolkit, int threads);
+
+}  // namespace qconv
+
+#endif  // QCONV_DRIVER_ERROR_PROFILE_H_

@@ -1,0 +1,39 @@
+#ifndef QCONV_DRIVER_REPORT_REPORTS_H_
+#define QCONV_DRIVER_REPORT_REPORTS_H_
+
+#include <string>
+#include <vector>
+
+#include "converter/driver/check.h"
+#include "converter/driver/compare.h"
+#include "converter/driver/convert.h"
+#include "converter/driver/diff.h"
+#include "converter/driver/error_profile.h"
+#include "converter/driver/explain.h"
+#include "converter/driver/extract.h"
+#include "converter/driver/run.h"
+
+namespace qconv {
+
+// Everything that a command found, as JSON. schemas/ describes each form.
+std::string ReportJson(const Conversion& conversion);
+std::string ReportJson(const Checkup& checkup);
+std::string ReportJson(const ModelComparison& result);
+std::string ReportJson(const FileDiff& diff);
+std::string ReportJson(const Extraction& extraction);
+std::string ReportJson(const RunSummary& summary);
+std::string ReportJson(const std::vector<Explanation>& explanations);
+std::string ReportJson(const std::vector<Profile>& profiles);
+
+// One HTML page that needs no other file. `given` is the model before the passes, and `converted`
+// is null if they fail.
+std::string ReportPage(const Conversion& conversion, const Graph& given,
+                       const ErrorProfile& errors);
+std::string ReportPage(const Checkup& checkup, const Graph* given, const Rewritten* converted,
+                       const ErrorProfile& errors);
+std::string ReportPage(const ModelComparison& result, const Graph& given,
+                       const Rewritten* converted, const Graph* other);
+
+}  // namespace qconv
+
+#endif  // QCONV_DRIVER_REPORT_REPORTS_H_

@@ -1,0 +1,49 @@
+#include <string>
+#include <vector>
+
+#include "converter/driver/report/internal/json.h"
+#include "converter/driver/report/reports.h"
+
+namespace qconv {
+
+std::string ReportJson(const Extraction& extraction) {
+  return ReportText("extract", {{"input", InputJson(extraction.options.input)},
+                                {"tensor", extraction.options.tensor},
+                                {"files", extraction.files},
+                                {"ops", extraction.ops},
+                                {"inputs", extraction.inputs},
+                                {"outputs", extraction.outputs},
+                                {"samples", extraction.samples},
+                                {"diagnostics", DiagnosticsJson(extraction.diagnostics)}});
+}
+
+std::string ReportJson(const RunSummary& summary) {
+  return ReportText("run", {{"input", InputJson(summary.options.input)},
+                            {"outputs", summary.options.outputs},
+                            {"samples", summary.samples},
+                            {"converted", summary.converted},
+                            {"seconds_per_sample", summary.SecondsPerSample()},
+                            {"float_fallback_ops", NotesJson(summary.float_fallbacks)},
+                            {"ignored_arrays", summary.ignored_arrays},
+                            {"diagnostics", DiagnosticsJson(summary.diagnostics)}});
+}
+
+std::string ReportJson(const std::vector<Explanation>& explanations) {
+  const auto to_json = [](const Explanation& entry) {
+    return Json{{"code", entry.code}, {"text", entry.text}};
+  };
+  return ReportText("explain", {{"codes", ListOf(explanations, to_json)}});
+}
+
+std::string ReportJson(const std::vector<Profile>& profiles) {
+  const auto to_json = [](const Profile& profile) {
+    return Json{{"name", profile.name},
+                {"about", profile.about},
+                {"default", profile.name == kDefaultTarget},
+                {"socs", profile.socs},
+                {"frontends", profile.frontends}};
+  };
+  return ReportText("targets", {{"targets", ListOf(profiles, to_json)}});
+}
+
+}  // namespace qconv

@@ -1,0 +1,111 @@
+#include "converter/emit/excerpt.h"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace qconv {
+namespace {
+
+class Cutter {
+ public:
+  explicit Cutter(const Graph& graph) : graph_(graph) {
+    varies_.insert(graph.inputs().begin(), graph.inputs().end());
+    for (const NodeId id : graph.Nodes()) {
+      const Node& node = graph.node(id);
+      if (std::ranges::any_of(node.operands,
+                              [&](ValueId operand) { return varies_.contains(operand); })) {
+        varies_.insert(node.outputs.begin(), node.outputs.end());
+      }
+    }
+    varies_.erase(ValueId::kNone);
+  }
+
+  // Breadth first, so that a node is reached by its shortest way.
+  void TakeAfter(ValueId start, int count) {
+    std::set<NodeId> seen;
+    for (std::deque pending = {std::pair(start, count)}; !pending.empty(); pending.pop_front()) {
+      const auto [id, left] = pending.front();
+      if (id == ValueId::kNone || (left <= 0 && CanBeBorder(id))) continue;
+      for (const Use use : graph_.value(id).uses) {
+        if (!seen.insert(use.node).second) continue;
+        nodes_.insert(use.node);
+        for (const ValueId output : graph_.node(use.node).outputs)
+          pending.emplace_back(output, left - 1);
+      }
+    }
+  }
+
+  void TakeBefore(ValueId start, int count) {
+    std::deque pending = {std::pair(start, count)};
+    for (const NodeId id : nodes_) {
+      for (const ValueId operand : graph_.node(id).operands) pending.emplace_back(operand, 0);
+    }
+    // Those that have ops left to take go first.
+    while (!pending.empty()) {
+      const auto next = std::ranges::max_element(pending, {}, &std::pair<ValueId, int>::second);
+      const auto [id, left] = *next;
+      pending.erase(next);
+      if (id == ValueId::kNone || (left <= 0 && CanBeBorder(id))) continue;
+      const NodeId producer = graph_.value(id).producer;
+      if (producer == NodeId::kNone || !nodes_.insert(producer).second) continue;
+      for (const ValueId operand : graph_.node(producer).operands)
+        pending.emplace_back(operand, left - 1);
+    }
+  }
+
+  Graph Build(ValueId around) && {
+    out_.title = graph_.title;
+    for (const NodeId id : graph_.Nodes()) {
+      if (!nodes_.contains(id)) continue;
+      Node node = graph_.node(id);
+      for (ValueId& operand : node.operands) operand = Copy(operand);
+      for (ValueId& output : node.outputs) output = Copy(output);
+      out_.AddNode(std::move(node));
+    }
+    for (const auto& [id, copy] : copies_) {
+      const Value& value = out_.value(copy);
+      if (value.is_dangling()) out_.AddInput(copy);
+      // An output in the middle would keep a target from fusing what it fused in the whole model.
+      const bool is_seen =
+          value.uses.empty() || graph_.value(id).is_output || (id == around && CanBeBorder(id));
+      if (value.producer != NodeId::kNone && is_seen) out_.AddOutput(copy);
+    }
+    return std::move(out_);
+  }
+
+ private:
+  bool CanBeBorder(ValueId id) const {
+    const Value& value = graph_.value(id);
+    return varies_.contains(id) && (value.encoding() != nullptr || !value.is_float() ||
+                                    value.quant.entry != EntryId::kNone);
+  }
+
+  ValueId Copy(ValueId id) {
+    if (id == ValueId::kNone) return id;
+    if (copies_.contains(id)) return copies_[id];
+    const Value& value = graph_.value(id);
+    return copies_[id] = value.constant ? out_.AddConstant(value.name, *value.constant, value.quant)
+                                        : out_.AddValue(value.name, value.type, value.quant);
+  }
+
+  const Graph& graph_;
+  std::set<ValueId> varies_;  // with the inputs
+  std::set<NodeId> nodes_;
+  Graph out_;
+  std::map<ValueId, ValueId> copies_;
+};
+
+}  // namespace
+
+Graph Excerpt(const Graph& graph, ValueId around, int before, int after) {
+  Cutter cutter(graph);
+  const bool is_computed = graph.value(around).producer != NodeId::kNone;
+  cutter.TakeAfter(around, is_computed ? after : std::max(after, 1));
+  cutter.TakeBefore(around, std::max(before, 1));
+  return std::move(cutter).Build(around);
+}
+
+}  // namespace qconv

@@ -1,0 +1,137 @@
+#include "converter/precision/config.h"
+
+#include <cmath>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/str_replace.h"
+#include "converter/base/mapped_file.h"
+#include "converter/base/status.h"
+#include "converter/base/text.h"
+#include "converter/base/yaml.h"
+#include "re2/re2.h"
+
+namespace qconv {
+namespace {
+
+constexpr int kConfigVersion = 1;
+
+absl::StatusOr<std::vector<std::string>> OneOrMore(const Yaml& rule, std::string_view key) {
+  const Yaml* member = rule.Find(key);
+  if (member == nullptr) return std::vector<std::string>();
+  if (member->is_list() && !member->children().empty()) return rule.Texts(key);
+  ABSL_ASSIGN_OR_RETURN(const std::string text, rule.Text(key));
+  return std::vector{text};
+}
+
+absl::StatusOr<std::optional<int>> ReadWidth(const Yaml& rule, std::string_view key) {
+  if (rule.Find(key) == nullptr) return std::nullopt;
+  ABSL_ASSIGN_OR_RETURN(const double bits, rule.Number(key));
+  if (bits >= 2 && bits <= 16 && bits == std::floor(bits)) return static_cast<int>(bits);
+  return rule.Find(key)->Error(absl::StrCat(Quoted(key), " must be a whole number from 2 to 16"));
+}
+
+absl::StatusOr<std::optional<Interval>> ReadRange(const Yaml& rule) {
+  const Yaml* member = rule.Find("range");
+  if (member == nullptr) return std::nullopt;
+  const std::vector<Yaml>& ends = member->children();
+  Interval range;
+  const bool parsed = member->is_list() && ends.size() == 2 &&
+                      absl::SimpleAtod(ends[0].text(), &range.lo) &&
+                      absl::SimpleAtod(ends[1].text(), &range.hi);
+  if (parsed && range.bounded() && range.lo < range.hi) return range;
+  return member->Error("'range' must be a lower and a higher finite number, as in [-1, 6]");
+}
+
+absl::StatusOr<PrecisionRule> ReadRule(const Yaml& yaml) {
+  ABSL_RETURN_IF_ERROR(
+      yaml.ExpectKeys({"name", "match", "op", "bits", "weight_bits", "range", "type"}));
+  PrecisionRule rule{.place = yaml.place()};
+  ABSL_ASSIGN_OR_RETURN(rule.names, OneOrMore(yaml, "name"));
+  ABSL_ASSIGN_OR_RETURN(rule.ops, OneOrMore(yaml, "op"));
+  if (const Yaml* match = yaml.Find("match")) {
+    ABSL_ASSIGN_OR_RETURN(rule.pattern, yaml.Text("match"));
+    if (const RE2 pattern(rule.pattern, RE2::Quiet); !pattern.ok()) {
+      return match->Error(absl::StrCat("'match' is not a regular expression: ", pattern.error()));
+    }
+  }
+  ABSL_ASSIGN_OR_RETURN(rule.bits, ReadWidth(yaml, "bits"));
+  ABSL_ASSIGN_OR_RETURN(rule.weight_bits, ReadWidth(yaml, "weight_bits"));
+  ABSL_ASSIGN_OR_RETURN(rule.range, ReadRange(yaml));
+  rule.float16 = yaml.Find("type") != nullptr;
+  if (rule.float16) ABSL_RETURN_IF_ERROR(yaml.Choice("type", {"float16"}).status());
+
+  const bool sets_grid = rule.bits || rule.weight_bits || rule.range;
+  if (rule.names.empty() && rule.ops.empty() && rule.pattern.empty())
+    return yaml.Error("say which tensors are meant, with name, match or op");
+  if (sets_grid == rule.float16)
+    return yaml.Error("give bits, weight_bits or range, or else type: float16");
+  return rule;
+}
+
+std::string YamlQuoted(const std::string& text) {
+  return absl::StrCat("\"", Printable(absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}})),
+                      "\"");
+}
+
+std::string ToYaml(const PrecisionRule& rule) {
+  std::vector<std::string> fields;
+  for (const auto& [key, texts] : {std::pair("name", &rule.names), {"op", &rule.ops}}) {
+    if (texts->empty()) continue;
+    std::string& field = fields.emplace_back(absl::StrCat(key, ":"));
+    for (const std::string& text : *texts)
+      absl::StrAppend(&field, texts->size() == 1 ? " " : "\n      - ", YamlQuoted(text));
+  }
+  if (!rule.pattern.empty()) fields.push_back(absl::StrCat("match: ", YamlQuoted(rule.pattern)));
+  if (rule.bits) fields.push_back(absl::StrCat("bits: ", *rule.bits));
+  if (rule.weight_bits) fields.push_back(absl::StrCat("weight_bits: ", *rule.weight_bits));
+  if (rule.range)
+    fields.push_back(absl::StrFormat("range: [%.17g, %.17g]", rule.range->lo, rule.range->hi));
+  if (rule.float16) fields.emplace_back("type: float16");
+  return absl::StrCat("  - ", absl::StrJoin(fields, "\n    "), "\n");
+}
+
+}  // namespace
+
+absl::StatusOr<Config> ParseConfig(std::string_view text, const std::string& file) {
+  ABSL_ASSIGN_OR_RETURN(const Yaml root, Yaml::Parse(text, file));
+  ABSL_RETURN_IF_ERROR(root.ExpectKeys({"version", "rename", "tensors"}));
+  ABSL_RETURN_IF_ERROR(root.ExpectVersion(kConfigVersion));
+  Config config;
+  if (const Yaml* renames = root.Find("rename")) {
+    if (!renames->is_map())
+      return renames->Error("'rename' must map each entry's name to a tensor's");
+    for (const Yaml& member : renames->children()) {
+      ABSL_ASSIGN_OR_RETURN(std::string to, renames->Text(member.key()));
+      config.renames.push_back({member.key(), std::move(to), member.place()});
+    }
+  }
+  ABSL_ASSIGN_OR_RETURN(const auto rules, root.List("tensors"));
+  for (const Yaml& rule : rules) {
+    ABSL_ASSIGN_OR_RETURN(config.rules.emplace_back(), ReadRule(rule));
+  }
+  return config;
+}
+
+absl::StatusOr<Config> ReadConfig(const std::string& path) {
+  ABSL_ASSIGN_OR_RETURN(const std::string text, Within(path, ReadTextFile(path)));
+  return ParseConfig(text, path);
+}
+
+std::string ToYaml(const Config& config) {
+  std::string text =
+      absl::StrCat("version: ", kConfigVersion, config.renames.empty() ? "\n" : "\nrename:\n");
+  for (const Config::Rename& rename : config.renames)
+    absl::StrAppend(&text, "  ", YamlQuoted(rename.from), ": ", YamlQuoted(rename.to), "\n");
+  text += config.rules.empty() ? "tensors: []\n" : "tensors:\n";
+  for (const PrecisionRule& rule : config.rules) text += ToYaml(rule);
+  return text;
+}
+
+}  // namespace qconv

@@ -1,0 +1,90 @@
+// The sections of the page, from the data that converter/driver/report/page.cc writes.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const main = document.querySelector("main");
+
+function addSection(id, heading, caption, content) {
+  main.append(html("section", { id }, html("h2", {}, heading), caption && html("p", { class: "faint" }, caption), content));
+}
+
+function addSummary() {
+  const rows = data.summary.flatMap((row) => [html("dt", {}, row.label), html("dd", { class: row.tone }, row.text)]);
+  main.append(html("dl", {}, rows));
+}
+
+function addFindings() {
+  if (data.findings.length === 0) return;
+  const columns = [
+    ["Severity", (row) => `short ${row.severity}`, (row) => row.severity],
+    ["Code", "short", (row) => row.code],
+    ["Tensor", "name", (row) => row.tensor],
+    ["Cause", "", (row) => row.cause],
+    ["Remedy", "", (row) => (row.mended ? "a conversion mends this" : row.remedy)],
+  ];
+  addSection("findings", "Findings", null, searchableTable(data.findings, columns));
+}
+
+function addErrors() {
+  if (data.tensors.length === 0) return addSection("plot", "Error along the network", data.plot_caption, []);
+  const caption = [
+    `${data.plot_caption} Higher is worse. An op's `,
+    html("b", { class: "own" }, "own error"),
+    " is what it adds to the ",
+    html("b", { class: "inherited" }, "inherited error"),
+    " of its inputs.",
+  ];
+  addSection("plot", "Error along the network", caption, errorPlot(data.tensors, data.first));
+
+  const cards = data.worst.map((worst) => {
+    const row = data.tensors.find(({ tensor }) => tensor === worst.tensor);
+    const figures = html("div", { class: "figures" }, histogram(worst.histogram, worst.grid), worst.views.map(neighbourhood));
+    return html("article", {}, html("h3", {}, worst.tensor), html("p", {}, `${row.op ?? "Input"}: ${errorText(row)}`), figures);
+  });
+  addSection("worst", "The worst tensors", null, cards);
+
+  const columns = [
+    ["Tensor", "name", (row) => row.tensor],
+    ["Op", "", (row) => row.op ?? "input"],
+    ["Own steps", "number", (row) => stepsText(row.own)],
+    ["Own dB", "number", (row) => decibelText(row.own)],
+    ["Inherited steps", "number", (row) => stepsText(row.inherited)],
+    ["Inherited dB", "number", (row) => decibelText(row.inherited)],
+    ["Clipped", "number", (row) => percentText(row.clipped)],
+    ["", "short bad", (row) => (row.divergent ? "divergent" : "")],
+  ];
+  addSection("tensors", "All tensors", null, searchableTable(data.tensors, columns));
+}
+
+function editText(edit) {
+  const change = ({ name, before, after }) => `${name}: ${before ?? "new"} → ${after ?? "gone"}`;
+  return [
+    ...edit.removed.map((node) => `− ${node}`),
+    ...edit.added.map((node) => `+ ${node}`),
+    ...edit.tensors.map(change),
+  ].join("\n");
+}
+
+function addLedgerAndJournal() {
+  if (data.ledger === null) return;
+  const prefix = data.hypothetical ? "If the model is converted: what" : "What";
+  const ledger = [
+    ["Entry", "name", (row) => row.name],
+    ["Fate", "short", (row) => row.fate],
+    ["On", "name", (row) => row.tensors.join("\n")],
+    ["Reason", "", (row) => row.reason],
+  ];
+  addSection("ledger", "Ledger", `${prefix} becomes of each encoding.`, searchableTable(data.ledger, ledger));
+  const journal = [
+    ["#", "number", (edit) => edit.sequence],
+    ["Pass", "short", (edit) => edit.rule ?? edit.pass],
+    ["Class", "short", (edit) => edit.class],
+    ["Reason", "", (edit) => edit.reason + (edit.fact ? ` (${edit.fact})` : "")],
+    ["Change", "name", editText],
+  ];
+  addSection("journal", "Journal", `${prefix} is edited, in order.`, searchableTable(data.journal, journal));
+}
+
+addSummary();
+addFindings();
+addErrors();
+addLedgerAndJournal();

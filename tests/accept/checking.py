@@ -1,0 +1,59 @@
+"""Holds `qconv check` to what the HTP simulator does with a model."""
+
+import json
+
+from support import qconv, validator
+
+import htp
+import score
+from judging import judge
+
+# The simulator names the ops that run in float as QNN does.
+ONNX_OPS = {
+    "Conv2d": {"Conv"},
+    "DepthWiseConv2d": {"Conv"},
+    "TransposeConv2d": {"ConvTranspose"},
+    "FullyConnected": {"Gemm", "MatMul"},
+    "ElementWiseAdd": {"Add"},
+    "ElementWiseSubtract": {"Sub"},
+    "ElementWiseMultiply": {"Mul"},
+    "ElementWiseDivide": {"Div"},
+    "ElementWisePower": {"Pow"},
+    "ElementWiseSquareRoot": {"Sqrt"},
+    "ElementWiseSelect": {"Where"},
+    "StridedSlice": {"Slice"},
+}
+# The importer adds these around an op that it leaves in float or on the CPU.
+ADDED_OPS = {"QuantizeLinear", "DequantizeLinear", "Transpose", "Reshape", "Cast"}
+
+
+def target_of(case):
+    return score.target_of(json.loads((case / "case.json").read_text()))
+
+
+def check(model, target, scratch):
+    process = qconv("check", "--in", model, "--target", target, "--report", scratch / "check.json")
+    assert process.returncode in (0, 1), process.stderr
+    report = json.loads((scratch / "check.json").read_text())
+    validator("check-report").validate(report)
+    assert report["passed"] == (process.returncode == 0)
+    return report
+
+
+def judge_peer(case, scratch):
+    """AIMET's QDQ form of a case, whether it passes the judge, and how the simulator runs it."""
+    row = judge(case, scratch, tool="peer")
+    model = scratch / "fixed.onnx" if (case / "model.encodings").exists() else case / "model.onnx"
+    if not model.exists():
+        return None, False, None
+    if row.get("all_integer"):
+        return model, "fails" not in row, {"all_integer": True}
+    verdict, _ = htp.simulate(model, case / "inputs.npz", int(target_of(case).removeprefix("htp-v")))
+    return model, "fails" not in row, verdict
+
+
+def unnamed_ops(report, verdict):
+    """The ops that the simulator reports and the check does not."""
+    named = {found["op"] for found in report["findings"] if found["severity"] == "error"}
+    reported = {*verdict.get("cpu_nodes", {}), *verdict.get("float_ops", {})}
+    return {op for op in reported - ADDED_OPS if not ONNX_OPS.get(op, {op}) & named}
