@@ -41,9 +41,14 @@ bool KeepsType(const Graph& graph, const Node& node, int operand) {
 }
 
 // Adding zero, multiplying by one, or choosing by a condition that never varies.
-std::optional<int> OperandThatConstantsLeave(const Graph& graph, const OpDef& def,
+std::optional<int> OperandThatConstantsLeave(const Rewriter& rewriter, const OpDef& def,
                                              const Node& node) {
+  const Graph& graph = rewriter.graph();
   const auto leaves = [&](int constant, double number, int operand) {
+    const Value& value = graph.value(node.input(constant));
+    const bool is_plain_scalar =
+        value.encoding() == nullptr && value.constant && value.constant->size() == 1;
+    if (rewriter.options().as_importer && !is_plain_scalar) return false;
     return KeepsType(graph, node, operand) && IsAll(graph, node.input(constant), number);
   };
   if (node.Is("Where") && leaves(0, 1, 1)) return 1;
@@ -56,7 +61,8 @@ std::optional<int> OperandThatConstantsLeave(const Graph& graph, const OpDef& de
 }
 
 // The operand that the node returns unchanged, if there is one.
-std::optional<int> ReturnedOperand(const Graph& graph, const OpDef& def, const Node& node) {
+std::optional<int> ReturnedOperand(const Rewriter& rewriter, const OpDef& def, const Node& node) {
+  const Graph& graph = rewriter.graph();
   const TensorType& result = graph.value(node.output()).type;
   const auto first_if = [](bool holds) { return holds ? std::optional<int>(0) : std::nullopt; };
   if (node.Is("Identity")) return 0;
@@ -80,7 +86,7 @@ std::optional<int> ReturnedOperand(const Graph& graph, const OpDef& def, const N
   if (def.reshapes || node.Is("Expand") || node.Is("Tile") || node.Is("Split")) {
     return first_if(KeepsType(graph, node, 0));
   }
-  return OperandThatConstantsLeave(graph, def, node);
+  return OperandThatConstantsLeave(rewriter, def, node);
 }
 
 }  // namespace
@@ -92,7 +98,7 @@ absl::Status RemoveNoOps(Rewriter& rewriter) {
     const Node& node = graph.node(id);
     const OpDef* def = rewriter.ops().Find(node);
     const std::optional<int> returned =
-        def && node.outputs.size() == 1 ? ReturnedOperand(graph, *def, node) : std::nullopt;
+        def && node.outputs.size() == 1 ? ReturnedOperand(rewriter, *def, node) : std::nullopt;
     if (!returned) return absl::OkStatus();
     const ValueId input = node.input(*returned);
     ABSL_ASSIGN_OR_RETURN(const bool removed,

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <ranges>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -70,6 +71,16 @@ class Importer {
     return ValueId::kNone;
   }
 
+  // This reader gets the tensor on its own grid. The other readers, and the producer, still have
+  // none.
+  void QuantizeEdge(NodeId id) {
+    const ValueId input = graph_.node(id).input(0);
+    const ValueId own = graph_.AddValue(graph_.value(input).name, graph_.value(input).type);
+    Copy(graph_.node(id).output(), own);
+    graph_.AddNode({std::string(kRequantize), {input}, {own}});
+    graph_.SetOperand({id, 0}, own);
+  }
+
   void FuseBackwards(NodeId id) {
     const Node& node = graph_.node(id);
     const Encoding* grid = GridOf(node.output());
@@ -79,7 +90,11 @@ class Importer {
     const bool absorbed = passed && LeavesAlone(*passed, grid->range());
     const bool carries = Has(&Fact::carries_grid, node);
     const ValueId input = absorbed || carries ? node.input(0) : BiasedProduct(node);
-    if (input == ValueId::kNone || !IsHole(input) || !graph_.value(input).has_one_reader()) return;
+    if (input == ValueId::kNone || !IsHole(input)) return;
+    if (!graph_.value(input).has_one_reader()) {
+      if (carries) QuantizeEdge(id);
+      return;
+    }
     Copy(node.output(), input);
     if (!carries) view_.fused.insert(id);
   }

@@ -28,7 +28,10 @@ class OpExaminer {
 
   Findings Run() && {
     for (const NodeId id : graph_.Nodes()) {
-      if (view_.fused.contains(id)) continue;
+      if (view_.fused.contains(id)) {
+        JudgeFused(id);
+        continue;
+      }
       if (graph_.node(id).Is(kRequantize)) {
         JudgeRequantize(id);
         continue;
@@ -46,6 +49,7 @@ class OpExaminer {
  private:
   void Add(NodeId id, Severity severity, Code code, std::string cause,
            std::string remedy = kConvertOrChange) {
+    if (code == Code::kNotInteger) not_integer_.insert(id);
     findings_.push_back(AboutNode(graph_, id, severity, code, std::move(cause), std::move(remedy)));
   }
 
@@ -86,6 +90,16 @@ class OpExaminer {
     for (const ValueId tensor : TensorsAt(id)) {
       if (graph_.value(tensor).is_float() && graph_.value(tensor).quant.unspecified() != nullptr)
         holes_.insert(tensor);
+    }
+  }
+
+  void JudgeFused(NodeId id) {
+    for (const ValueId input : graph_.node(id).inputs()) {
+      if (input == ValueId::kNone || !not_integer_.contains(graph_.value(input).producer)) continue;
+      return Add(id, Severity::kError, Code::kNotInteger,
+                 absl::StrCat("this ", graph_.node(id).op, " will run in float: the ",
+                              graph_.ProducerOf(input)->op,
+                              " before it, which would absorb it, is not in integers"));
     }
   }
 
@@ -152,6 +166,7 @@ class OpExaminer {
   const Profile& profile_;
   Findings findings_;
   std::set<ValueId> holes_;
+  std::set<NodeId> not_integer_;
 };
 
 // How many DQs stand between a constant and this tensor, with nothing but Qs among them.

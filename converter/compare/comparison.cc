@@ -221,13 +221,17 @@ class Comparer {
     return fed;
   }
 
+  bool IsPointwise(const Node* node) const {
+    const OpDef* def = node == nullptr ? nullptr : request_.ops.Find(*node);
+    return def != nullptr && (def->unary || def->broadcasts);
+  }
+
   // Ops that work element by element pass a wrong layout on, unnoticed.
   ValueId WhereLayoutStarts(ValueId id, const GuidedRun& guided) const {
     const auto reading = [&](ValueId other) {
       return guided.readings.find(graph_.value(other).name);
     };
     while (const Node* producer = graph_.ProducerOf(id)) {
-      const OpDef* def = request_.ops.Find(*producer);
       const std::vector<ValueId> before = FedBefore(id, guided);
       const auto alike = [&](ValueId other) {
         return reading(other) != guided.readings.end() &&
@@ -237,8 +241,7 @@ class Comparer {
       const auto direct = [&](ValueId other) {
         return absl::c_linear_search(producer->inputs(), other);
       };
-      const bool is_pointwise = def != nullptr && (def->unary || def->broadcasts);
-      if (!is_pointwise || before.empty() || !std::ranges::all_of(before, alike) ||
+      if (!IsPointwise(producer) || before.empty() || !std::ranges::all_of(before, alike) ||
           !std::ranges::all_of(before, direct))
         break;
       id = before.front();
@@ -285,12 +288,15 @@ class Comparer {
     ABSL_ASSIGN_OR_RETURN(const GuidedRun guided, Guide(trial));
     if (!guided.readings.contains(tensor))
       return Divergence{tensor, Cause::kOther, "it differs in some samples", "compare those alone"};
-    ABSL_ASSIGN_OR_RETURN(const std::optional<Divergence> layout,
-                          BlameLayout(tensor, trial, guided));
-    if (layout) return *layout;
     Divergence divergence = Explain(
         tensor, error,
         {.expected = *guided.outcome.Find(tensor), .found = guided.readings.at(tensor).numbers});
+    // Swapping the input of such an op would explain it too, but the input itself is sound.
+    if (divergence.cause == Cause::kLayout && IsPointwise(graph_.ProducerOf(graph_.Find(tensor))))
+      return divergence;
+    ABSL_ASSIGN_OR_RETURN(const std::optional<Divergence> layout,
+                          BlameLayout(tensor, trial, guided));
+    if (layout) return *layout;
     if (!request_.subject.shows_grids()) {
       for (const ValueId id : FedBefore(graph_.Find(tensor), guided)) {
         if (graph_.value(id).encoding() != nullptr)

@@ -113,6 +113,13 @@ void DeviceDump::MatchFiles(const Graph& source, const Graph& graph) {
     claims[value.name] = claim;
     summary_.files[value.name] = file;
   }
+  for (const ValueId id : graph.Values()) {
+    const ValueId reals = RealsOfPort(graph, id);
+    const std::string& port = graph.value(id).name;
+    if (reals == ValueId::kNone || !summary_.files.contains(port)) continue;
+    summary_.files[graph.value(reals).name] = summary_.files[port];
+    port_grids_.emplace(port, *graph.value(reals).encoding());
+  }
 }
 
 // A runtime that treats Q/DQ as ops of their own shows, under an op's name, what it computed.
@@ -155,6 +162,12 @@ absl::StatusOr<std::optional<Reading>> DeviceDump::Read(const Value& value,
   }
   ABSL_ASSIGN_OR_RETURN(const auto mapped, Within(path->second, MappedFile::Open(path->second)));
   std::vector<Decoding> decodings = DecodingsOf(mapped->bytes(), expected, value.encoding());
+  if (const auto port = port_grids_.find(value.name); port != port_grids_.end()) {
+    for (const Decoding& reals :
+         DecodingsOf(mapped->bytes(), Dequantize(expected, port->second), nullptr)) {
+      decodings.push_back({Quantize(reals.numbers, port->second)});
+    }
+  }
   if (decodings.empty()) {
     summary_.misfits[file->second] =
         absl::StrCat("its ", Counted(std::ssize(mapped->bytes()), "byte"), " cannot be ",

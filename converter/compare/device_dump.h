@@ -42,6 +42,8 @@ class DeviceDump : public Subject {
 
   std::vector<DumpedRun> runs_;
   size_t run_ = 0;
+  std::map<std::string, Encoding>
+      port_grids_;  // of integer inputs and outputs, which may be dumped as real numbers
   Summary summary_;
 };
 

@@ -114,7 +114,7 @@ bool DiffersByChannel(const Evidence& evidence, const Shape& shape, Interval end
 // What can be told from the numbers' relation to the grid.
 std::optional<Divergence> ExplainByGrid(const TensorError& error, const Evidence& evidence,
                                         Interval ends) {
-  if (!error.grid || !error.leaves_grid) return std::nullopt;
+  if (!error.grid || !error.is_on_other_grid()) return std::nullopt;
   const Interval range = error.grid->range();
   const std::vector<double> clamped = Clamped(evidence.found, range);
   if (10 * Evidence::Noise(clamped, evidence.expected) <
@@ -127,7 +127,10 @@ std::optional<Divergence> ExplainByGrid(const TensorError& error, const Evidence
         "convert the model with qconv, which spells such clamps out; `qconv check` lists those "
         "that a target forgets"};
   }
-  const std::optional<double> step = StepOfNumbers(evidence.found);
+  const std::optional<double> step =
+      AreMultiplesOf(evidence.found, error.step)
+          ? error.step * static_cast<double>(error.found_factor.value())
+          : StepOfNumbers(evidence.found);
   if (step && std::abs(*step / error.step - 1) < 1e-4) return std::nullopt;
   return Divergence{
       "", Cause::kOtherGrid,
@@ -241,7 +244,7 @@ std::string_view NameOf(Cause cause) {
 }
 
 bool IsBeyondNoise(const TensorError& error) {
-  if (error.leaves_grid) return true;
+  if (error.is_on_other_grid()) return true;
   if (error.spans_ops)
     return error.excess.decibels() < std::min(kManyOpsDecibels, error.rounding.decibels() - 6);
   return error.shift != 0 || error.excess.decibels() < kOneOpDecibels ||

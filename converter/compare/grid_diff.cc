@@ -104,6 +104,9 @@ GridTable GridTable::OfEntries(const std::vector<FileEntry>& entries, bool float
 }
 
 GridTable GridTable::OfQdqModel(const Graph& source, const Graph& lifted) {
+  std::map<ValueId, std::string> port_names;
+  for (const ValueId id : lifted.Values())
+    port_names[RealsOfPort(lifted, id)] = lifted.value(id).name;
   GridTable table;
   for (const ValueId id : lifted.Values()) {
     const Value& value = lifted.value(id);
@@ -116,6 +119,7 @@ GridTable GridTable::OfQdqModel(const Graph& source, const Graph& lifted) {
     for (const auto& [name, side] : NamesAroundQdq(source, lifted, id)) {
       if (name != value.name) row.names.push_back(name);
     }
+    if (port_names.contains(id)) row.names.insert(row.names.begin(), port_names[id]);
   }
   return table;
 }

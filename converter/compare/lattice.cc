@@ -2,7 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <numeric>
 #include <optional>
+#include <set>
 #include <vector>
 
 namespace qconv {
@@ -11,6 +15,8 @@ namespace {
 // In steps. float32 blurs a 16-bit code by under a hundredth.
 constexpr double kBlur = 0.03;
 constexpr size_t kFewestGaps = 12;
+// So many are all even by chance once in a million times.
+constexpr size_t kFewestCodes = 21;
 constexpr double kMostSteps = 0x1p17;
 
 }  // namespace
@@ -19,6 +25,16 @@ bool AreMultiplesOf(const std::vector<double>& numbers, double step) {
   return std::ranges::all_of(
       numbers, [&](double x) { return std::abs(std::remainder(x / step, 1)) <= kBlur; });
 }
+
+void CommonFactor::Add(const std::vector<double>& numbers, double step) {
+  for (size_t i = 0; i < numbers.size() && factor_ != 1; ++i) {
+    const int64_t code = std::llround(numbers[i] / step);
+    if (codes_.size() < kFewestCodes) codes_.insert(code);
+    factor_ = std::gcd(factor_, code);
+  }
+}
+
+int64_t CommonFactor::value() const { return codes_.size() < kFewestCodes ? 1 : factor_; }
 
 std::optional<double> StepOfNumbers(std::vector<double> numbers) {
   if (!std::ranges::all_of(numbers, [](double x) { return std::isfinite(x); })) return std::nullopt;

@@ -84,6 +84,20 @@ Side SideOfName(const std::string& name) {
   return found == kSuffixes.end() ? Side::kUnknown : found->second;
 }
 
+ValueId RealsOfPort(const Graph& lifted, ValueId id) {
+  const Value& port = lifted.value(id);
+  ValueId reals = ValueId::kNone;
+  if (const Node* producer = lifted.ProducerOf(id);
+      port.is_output && producer != nullptr && producer->Is(kQuantize))
+    reals = producer->input(0);
+  for (const Use use : port.uses) {
+    if (port.is_input && lifted.node(use.node).Is(kDequantize))
+      reals = lifted.node(use.node).output();
+  }
+  return reals != ValueId::kNone && lifted.value(reals).encoding() != nullptr ? reals
+                                                                              : ValueId::kNone;
+}
+
 std::map<std::string, Side> NamesAroundQdq(const Graph& source, const Graph& lifted, ValueId id) {
   const Value& value = lifted.value(id);
   std::map<std::string, Side> names = {{value.name, Side::kUnknown}};

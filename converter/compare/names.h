@@ -51,6 +51,9 @@ Side SideOfName(const std::string& name);
 // and its own.
 std::map<std::string, Side> NamesAroundQdq(const Graph& source, const Graph& lifted, ValueId id);
 
+// The quantized value that an integer input or output holds the codes of; otherwise kNone.
+ValueId RealsOfPort(const Graph& lifted, ValueId id);
+
 }  // namespace qconv
 
 #endif  // QCONV_COMPARE_NAMES_H_

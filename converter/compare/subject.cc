@@ -1,10 +1,27 @@
 #include "converter/compare/subject.h"
 
 #include <optional>
+#include <set>
+#include <string_view>
 
 #include "converter/base/status.h"
 
 namespace qconv {
+
+namespace {
+
+// A Q and a DQ that disagree on their grid are no encoding, and stay in the graph as ops.
+ValueId AfterQdq(const Graph& graph, ValueId start) {
+  ValueId id = start;
+  for (const std::string_view op : {kQuantize, kDequantize}) {
+    const std::set<Use>& uses = graph.value(id).uses;
+    if (uses.empty() || !graph.node(uses.begin()->node).Is(op)) return start;
+    id = graph.node(uses.begin()->node).output();
+  }
+  return id;
+}
+
+}  // namespace
 
 absl::Status ModelSubject::Select(size_t /*sample*/, const Trial& trial) {
   ABSL_ASSIGN_OR_RETURN(outcome_, trial.Run(graph_, mode_));
@@ -18,7 +35,11 @@ absl::Status ModelSubject::Select(size_t /*sample*/, const Trial& trial) {
 
 absl::StatusOr<std::optional<Reading>> ModelSubject::Read(const Value& value,
                                                           const Tensor& expected) {
-  const Tensor* tensor = outcome_.Find(value.name);
+  const ValueId twin = graph_.Find(value.name);
+  if (twin == ValueId::kNone) return std::nullopt;
+  const bool may_have_pair = value.encoding() != nullptr && mode_ != Mode::kFloat;
+  const Tensor* tensor =
+      outcome_.Find(graph_.value(may_have_pair ? AfterQdq(graph_, twin) : twin).name);
   if (tensor == nullptr || IsFloat(tensor->dtype()) != IsFloat(expected.dtype()))
     return std::nullopt;
   return Reading{tensor->Cast(expected.dtype())};

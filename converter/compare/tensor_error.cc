@@ -50,19 +50,14 @@ double CommonShift(const std::vector<double>& expected, const std::vector<double
   return std::abs(median) > 0.9 && 10 * sharing >= 9 * std::ssize(errors) ? median : 0;
 }
 
-bool LeavesGrid(const Encoding& grid, const std::vector<double>& expected,
-                const std::vector<double>& found, const std::vector<double>& other_steps) {
+bool LeavesGrid(const Encoding& grid, const std::vector<double>& found,
+                const std::vector<double>& other_steps) {
   if (!grid.per_tensor()) return false;
   if (!AreMultiplesOf(found, grid.scale())) {
     return std::ranges::none_of(other_steps,
                                 [&](double step) { return AreMultiplesOf(found, step); });
   }
-  if (!grid.range().Widened(kRoundingSteps * grid.scale()).Contains(FiniteRange(found)))
-    return true;
-  // Every second code is on the grid too.
-  const std::optional<double> own = StepOfNumbers(expected);
-  const std::optional<double> theirs = StepOfNumbers(found);
-  return own && theirs && *theirs > 1.5 * *own;
+  return !grid.range().Widened(kRoundingSteps * grid.scale()).Contains(FiniteRange(found));
 }
 
 }  // namespace
@@ -99,7 +94,11 @@ void TensorError::Add(size_t sample, const Observation& seen,
   if (grid) {
     clipped = std::max(clipped, SaturatedShare(seen.expected, *grid));
     clipping.Add(seen.expected, ClampTo(seen.expected, *grid));
-    leaves_grid = leaves_grid || LeavesGrid(*grid, expected, found, other_steps);
+    leaves_grid = leaves_grid || LeavesGrid(*grid, found, other_steps);
+    if (!leaves_grid && grid->per_tensor()) {
+      expected_factor.Add(expected, step);
+      found_factor.Add(found, step);
+    }
     if (shift == 0) shift = CommonShift(expected, found, step);
   }
 

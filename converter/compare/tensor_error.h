@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "converter/compare/lattice.h"
 #include "converter/ir/graph.h"
 #include "converter/verify/difference.h"
 
@@ -61,6 +62,13 @@ struct TensorError {
   double span = 0;           // of the expected numbers, in steps
   double shift = 0;          // in steps, if most numbers are off by one amount
   bool leaves_grid = false;  // in range or in step
+  CommonFactor expected_factor;
+  CommonFactor found_factor;
+
+  // A grid with twice the step lies on this one too.
+  bool is_on_other_grid() const {
+    return leaves_grid || found_factor.value() > expected_factor.value();
+  }
 
   // `other_steps` are those that the target may use instead of the grid's.
   void Add(size_t sample, const Observation& seen, const std::vector<double>& other_steps);

@@ -47,7 +47,7 @@ absl::StatusOr<Graph> AsImported(const CheckOptions& options, const Model& model
   ABSL_RETURN_IF_ERROR(toolkit.passes
                            .Only({"constants-to-initializers", "remove-dead-code", "fold-constants",
                                   "remove-no-ops", "apply-rules"})
-                           .Run(graph, toolkit.ops, profile, journal));
+                           .Run(graph, toolkit.ops, profile, journal, {.as_importer = true}));
   return graph;
 }
 

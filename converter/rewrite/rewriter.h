@@ -23,6 +23,7 @@ struct PassOptions {
   std::vector<Tensors> calibration;  // samples, each in the order of the graph's inputs
   OutputFormat format = OutputFormat::kQdq;
   int threads = 1;
+  bool as_importer = false;  // do only what every importer does by itself
 };
 
 // A pass's whole world: a graph that it can read, and the one way to change it.

@@ -21,6 +21,26 @@ facts:
     activation_types: [uint8, uint16]
     evidence: {level: observed, source: "an int16 LeakyRelu is left to the CPU; as uint16 it is not"}
 
+  - id: signed-activations
+    says: These ops take signed activations too.
+    ops: [Add, Concat, Conv, ConvTranspose, Elu, Flatten, Gather, Gelu, Gemm, MatMul, Max, MaxPool,
+          Mul, Pad, ReduceMean, ReduceSum, Relu, Reshape, Sigmoid, Slice, Sub, Tanh, Transpose,
+          Unsqueeze]
+    activation_types: [uint8, uint16, int8, int16]
+    evidence: {level: observed, source: "each alone, at both widths"}
+
+  - id: int8-activations
+    says: These ops take unsigned activations, or int8.
+    ops: [Abs, AveragePool, Cos, Exp, GlobalAveragePool, HardSwish, Min, Resize, Sin]
+    activation_types: [uint8, uint16, int8]
+    evidence: {level: observed, source: "as int16, each is left to the CPU or does not finalize"}
+
+  - id: softmax-activations
+    says: A Softmax takes unsigned activations, or int16.
+    ops: [Softmax]
+    activation_types: [uint8, uint16, int16]
+    evidence: {level: observed, source: "as int8 it runs, at -32 dB"}
+
   - id: highest-rank
     says: Tensors have at most five axes.
     max_rank: 5

@@ -2,19 +2,24 @@
 
 import json
 
-from support import qconv, validator
+from support import subcommand
 
 import htp
 import score
 from judging import judge
 
-# The simulator names the ops that run in float as QNN does.
+# The simulator names an op as QNN does, or as ONNX Runtime does once it has fused it.
 ONNX_OPS = {
+    "QLinearConv": {"Conv"},
+    "QGemm": {"Gemm"},
+    "Batchnorm": {"BatchNormalization"},
+    "LayerNorm": {"LayerNormalization"},
+    "Prelu": {"LeakyRelu", "PRelu"},
     "Conv2d": {"Conv"},
     "DepthWiseConv2d": {"Conv"},
     "TransposeConv2d": {"ConvTranspose"},
     "FullyConnected": {"Gemm", "MatMul"},
-    "ElementWiseAdd": {"Add"},
+    "ElementWiseAdd": {"Add", "Sum"},
     "ElementWiseSubtract": {"Sub"},
     "ElementWiseMultiply": {"Mul"},
     "ElementWiseDivide": {"Div"},
@@ -32,10 +37,7 @@ def target_of(case):
 
 
 def check(model, target, scratch):
-    process = qconv("check", "--in", model, "--target", target, "--report", scratch / "check.json")
-    assert process.returncode in (0, 1), process.stderr
-    report = json.loads((scratch / "check.json").read_text())
-    validator("check-report").validate(report)
+    report, process = subcommand(scratch, "check", "--in", model, "--target", target)
     assert report["passed"] == (process.returncode == 0)
     return report
 

@@ -25,11 +25,23 @@ def validator(name):
 
 
 REPORT_SCHEMA = validator("report")
+SUBCOMMAND_SCHEMA = validator("subcommand-report")
 
 
 def qconv(*arguments, **options):
     command = [PROGRAM, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+
+
+def subcommand(folder, *arguments):
+    """Runs a subcommand that reaches a result. Returns its report and the process."""
+    path = folder / f"{arguments[0]}.json"
+    path.unlink(missing_ok=True)
+    process = qconv(*arguments, "--report", path)
+    assert process.returncode in (0, 1) and path.exists(), process.stderr
+    report = json.loads(path.read_text())
+    SUBCOMMAND_SCHEMA.validate(report)
+    return report, process
 
 
 def model_of(text, opset=21, **constants):

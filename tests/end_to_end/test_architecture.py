@@ -46,7 +46,8 @@ def violations(module, file_name, text):
             allowed = header.startswith(folders) and not is_private
         else:  # a library stays out of public headers, and so out of every other module
             allowed = top not in OWNERS or (
-                OWNERS[top] in TABLE[module][2] and (file_name.endswith(".cc") or "/internal/" in file_name)
+                OWNERS[top] in TABLE[module][2]
+                and (file_name.endswith(".cc") or "/internal/" in file_name)
             )
         if not allowed:
             yield f"{file_name} includes {header}"

@@ -1,11 +1,15 @@
 """The manual's commands run, and its tables keep up with the code."""
 
+import json
 import re
 import shlex
+import shutil
 
+import numpy as np
 import pytest
 import yaml
-from support import ROOT, qconv, validator
+from dumps import Device, net_json
+from support import EXAMPLE, EXAMPLE_FLAGS, ROOT, convert_files, qconv, validator
 
 
 def read(path):
@@ -20,6 +24,29 @@ def test_readme_command_prints_what_the_readme_shows(tmp_path):
     (tmp_path / "build").mkdir()
     process = qconv(*shlex.split(command), cwd=tmp_path)
     assert (process.returncode, process.stderr, process.stdout) == (0, "", shown)
+
+
+def test_the_guides_commands_end_as_it_says(tmp_path):
+    """On the example, and a device whose converter misread the scale of 'mixed'."""
+    guide = read("docs/wrong-on-the-device.md")
+    for name in ("model.onnx", "model.encodings"):
+        shutil.copy(EXAMPLE / name, tmp_path)
+    shutil.copy(EXAMPLE / "inputs.npz", tmp_path / "in.npz")
+    np.savetxt(
+        tmp_path / "labels.txt", np.load(EXAMPLE / "expected.npz")["scores"].argmax(-1), "%d"
+    )
+    (tmp_path / "float.yaml").write_text(re.search(r"```yaml\n(.*?)```", guide, re.S)[1])
+    device = Device(convert_files(tmp_path, *EXAMPLE_FLAGS).path)
+    (tmp_path / "fixed_net.json").write_text(json.dumps(net_json(device)))
+    device.set_operand(device.pairs["mixed"][1], 1, np.float32(1e-3))
+    device.dump(tmp_path / "output", [{"image": np.load(EXAMPLE / "inputs.npz")["image"][0]}])
+
+    commands = re.findall(r"^qconv (.*?)(  # exit 1)?$", guide, re.M)
+    assert len(commands) == guide.count("\nqconv ") > 8
+    for command, fails in commands:
+        process = qconv(*shlex.split(command), cwd=tmp_path)
+        assert process.returncode == bool(fails), (command, process.stdout, process.stderr)
+        assert "--device" not in command or "First divergence: 'mixed'" in process.stdout
 
 
 @pytest.mark.parametrize(

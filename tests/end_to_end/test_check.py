@@ -1,0 +1,146 @@
+"""`qconv check` and `qconv explain`."""
+
+import json
+import re
+
+import numpy as np
+import pytest
+from support import (
+    CASES,
+    EXAMPLE_FLAGS,
+    ROOT,
+    Case,
+    convert_files,
+    grid,
+    model_of,
+    normal,
+    qconv,
+    save_pair,
+    subcommand,
+    weight_grid,
+)
+
+
+def check(folder, *flags):
+    report, process = subcommand(folder, "check", *flags)
+    assert report["passed"] == (process.returncode == 0)
+    return report, process
+
+
+def found(report, code):
+    return {row["tensor"]: row for row in report["findings"] if row["code"] == code}
+
+
+def check_model(folder, text, grids, *flags, **constants):
+    return check(folder, *save_pair(folder, model_of(text, **constants), grids), *flags)[0]
+
+
+def test_names_the_ops_at_fault_and_writes_no_model(tmp_path):
+    report, process = check(tmp_path, *EXAMPLE_FLAGS)
+    assert found(report, "not-integer")["normed"]["op"] == "BatchNormalization"
+    assert "stem" in found(report, "missing-encoding")
+    assert all(row["mended"] for row in report["findings"]) and not report["passed"]
+    assert re.search(r"At fault .*1 BatchNormalization", process.stdout)
+    assert [path.name for path in tmp_path.iterdir()] == ["check.json"]
+
+
+@pytest.mark.parametrize("name", sorted(path.parent.name for path in CASES.glob("*/case.json")))
+def test_no_false_alarm_on_a_converted_model(tmp_path, name):
+    case = Case(name)
+    target = [] if "--target" in case.options else ["--target", f"htp-v{case.spec['arch']}"]
+    fixed = convert_files(tmp_path, *case.files, *case.options, *target, "--no-verify")
+    report, process = check(tmp_path, "--in", fixed.path, "--target", fixed.report["target"])
+    assert report["passed"], process.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "severity", "mended"),
+    [
+        ("r06-misfiled-entries", "misfiled-entry", "error", True),
+        ("r16-asymmetric-16bit-matmul", "added-conversion", "error", True),
+        ("r20-constant-qdq-chain", "requantized-constant", "error", True),
+        ("r22-symbolic-batch", "dynamic-shape", "error", False),
+        ("r24-bias-overflow", "bias-overflow", "error", True),
+        ("r25-declared-bias-scale", "bias-scale", "error", True),
+        ("r29-padding-mask", "ruinous-mask", "warning", False),
+        ("t01-sigmoid-tanh-16bit", "replaced-grid", "warning", True),
+    ],
+)
+def test_each_trap_is_found(tmp_path, name, code, severity, mended):
+    report, _ = check(tmp_path, *Case(name).files)
+    rows = found(report, code).values()
+    assert (severity, mended) in {(row["severity"], row["mended"]) for row in rows}
+
+
+def test_an_op_that_no_conversion_mends(tmp_path):
+    grids = {"x": grid(-1, 1), "y": grid(-2, 2)}
+    report = check_model(tmp_path, "g (float[4] x) => (float[4] y) { y = Tan(x) }", grids)
+    row = found(report, "not-integer")["y"]
+    assert (row["op"], row["severity"], row["mended"]) == ("Tan", "error", False)
+
+
+def test_a_product_with_ones_stays_for_the_importer(tmp_path):
+    text = "g (float[4] x) => (float[4] y) { a = Mul(x, k)  y = Tanh(a) }"
+    report = check_model(tmp_path, text, {"x": grid(-1, 1), "y": grid(-1, 1)}, k=np.ones(4))
+    assert found(report, "not-integer")["a"]["op"] == "Mul"
+
+
+def test_a_stale_entry_gets_the_nearest_name(tmp_path):
+    text = "g (float[4] x) => (float[4] y) { hidden_1 = Tanh(x)  y = Tanh(hidden_1) }"
+    grids = {"x": grid(-1, 1), "hidden.1": grid(-1, 1), "y": grid(-1, 1)}
+    report = check_model(tmp_path, text, grids)
+    assert "'hidden_1'" in found(report, "unmatched-entry")["hidden.1"]["cause"]
+
+
+def test_a_starved_branch_is_a_warning_and_strict_makes_it_an_error(tmp_path):
+    text = """g (float[1,4] boxes, float[1,4] scores) => (float[1,8] y) {
+        y = Concat<axis = 1>(boxes, scores) }"""
+    grids = {"boxes": grid(0, 637.5), "scores": grid(0, 6), "y": grid(0, 637.5)}
+    report = check_model(tmp_path, text, grids)
+    assert re.search("'scores'.* 3 codes", found(report, "starved-branch")["y"]["cause"])
+    assert report["passed"] and not check_model(tmp_path, text, grids, "--strict")["passed"]
+
+
+def test_the_target_decides(tmp_path):
+    weight = normal(4, 4)
+    text = "g (float[1,4] x) => (float[1,4] y) { y = MatMul(x, w) }"
+    grids = {"x": grid(-3, 3), "w": weight_grid(weight, 1), "y": grid(-9, 9)}
+    assert check_model(tmp_path, text, grids, w=weight)["findings"] == []
+    assert not check_model(tmp_path, text, grids, "--target", "tensorrt", w=weight)["passed"]
+
+
+def test_a_file_alone_has_all_its_bad_entries_listed(tmp_path):
+    good = {"dtype": "INT", "enc_type": "PER_TENSOR", "bw": 8, "scale": [0.1], "offset": [-3]}
+    entries = [
+        {**good, "name": "fine"},
+        {**good, "name": "negative", "scale": [-1]},
+        {**good, "name": "twice"},
+        {**good, "name": "twice", "scale": [0.2]},
+        {**good, "name": "lopsided", "is_sym": True},
+    ]
+    path = tmp_path / "e.json"
+    content = {"version": "1.0.0", "activation_encodings": entries, "param_encodings": []}
+    path.write_text(json.dumps(content))
+    report, _ = check(tmp_path, "--encodings", path)
+    assert set(found(report, "invalid-entry")) == {"negative", "twice"}
+    assert set(found(report, "contradictory-entry")) == {"lopsided"}
+
+
+def test_a_sound_file_alone_is_not_a_sound_model(tmp_path):
+    report, process = check(tmp_path, *EXAMPLE_FLAGS[2:])
+    assert report["passed"] and "not checked" in process.stdout
+
+
+def test_nothing_to_check():
+    process = qconv("check")
+    assert process.returncode == 2 and "--in or --encodings" in process.stderr
+
+
+def test_every_code_is_explained(tmp_path):
+    source = (ROOT / "converter" / "base" / "diagnostic.cc").read_text()
+    report, _ = subcommand(tmp_path, "explain")
+    assert {row["code"] for row in report["codes"]} == set(re.findall(r'n \{"([a-z-]+)"', source))
+    text = qconv("explain", "[BIAS-SCALE]").stdout
+    assert text.split("\n", 2)[2] in (ROOT / "docs" / "diagnostics.md").read_text()
+    misspelt = qconv("explain", "bias-scales")
+    assert misspelt.returncode == 2 and "'bias-scale'" in misspelt.stderr
