@@ -42,6 +42,8 @@ CodeInfo InfoOf(Code code) {
       return {"float-by-design", kWarning, kError};
     case Code::kFloatInterface:
       return {"float-interface", kWarning, kError};
+    case Code::kImpliedClamp:
+      return {"implied-clamp", kNote, kNote};
     case Code::kInexactOnTarget:
       return {"inexact-on-target", kWarning, kError};
     case Code::kInvalidEntry:

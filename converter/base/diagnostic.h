@@ -26,6 +26,7 @@ enum class Code : uint8_t {
   kEntryInBody,
   kFloatByDesign,
   kFloatInterface,
+  kImpliedClamp,
   kInexactOnTarget,
   kInvalidEntry,
   kLostClamp,

@@ -127,10 +127,9 @@ std::optional<Divergence> ExplainByGrid(const TensorError& error, const Evidence
         "convert the model with qconv, which spells such clamps out; `qconv check` lists those "
         "that a target forgets"};
   }
-  const std::optional<double> step =
-      AreMultiplesOf(evidence.found, error.step)
-          ? error.step * static_cast<double>(error.found_factor.value())
-          : StepOfNumbers(evidence.found);
+  const std::optional<double> step = AreMultiplesOf(evidence.found, error.step)
+                                         ? error.step * static_cast<double>(error.factor.value())
+                                         : StepOfNumbers(evidence.found);
   if (step && std::abs(*step / error.step - 1) < 1e-4) return std::nullopt;
   return Divergence{
       "", Cause::kOtherGrid,

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "converter/base/status.h"
+#include "converter/ops/qdq.h"
 
 namespace qconv {
 

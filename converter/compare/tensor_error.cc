@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "converter/compare/lattice.h"
 #include "converter/quant/grids.h"
 #include "converter/quant/rounding.h"
@@ -86,6 +87,8 @@ void TensorError::Add(size_t sample, const Observation& seen,
   }
 
   for (size_t i = 0; i < found.size(); ++i) {
+    nonzero += static_cast<int>(expected[i] != 0);
+    moved += static_cast<int>(Distance(expected[i], found[i]) > step / 2);
     const double beyond = std::max(0.0, Distance(expected[i], found[i]) - kRoundingSteps * step);
     excess.Add(std::isfinite(expected[i]) ? expected[i] * expected[i] : 0, beyond * beyond);
   }
@@ -95,10 +98,8 @@ void TensorError::Add(size_t sample, const Observation& seen,
     clipped = std::max(clipped, SaturatedShare(seen.expected, *grid));
     clipping.Add(seen.expected, ClampTo(seen.expected, *grid));
     leaves_grid = leaves_grid || LeavesGrid(*grid, found, other_steps);
-    if (!leaves_grid && grid->per_tensor()) {
-      expected_factor.Add(expected, step);
-      found_factor.Add(found, step);
-    }
+    if (!leaves_grid && grid->per_tensor()) factor.Add(found, step);
+    is_fixed_by_target = absl::c_linear_search(other_steps, step);
     if (shift == 0) shift = CommonShift(expected, found, step);
   }
 

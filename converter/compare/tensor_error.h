@@ -62,12 +62,15 @@ struct TensorError {
   double span = 0;           // of the expected numbers, in steps
   double shift = 0;          // in steps, if most numbers are off by one amount
   bool leaves_grid = false;  // in range or in step
-  CommonFactor expected_factor;
-  CommonFactor found_factor;
+  CommonFactor factor;       // of the found codes
+  int64_t nonzero = 0;
+  int64_t moved = 0;  // numbers with another code than expected
+  bool is_fixed_by_target = false;
 
-  // A grid with twice the step lies on this one too.
+  // A grid with twice the step lies on this one too, but it moves many numbers. The tables behind a
+  // target's fixed grids may lack the last bit.
   bool is_on_other_grid() const {
-    return leaves_grid || found_factor.value() > expected_factor.value();
+    return leaves_grid || (factor.value() > (is_fixed_by_target ? 2 : 1) && 4 * moved > nonzero);
   }
 
   // `other_steps` are those that the target may use instead of the grid's.

@@ -13,6 +13,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "converter/analysis/clamps.h"
 #include "converter/base/text.h"
 #include "converter/compare/accuracy.h"
 #include "converter/driver/report/reports.h"
@@ -85,13 +86,15 @@ class ModelComparer {
   // A model, and its conversion once that is needed.
   struct Operand {
     QuantizedModel given;
+    Graph floats;
     bool is_export = false;
     std::optional<Rewritten> converted;
   };
 
-  absl::Status LoadOperand(const InputFiles& files, bool in_float, Operand& operand) {
-    ABSL_ASSIGN_OR_RETURN(operand.given, in_float ? LoadFloat(files, toolkit_.ops)
-                                                  : LoadQuantized(files, toolkit_.ops));
+  absl::Status LoadOperand(const InputFiles& files, bool needs_grids, Operand& operand) {
+    ABSL_ASSIGN_OR_RETURN(operand.given, needs_grids ? LoadQuantized(files, toolkit_.ops)
+                                                     : LoadFloat(files, toolkit_.ops));
+    operand.floats = operand.given.model.graph;
     operand.is_export = files.has_gaps();
     files_.insert(files_.end(), operand.given.files.begin(), operand.given.files.end());
     Append(result_.diagnostics, operand.given.diagnostics);
@@ -111,12 +114,16 @@ class ModelComparer {
     files_ = {options_.samples, options_.labels, profile_.file};
     toolkit_.progress("reading");
     ABSL_RETURN_IF_ERROR(
-        LoadOperand(options_.input, sources.first == Source::kFloat && has_other, first_));
+        LoadOperand(options_.input, sources.first != Source::kFloat || !has_other, first_));
+    if (sources.first == Source::kFloat)
+      Append(result_.diagnostics, RestoreClamps(first_.floats, toolkit_.ops));
     const Graph& graph = first_.given.model.graph;
     if (has_other) {
       InputFiles files = options_.against;
       files.input_shapes = options_.input.input_shapes;
-      ABSL_RETURN_IF_ERROR(LoadOperand(files, sources.second == Source::kFloat, second_));
+      ABSL_RETURN_IF_ERROR(LoadOperand(files, sources.second != Source::kFloat, second_));
+      if (sources.second == Source::kFloat)
+        Append(result_.diagnostics, RestoreClamps(second_.floats, toolkit_.ops));
       ABSL_RETURN_IF_ERROR(Within(files.model, CheckSameInputs(graph, second_.given.model.graph)));
     }
     ABSL_ASSIGN_OR_RETURN(samples_, LoadOrSeedSamples(options_.samples, graph, toolkit_.ops));
@@ -165,6 +172,7 @@ class ModelComparer {
 
   // An export has no integer form until its gaps are filled.
   absl::StatusOr<const Graph*> GraphOf(Operand& operand, ModelComparison::Side& side) {
+    if (side.source == Source::kFloat) return &operand.floats;
     side.converted = side.converted || (side.source == Source::kInteger && operand.is_export);
     if (!side.converted) return &operand.given.model.graph;
     ABSL_ASSIGN_OR_RETURN(const Rewritten* rewritten, Within(side.file, Converted(operand)));
@@ -200,11 +208,16 @@ class ModelComparer {
   absl::Status Measure() {
     ModelComparison second_try = result_;
     ABSL_RETURN_IF_ERROR(CompareOnce(result_));
-    if (result_.comparison.divergent.empty() || result_.reference.converted || !first_.is_export)
+    const auto misfit = [](const ModelComparison& result) {
+      return std::pair(result.comparison.divergent.size(),
+                       result.dump ? result.dump->misfits.size() : 0);
+    };
+    if (misfit(result_) == std::pair<size_t, size_t>() || result_.reference.converted ||
+        !first_.is_export)
       return absl::OkStatus();
     second_try.reference.converted = true;
     if (CompareOnce(second_try).ok() && second_try.comparison.tensors.size() > 0 &&
-        second_try.comparison.divergent.size() < result_.comparison.divergent.size()) {
+        misfit(second_try) < misfit(result_)) {
       result_ = std::move(second_try);
     }
     return absl::OkStatus();

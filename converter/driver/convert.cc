@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "converter/analysis/clamps.h"
 #include "converter/base/text.h"
 #include "converter/driver/error_profile.h"
 #include "converter/driver/model_files.h"
@@ -119,9 +120,12 @@ class Converter {
                             Rewrite(variant, result_.profile, toolkit_, pass_options_));
       return std::move(rewritten.model.graph);
     };
-    ABSL_ASSIGN_OR_RETURN(const Widening widening,
-                          ChooseWidening({input_.model.graph, toolkit_.ops, convert, samples_,
-                                          wanted_db, options_.threads, toolkit_.progress}));
+    Graph floats = input_.model.graph;
+    Append(result_.diagnostics, RestoreClamps(floats, toolkit_.ops));
+    ABSL_ASSIGN_OR_RETURN(
+        const Widening widening,
+        ChooseWidening({input_.model.graph, floats, toolkit_.ops, convert, samples_, wanted_db,
+                        options_.threads, toolkit_.progress}));
     result_.widening = widening;
     if (!widening.reached()) {
       result_.diagnostics.push_back(
@@ -129,8 +133,7 @@ class Converter {
            absl::StrFormat(
                "the output reaches %.1f dB with every tensor widened, and %g dB is wanted",
                widening.after_db, wanted_db),
-           "ask for less; `qconv compare` shows where the rest is lost, as to clipping or to a "
-           "mask"});
+           "ask for less; `qconv compare` shows where the rest is lost, as to a mask"});
     }
     return input_.Apply(widening.Rules(), toolkit_.ops);
   }
@@ -213,10 +216,13 @@ class Converter {
 
   std::string Page() const {
     // A repaired mask is meant to differ from the input's.
-    const Graph& floats = options_.repair_masks ? result_.model.graph : input_.model.graph;
-    return ReportPage(result_, input_.model.graph,
-                      ProfileErrors(floats, result_.model.graph, options_.samples, result_.profile,
-                                    toolkit_, options_.threads));
+    Graph floats = options_.repair_masks ? result_.model.graph : input_.model.graph;
+    const bool guessed =
+        options_.repair_masks && !RestoreClamps(floats, toolkit_.ops, /*at_any_grid=*/true).empty();
+    ErrorProfile errors = ProfileErrors(std::move(floats), result_.model.graph, options_.samples,
+                                        result_.profile, toolkit_, options_.threads);
+    errors.has_guessed_clamps = errors.has_guessed_clamps || guessed;
+    return ReportPage(result_, input_.model.graph, errors);
   }
 
   absl::Status Commit() {

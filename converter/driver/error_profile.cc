@@ -5,12 +5,14 @@
 #include <utility>
 #include <vector>
 
+#include "converter/analysis/clamps.h"
 #include "converter/driver/load.h"
 
 namespace qconv {
 
-ErrorProfile ProfileErrors(const Graph& floats, const Graph& quantized, const std::string& samples,
+ErrorProfile ProfileErrors(Graph floats, const Graph& quantized, const std::string& samples,
                            const Profile& profile, const Toolkit& toolkit, int threads) {
+  const bool guessed = !RestoreClamps(floats, toolkit.ops).empty();
   const auto measure = [&]() -> absl::StatusOr<Comparison> {
     ABSL_ASSIGN_OR_RETURN(const std::vector<Tensors> runs,
                           LoadOrSeedSamples(samples, floats, toolkit.ops));
@@ -20,7 +22,7 @@ ErrorProfile ProfileErrors(const Graph& floats, const Graph& quantized, const st
   };
   absl::StatusOr<Comparison> comparison = measure();
   if (!comparison.ok()) return {.failure = std::string(comparison.status().message())};
-  return {*std::move(comparison), samples.empty()};
+  return {*std::move(comparison), samples.empty(), guessed};
 }
 
 }  // namespace qconv

@@ -12,11 +12,13 @@ namespace qconv {
 struct ErrorProfile {
   Comparison comparison;
   bool seeded = false;
+  bool has_guessed_clamps = false;
   std::string failure;  // why there is none
 };
 
-// Runs `quantized` as simulated beside `floats` in float. `samples` is an .npz file, or empty.
-ErrorProfile ProfileErrors(const Graph& floats, const Graph& quantized, const std::string& samples,
+// Runs `quantized` as simulated beside `floats` in float, with the clamps of its Q/DQ pairs.
+// `samples` is an .npz file, or empty.
+ErrorProfile ProfileErrors(Graph floats, const Graph& quantized, const std::string& samples,
                            const Profile& profile, const Toolkit& toolkit, int threads);
 
 }  // namespace qconv

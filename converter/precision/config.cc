@@ -1,5 +1,7 @@
 #include "converter/precision/config.h"
 
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <optional>
 #include <string>
@@ -8,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -80,6 +83,11 @@ std::string YamlQuoted(const std::string& text) {
                       "\"");
 }
 
+std::string Shortest(double number) {
+  std::array<char, 32> text{};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr};
+}
+
 std::string ToYaml(const PrecisionRule& rule) {
   std::vector<std::string> fields;
   for (const auto& [key, texts] : {std::pair("name", &rule.names), {"op", &rule.ops}}) {
@@ -92,7 +100,8 @@ std::string ToYaml(const PrecisionRule& rule) {
   if (rule.bits) fields.push_back(absl::StrCat("bits: ", *rule.bits));
   if (rule.weight_bits) fields.push_back(absl::StrCat("weight_bits: ", *rule.weight_bits));
   if (rule.range)
-    fields.push_back(absl::StrFormat("range: [%.17g, %.17g]", rule.range->lo, rule.range->hi));
+    fields.push_back(
+        absl::StrCat("range: [", Shortest(rule.range->lo), ", ", Shortest(rule.range->hi), "]"));
   if (rule.float16) fields.emplace_back("type: float16");
   return absl::StrCat("  - ", absl::StrJoin(fields, "\n    "), "\n");
 }

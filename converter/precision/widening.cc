@@ -1,18 +1,22 @@
 #include "converter/precision/widening.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <iterator>
 #include <map>
 #include <numeric>
+#include <optional>
 #include <ranges>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_format.h"
 #include "converter/base/status.h"
 #include "converter/exec/baked_graph.h"
 #include "converter/precision/apply_config.h"
+#include "converter/quant/grids.h"
 #include "converter/verify/difference.h"
 
 namespace qconv {
@@ -24,6 +28,8 @@ using Candidate = Widening::Candidate;
 constexpr size_t kRankingSamples = 4;
 // Each attempt to do without a chosen candidate is a whole conversion.
 constexpr int kMostOmissions = 16;
+// Of 16 bits, in one step of 8.
+constexpr double kFinerSteps = 256;
 
 std::vector<Candidate> CandidatesOf(const Graph& graph, const OpRegistry& ops, bool with_weights) {
   std::vector<ValueId> values = graph.Values();
@@ -58,7 +64,7 @@ class Search {
 
   absl::StatusOr<Widening> Run() && {
     result_.wanted_db = request_.wanted_db;
-    ABSL_ASSIGN_OR_RETURN(floats_, Outputs(request_.input, Mode::kFloat, request_.samples.size()));
+    ABSL_ASSIGN_OR_RETURN(floats_, RunInFloat());
     ABSL_ASSIGN_OR_RETURN(const Graph narrow, request_.convert({}));
     ABSL_ASSIGN_OR_RETURN(result_.before_db, Quality(narrow, floats_));
     result_.after_db = result_.before_db;
@@ -67,6 +73,7 @@ class Search {
 
     for (const bool with_weights : {false, true}) {
       result_.ranking = CandidatesOf(request_.input, request_.ops, with_weights);
+      for (Candidate& candidate : result_.ranking) candidate.range = StretchedRange(candidate);
       ABSL_ASSIGN_OR_RETURN(result_.after_db, TryFirst(std::ssize(result_.ranking)));
       if (result_.reached()) break;
     }
@@ -78,14 +85,45 @@ class Search {
   }
 
  private:
-  absl::StatusOr<std::vector<Tensors>> Outputs(const Graph& graph, Mode mode, size_t count) {
+  absl::StatusOr<std::vector<Tensors>> Outputs(const Graph& graph, Mode mode, size_t count,
+                                               const RunHooks& hooks = {}) {
     Interpreter interpreter(graph, request_.ops, pool_, {.mode = mode, .keep_weights = true});
     std::vector<Tensors> outputs;
     for (const Tensors& sample : request_.samples | std::views::take(count)) {
-      ABSL_ASSIGN_OR_RETURN(outputs.emplace_back(),
-                            Within("--min-sqnr must run the model", interpreter.Run(sample)));
+      ABSL_ASSIGN_OR_RETURN(outputs.emplace_back(), Within("--min-sqnr must run the model",
+                                                           interpreter.Run(sample, hooks)));
     }
     return outputs;
+  }
+
+  absl::StatusOr<std::vector<Tensors>> RunInFloat() {
+    const auto observe = [&](const Value& value, const Tensor& numbers) -> std::optional<Tensor> {
+      if (value.encoding() == nullptr || numbers.size() == 0) return std::nullopt;
+      Interval& seen = seen_.emplace(value.name, Interval::Empty()).first->second;
+      seen = seen.Hull(ChannelRanges(numbers, {})[0]);
+      return std::nullopt;
+    };
+    return Outputs(request_.floats, Mode::kFloat, request_.samples.size(), {.observe = observe});
+  }
+
+  // Rounding a zero point moves a range by up to half a step. What that cuts off is lost in a
+  // coarse grid's noise, but not in a fine one's.
+  std::optional<Interval> StretchedRange(const Candidate& candidate) const {
+    const std::string& name = candidate.tensors.front();
+    const Encoding& grid = *request_.input.value(request_.input.Find(name)).encoding();
+    const auto seen = seen_.find(name);
+    if (candidate.is_weight || !grid.per_tensor() || seen == seen_.end() || !seen->second.bounded())
+      return std::nullopt;
+    Interval range = grid.range();
+    const Interval harmless = range.Widened(grid.scale() / kFinerSteps);
+    if (harmless.Contains(seen->second)) return std::nullopt;
+    if (seen->second.lo < harmless.lo)
+      range.lo = std::min(seen->second.lo, range.lo - grid.scale() / 2);
+    if (seen->second.hi > harmless.hi)
+      range.hi = std::max(seen->second.hi, range.hi + grid.scale() / 2);
+    // Few digits, for the config to be read by people.
+    for (double* end : {&range.lo, &range.hi}) *end = std::stod(absl::StrFormat("%.6g", *end));
+    return range;
   }
 
   // Of the worst float output.
@@ -178,6 +216,7 @@ class Search {
   const WideningRequest& request_;
   ThreadPool pool_;
   std::vector<Tensors> floats_;
+  std::map<std::string, Interval> seen_;  // in float, over all samples
   Widening result_;
   int64_t trials_ = 0;
 };
@@ -185,16 +224,19 @@ class Search {
 }  // namespace
 
 std::vector<PrecisionRule> Widening::Rules() const {
-  std::map<std::pair<bool, int>, PrecisionRule> by_change;
+  std::vector<PrecisionRule> rules;
   for (const Candidate& candidate : ranking) {
     if (!candidate.chosen) continue;
-    PrecisionRule& rule = by_change[{candidate.is_weight, candidate.bits}];
-    (candidate.is_weight ? rule.weight_bits : rule.bits) = candidate.bits;
-    rule.place = "--min-sqnr";
-    std::ranges::copy(candidate.tensors, std::back_inserter(rule.names));
+    PrecisionRule change{.range = candidate.range, .place = "--min-sqnr"};
+    (candidate.is_weight ? change.weight_bits : change.bits) = candidate.bits;
+    auto rule = std::ranges::find_if(rules, [&](const PrecisionRule& other) {
+      return !other.range && !change.range && other.bits == change.bits &&
+             other.weight_bits == change.weight_bits;
+    });
+    if (rule == rules.end()) rule = rules.insert(rule, std::move(change));
+    std::ranges::copy(candidate.tensors, std::back_inserter(rule->names));
   }
-  const auto rules = std::views::values(by_change);
-  return {rules.begin(), rules.end()};
+  return rules;
 }
 
 absl::StatusOr<Widening> ChooseWidening(const WideningRequest& request) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,7 @@ namespace qconv {
 
 struct WideningRequest {
   const Graph& input;
+  const Graph& floats;  // the model to come near to
   const OpRegistry& ops;
   // The input, with these rules applied, after all passes.
   std::function<absl::StatusOr<Graph>(const std::vector<PrecisionRule>&)> convert;
@@ -31,6 +33,7 @@ struct Widening {
     std::vector<std::string> tensors;
     int bits = 16;  // that it would get
     bool is_weight = false;
+    std::optional<Interval> range;  // that it would get, if its own clips the samples
     double alone_db = 0;  // the output's quality if all else is wide, against that with all wide
     bool chosen = false;
   };

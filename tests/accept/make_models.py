@@ -19,7 +19,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -243,6 +243,9 @@ CASES: dict[str, Callable[[], Job]] = {
     "smollm2_int4": partial(smollm2, None),
 }
 
+# Too coarse to have a floor; made only when asked for by name.
+COARSE_CASES = {"minilm_w8a8": lambda: replace(minilm_opset13(), what="MiniLM, W8A8.", activation_bits=8)}
+
 # Each floor is about 3 dB below what one sound conversion reached on the HTP simulator, and at most 70.
 FLOORS_DB = {
     "digits_lite_hrnet": 67,
@@ -333,7 +336,7 @@ def make_case(name: str, folder: Path) -> Any:
     torch.set_num_threads(1)  # the thread count changes the order of sums, and so the trained weights
     torch.manual_seed(0)
     np.random.seed(0)
-    job = CASES[name]()
+    job = (CASES | COARSE_CASES)[name]()
     folder.mkdir(parents=True, exist_ok=True)
     export = export_with_aimet_torch if isinstance(job.model, nn.Module) else export_with_aimet_onnx
     sim, floats, expected = export(job, folder)
@@ -342,7 +345,8 @@ def make_case(name: str, folder: Path) -> Any:
     np.savez(folder / "expected.npz", **expected)
     if job.labels is not None:
         np.savez(folder / "labels.npz", labels=job.labels)
-    spec = {"what": job.what, "arch": 73, "min_sqnr_db": FLOORS_DB[name], "all_integer": True, **OPTIONS.get(name, {})}
+    spec = {"what": job.what, "arch": 73, "min_sqnr_db": FLOORS_DB.get(name), "all_integer": True}
+    spec.update(OPTIONS.get(name, {}))
     (folder / "case.json").write_text(json.dumps(spec, indent=1) + "\n")
     return sim
 
@@ -352,7 +356,7 @@ def main() -> int:
     parser.add_argument("out_dir", type=Path)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(CASES)}")
     args = parser.parse_args()
-    if unknown := [name for name in args.names if name not in CASES]:
+    if unknown := [name for name in args.names if name not in CASES | COARSE_CASES]:
         parser.error(f"no such case: {', '.join(unknown)}")
 
     failed = []

@@ -28,9 +28,9 @@ REPORT_SCHEMA = validator("report")
 SUBCOMMAND_SCHEMA = validator("subcommand-report")
 
 
-def qconv(*arguments, **options):
+def qconv(*arguments, timeout=120, **options):
     command = [PROGRAM, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+    return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
 
 
 def subcommand(folder, *arguments):
@@ -105,9 +105,9 @@ class Converted:
         return self
 
 
-def convert_files(folder, *flags, name="fixed"):
+def convert_files(folder, *flags, name="fixed", **options):
     path, report_path = folder / f"{name}.onnx", folder / f"{name}.json"
-    process = qconv(*flags, "--out", path, "--report", report_path)
+    process = qconv(*flags, "--out", path, "--report", report_path, **options)
     report = json.loads(report_path.read_text()) if report_path.exists() else None
     if report:
         REPORT_SCHEMA.validate(report)

@@ -151,6 +151,14 @@ def test_the_grid_that_loses_the_accuracy_is_named(tmp_path, bad, cause, clipped
     assert rows_of(report)["a"]["clipped"] == pytest.approx(clipped, abs=0.04)
 
 
+def test_a_qdq_model_keeps_its_relus_in_float(tmp_path, fixed):
+    report, _ = compare(tmp_path, "--in", fixed, *INPUTS)
+    assert first_of(report) is None and rows_of(report)["active"]["total"]["db"] > 60
+    assert [(row["code"], row["tensor"]) for row in report["diagnostics"]] == [
+        ("implied-clamp", "active")
+    ]
+
+
 def test_an_export_agrees_with_its_conversion(tmp_path, fixed):
     for flags in (["--against", fixed], ["--modes", "integer,simulated"]):
         report, process = compare(tmp_path, *EXAMPLE_FLAGS, *INPUTS, *flags)

@@ -104,6 +104,16 @@ def test_min_sqnr_widens_the_one_harmful_tensor(tmp_path, chain):
     assert again.path.read_bytes() == fixed.path.read_bytes()
 
 
+def test_a_widened_grid_regains_what_its_zero_point_cut_off(tmp_path):
+    model = model_of("g (float[64] x) => (float[64] y) { a = Neg(x)  y = Tanh(a) }")
+    inputs = {"x": np.linspace(-1, 1, 64, dtype=np.float32)}
+    np.savez(tmp_path / "in.npz", **inputs)
+    grids = {**calibrated(model, inputs), "a": grid(-1000, 1)}  # its highest code is zero
+    flags = [*save_pair(tmp_path, model, grids), "--inputs", tmp_path / "in.npz"]
+    fixed = convert_files(tmp_path, *flags, "--min-sqnr", 30).assert_verified()
+    assert sqnr_db(np.tanh(-inputs["x"]), run_ort(fixed.model, inputs)["y"]) > 30
+
+
 def test_a_quality_that_is_met_widens_nothing(tmp_path, chain):
     fixed = convert_files(tmp_path, *chain[0], "--min-sqnr", 5).assert_verified()
     assert yaml.safe_load(fixed.report["widening"]["config"])["tensors"] == []
