@@ -19,7 +19,7 @@ function addFindings() {
     ["Code", "short", (row) => row.code],
     ["Tensor", "name", (row) => row.tensor],
     ["Cause", "", (row) => row.cause],
-    ["Remedy", "", (row) => (row.mended ? "a conversion mends this" : row.remedy)],
+    ["Remedy", (row) => (row.mended ? "short good" : ""), (row) => (row.mended ? "a conversion mends this" : row.remedy)],
   ];
   addSection("findings", "Findings", null, searchableTable(data.findings, columns));
 }

@@ -87,8 +87,7 @@ void PrintNextCommands(const Conversion& conversion, Terminal& out) {
 }
 
 std::string SizeText(const ErrorSize& size) {
-  return absl::StrFormat("%9.4g %9s", std::round(size.steps * 10) / 10,
-                         DecibelText(size.decibels()));
+  return absl::StrFormat("%9.1f %9s", size.steps, DecibelText(size.decibels()));
 }
 
 void PrintTensors(const Comparison& comparison, Terminal& out) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "converter/base/embedded.h"
 #include "converter/base/text.h"
@@ -32,7 +33,7 @@ struct Page {
   Json findings;
   const Comparison* comparison = nullptr;
   std::string plot_caption;  // or why there is no plot
-  std::vector<View> views;
+  std::vector<View> views;   // the model as given comes first
   const Rewritten* converted = nullptr;
   bool is_hypothetical = true;  // the conversion was not written
 };
@@ -47,14 +48,26 @@ std::string HtmlEscaped(std::string_view text) {
                              {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
 }
 
+// Short enough for a box.
+std::string GridText(const Value& value) {
+  const Encoding* grid = value.encoding();
+  if (grid == nullptr)
+    return value.is_float() && value.quant.unspecified() != nullptr
+               ? "no grid"
+               : std::string(NameOf(value.type.dtype));
+  if (!grid->per_tensor())
+    return absl::StrCat(grid->type().name(), ", ", Counted(std::ssize(grid->scales()), "scale"));
+  return absl::StrFormat("%s, %.4g to %.4g", grid->type().name(), grid->range().lo,
+                         grid->range().hi);
+}
+
 Json BoxJson(const Graph& graph, ValueId id) {
   const Value& value = graph.value(id);
   const Node* producer = graph.ProducerOf(id);
   const std::string source = value.constant ? "constant" : "input";
-  return {
-      {"tensor", value.name},
-      {"op", producer != nullptr ? producer->op : source},
-      {"grid", value.is_float() ? value.quant.ToString() : std::string(NameOf(value.type.dtype))}};
+  return {{"tensor", value.name},
+          {"op", producer != nullptr ? producer->op : source},
+          {"grid", GridText(value)}};
 }
 
 Json RowJson(const Graph& graph, std::vector<ValueId> values) {
@@ -65,12 +78,23 @@ Json RowJson(const Graph& graph, std::vector<ValueId> values) {
           {"more", values.size() - shown}};
 }
 
+// A tensor that was fused away is shown by the first one after it that is left.
+ValueId Survivor(const Graph& graph, const Graph& given, const std::string& tensor) {
+  ValueId found = graph.Find(tensor);
+  for (ValueId id = given.Find(tensor);
+       found == ValueId::kNone && id != ValueId::kNone && !given.value(id).uses.empty();) {
+    id = given.node(given.value(id).uses.begin()->node).output();
+    if (id != ValueId::kNone) found = graph.Find(given.value(id).name);
+  }
+  return found;
+}
+
 // What the tensor is computed from, the tensor, and what is computed from it. No rows if the graph
 // lacks it.
-Json NeighbourhoodJson(const View& view, const std::string& tensor) {
+Json NeighbourhoodJson(const View& view, const Graph& given, const std::string& tensor) {
   const Graph& graph = *view.graph;
   Json rows = Json::array();
-  if (const ValueId id = graph.Find(tensor); id != ValueId::kNone) {
+  if (const ValueId id = Survivor(graph, given, tensor); id != ValueId::kNone) {
     const Node* producer = graph.ProducerOf(id);
     std::vector<ValueId> results;
     for (const Use use : graph.value(id).uses) {
@@ -87,10 +111,8 @@ Json WorstJson(const Comparison& comparison, const std::vector<View>& views) {
   return ListOf(comparison.Worst(kWorstTensors), [&](const std::string& tensor) {
     const TensorError& error = *comparison.tensors.Find(tensor);
     const Histogram& histogram = error.histogram;
-    const Json grid = error.grid ? Json{{"lo", error.grid->range().lo},
-                                        {"hi", error.grid->range().hi},
-                                        {"text", error.grid->ToString()}}
-                                 : Json();
+    const Json grid =
+        error.grid ? Json{{"lo", error.grid->range().lo}, {"hi", error.grid->range().hi}} : Json();
     return Json{{"tensor", tensor},
                 {"grid", grid},
                 {"histogram",
@@ -98,8 +120,9 @@ Json WorstJson(const Comparison& comparison, const std::vector<View>& views) {
                   {"hi", histogram.range.hi},
                   {"expected", histogram.expected},
                   {"found", histogram.found}}},
-                {"views",
-                 ListOf(views, [&](const View& view) { return NeighbourhoodJson(view, tensor); })}};
+                {"views", ListOf(views, [&](const View& view) {
+                   return NeighbourhoodJson(view, *views.front().graph, tensor);
+                 })}};
   });
 }
 
