@@ -1,6 +1,7 @@
 #include "converter/compare/comparison.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -33,7 +34,24 @@ bool IsOnlyClamped(const Tensor& expected, const Tensor& found) {
   if (expected.shape() != found.shape() || found.size() == 0) return false;
   const Interval ends = ChannelRanges(found, {})[0];
   const Interval range = ChannelRanges(expected, {})[0];
-  return ends.bounded() && !ends.Widened((ends.hi - ends.lo) / 64).Contains(range);
+  const double slack = (ends.hi - ends.lo) / 64;
+  if (!ends.bounded() || ends.Widened(slack).Contains(range)) return false;
+  const std::vector<double> numbers = expected.ToDoubles();
+  return std::ranges::equal(numbers, found.ToDoubles(), [&](double x, double y) {
+    return std::abs(std::clamp(x, ends.lo, ends.hi) - y) <= slack;
+  });
+}
+
+// Whether most tensors of its rank were read in the same layout.
+bool HasUsualLayout(const std::string& tensor, const GuidedRun& run) {
+  if (!run.readings.contains(tensor)) return false;
+  const Reading& own = run.readings.at(tensor);
+  int balance = 0;
+  for (const auto& [name, other] : run.readings) {
+    if (other.numbers.rank() == own.numbers.rank())
+      balance += other.was_channel_last == own.was_channel_last ? 1 : -1;
+  }
+  return balance > 0;
 }
 
 class Comparer {
@@ -107,7 +125,7 @@ class Comparer {
 
   // What each tensor that the subject lacks passes on to its readers.
   struct Gap {
-    bool rounds = false;
+    int roundings = 0;    // on the longest way
     std::string unknown;  // why its numbers are made up, if they are
   };
 
@@ -123,7 +141,7 @@ class Comparer {
         return;
       }
       result_.absent += static_cast<int>(value.encoding() != nullptr && !value.is_input);
-      gap.rounds = gap.rounds || (computes && value.encoding() != nullptr);
+      gap.roundings += static_cast<int>(computes && value.encoding() != nullptr);
       gaps[id] = std::move(gap);
     };
     for (const ValueId id : graph_.inputs()) visit(id, {}, /*computes=*/false);
@@ -132,7 +150,7 @@ class Comparer {
       Gap gap;
       for (const ValueId operand : node.operands) {
         if (!gaps.contains(operand)) continue;
-        gap.rounds = gap.rounds || gaps[operand].rounds;
+        gap.roundings = std::max(gap.roundings, gaps[operand].roundings);
         if (gap.unknown.empty()) gap.unknown = gaps[operand].unknown;
       }
       if (guided.outcome.unrunnable.contains(id)) gap.unknown = guided.outcome.unrunnable.at(id);
@@ -144,6 +162,14 @@ class Comparer {
     }
     std::erase_if(compared, [](const auto& row) { return !row.second.unknown.empty(); });
     return compared;
+  }
+
+  // Exporters put a Transpose before some weights.
+  bool IsConstant(ValueId id) const {
+    const Node* producer = graph_.ProducerOf(id);
+    return graph_.ConstantBehind(producer != nullptr && producer->Is("Transpose")
+                                     ? producer->input(0)
+                                     : id) != nullptr;
   }
 
   TensorError& ErrorOf(ValueId id) {
@@ -161,7 +187,8 @@ class Comparer {
       error.op = error.op.empty() ? producer->op : absl::StrCat(producer->op, " and ", error.op);
       for (const Use use :
            request_.ops.FloatOperands(graph_, graph_.value(id).producer, Role::kWeight)) {
-        error.weight = graph_.value(producer->operands[use.operand]).name;
+        const ValueId weight = producer->operands[use.operand];
+        if (IsConstant(weight)) error.weight = graph_.value(weight).name;
       }
       id = producer->input(0);
       if (!(producer->Is("Relu") || producer->Is("Clip")) ||
@@ -179,7 +206,7 @@ class Comparer {
     const auto compared = ComparedTensors(guided);
     const bool has_gaps =
         request_.mode != Mode::kFloat &&
-        std::ranges::any_of(compared, [](const auto& row) { return row.second.rounds; });
+        std::ranges::any_of(compared, [](const auto& row) { return row.second.roundings > 0; });
     ABSL_ASSIGN_OR_RETURN(const Outcome unrounded,
                           has_gaps ? RunUnrounded(trial, guided) : guided.outcome);
     for (const auto& [id, gap] : compared) {
@@ -189,7 +216,7 @@ class Comparer {
         return outcome.Find(name) ? *outcome.Find(name) : expected;
       };
       TensorError& error = ErrorOf(id);
-      error.spans_ops = error.spans_ops || gap.rounds;
+      error.hidden_roundings = std::max(error.hidden_roundings, gap.roundings);
       error.Add(
           sample,
           {or_expected(own), expected, guided.readings.at(name).numbers, or_expected(unrounded)},
@@ -251,9 +278,9 @@ class Comparer {
 
   // A raw file does not say its layout, so a tensor in the wrong one reads as sound. Its reader
   // then differs, and agrees once it is given the tensor in the other layout.
-  absl::StatusOr<std::optional<Divergence>> BlameLayout(const std::string& tensor,
-                                                        const Trial& trial,
+  absl::StatusOr<std::optional<Divergence>> BlameLayout(const Divergence& found, const Trial& trial,
                                                         const GuidedRun& guided) {
+    const std::string& tensor = found.tensor;
     constexpr double kGainDecibels = 15;
     const auto own_decibels = [&](const GuidedRun& run) {
       NoiseMeter meter;
@@ -265,7 +292,9 @@ class Comparer {
       const std::string& name = graph_.value(id).name;
       const Tensor& fed = guided.readings.contains(name) ? guided.readings.at(name).numbers
                                                          : *guided.outcome.Find(name);
-      if (!HasTwoLayouts(fed)) continue;
+      // If the tensor itself is only in another order, a swap before it may fit by chance.
+      if (!HasTwoLayouts(fed) || (found.cause == Cause::kLayout && HasUsualLayout(name, guided)))
+        continue;
       for (const Tensor& other : {ToChannelLast(fed), FromChannelLast(fed)}) {
         ABSL_ASSIGN_OR_RETURN(const GuidedRun retry, Guide(trial, {{name, other}}));
         if (own_decibels(retry) <= std::max(own_decibels(guided), 0.0) + kGainDecibels) continue;
@@ -291,11 +320,8 @@ class Comparer {
     Divergence divergence = Explain(
         tensor, error,
         {.expected = *guided.outcome.Find(tensor), .found = guided.readings.at(tensor).numbers});
-    // Swapping the input of such an op would explain it too, but the input itself is sound.
-    if (divergence.cause == Cause::kLayout && IsPointwise(graph_.ProducerOf(graph_.Find(tensor))))
-      return divergence;
     ABSL_ASSIGN_OR_RETURN(const std::optional<Divergence> layout,
-                          BlameLayout(tensor, trial, guided));
+                          BlameLayout(divergence, trial, guided));
     if (layout) return *layout;
     if (!request_.subject.shows_grids()) {
       for (const ValueId id : FedBefore(graph_.Find(tensor), guided)) {

@@ -19,6 +19,7 @@
 namespace qconv {
 namespace {
 
+constexpr double kWeightedOpDecibels = 45;
 constexpr double kOneOpDecibels = 34;
 constexpr double kManyOpsDecibels = 20;
 constexpr double kOutlierShare = 0.04;
@@ -244,9 +245,13 @@ std::string_view NameOf(Cause cause) {
 
 bool IsBeyondNoise(const TensorError& error) {
   if (error.is_on_other_grid()) return true;
-  if (error.spans_ops)
-    return error.excess.decibels() < std::min(kManyOpsDecibels, error.rounding.decibels() - 6);
-  return error.shift != 0 || error.excess.decibels() < kOneOpDecibels ||
+  if (error.hidden_roundings > 0) {
+    return error.excess.decibels() <
+           std::min(error.hidden_roundings == 1 ? kOneOpDecibels : kManyOpsDecibels,
+                    error.rounding.decibels() - 6);
+  }
+  return error.shift != 0 ||
+         error.excess.decibels() < (error.weight.empty() ? kOneOpDecibels : kWeightedOpDecibels) ||
          error.own.steps > std::max(kOutlierSteps, kOutlierShare * error.span);
 }
 

@@ -51,6 +51,14 @@ double CommonShift(const std::vector<double>& expected, const std::vector<double
   return std::abs(median) > 0.9 && 10 * sharing >= 9 * std::ssize(errors) ? median : 0;
 }
 
+bool IsMostlyOneNumber(std::vector<double> numbers) {
+  std::erase_if(numbers, [](double x) { return std::isnan(x); });
+  if (numbers.empty()) return true;
+  const auto middle = numbers.begin() + std::ssize(numbers) / 2;
+  std::nth_element(numbers.begin(), middle, numbers.end());
+  return 2 * std::ranges::count(numbers, *middle) >= std::ssize(numbers);
+}
+
 bool LeavesGrid(const Encoding& grid, const std::vector<double>& found,
                 const std::vector<double>& other_steps) {
   if (!grid.per_tensor()) return false;
@@ -100,8 +108,10 @@ void TensorError::Add(size_t sample, const Observation& seen,
     leaves_grid = leaves_grid || LeavesGrid(*grid, found, other_steps);
     if (!leaves_grid && grid->per_tensor()) factor.Add(found, step);
     is_fixed_by_target = absl::c_linear_search(other_steps, step);
-    if (shift == 0) shift = CommonShift(expected, found, step);
   }
+  // On an unknown grid, one number's rounding may be any number of these steps.
+  if (shift == 0 && (grid || (IsFloat(seen.found.dtype()) && !IsMostlyOneNumber(found))))
+    shift = CommonShift(expected, found, step);
 
   if (!histogram.range.bounded()) {
     const Interval all = range.Hull(FiniteRange(found)).Hull(grid ? grid->range() : range);

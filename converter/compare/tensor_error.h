@@ -44,8 +44,8 @@ struct TensorError {
   std::string weight;  // of that op, if it has one
   std::optional<Encoding> grid;
   bool is_output = false;
-  bool spans_ops =
-      false;  // the subject lacks a rounded tensor before it, whose error counts as its own
+  int hidden_roundings =
+      0;  // in a row before it, in tensors that the subject lacks; their error counts as its own
 
   ErrorSize own;        // found against expected
   ErrorSize inherited;  // expected against reference

@@ -56,7 +56,7 @@ Json TensorErrorsJson(const Comparison& comparison) {
                 {"inherited", SizeJson(error.inherited)},
                 {"total", SizeJson(error.total)},
                 {"clipped", error.clipped},
-                {"spans_ops", error.spans_ops},
+                {"spans_ops", error.hidden_roundings > 0},
                 {"divergent", divergent.contains(tensor)}};
   });
 }
