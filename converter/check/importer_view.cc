@@ -1,7 +1,9 @@
 #include "converter/check/importer_view.h"
 
+#include <cstddef>
 #include <optional>
 #include <ranges>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +11,7 @@
 #include "converter/analysis/clamps.h"
 #include "converter/ops/accumulator.h"
 #include "converter/quant/grids.h"
+#include "converter/target/legality.h"
 
 namespace qconv {
 namespace {
@@ -24,6 +27,7 @@ class Importer {
     for (const NodeId id : nodes) CarryForwards(id);
     for (const NodeId id : nodes | std::views::reverse) FuseBackwards(id);
     for (const NodeId id : nodes) QuantizeBias(id);
+    for (const NodeId id : nodes) ChooseSign(id);
     for (const NodeId id : nodes) OverruleGrid(id);
   }
 
@@ -43,14 +47,16 @@ class Importer {
   }
 
   void Copy(ValueId from, ValueId to) {
-    graph_.SetState(to, QuantState::On(*GridOf(from), Origin::kCopied, ""));
+    graph_.SetState(to, graph_.value(from).quant);
+    copied_.insert(to);
   }
 
   void CarryForwards(NodeId id) {
     const Node& node = graph_.node(id);
     const Encoding* grid = Has(&Fact::carries_grid, node) ? GridOf(node.input(0)) : nullptr;
-    if (grid != nullptr && grid->per_tensor() && IsHole(node.output()))
-      Copy(node.input(0), node.output());
+    if (grid == nullptr || !grid->per_tensor() || !IsHole(node.output())) return;
+    Copy(node.input(0), node.output());
+    view_.carried.insert(node.output());
   }
 
   // The product, if the node adds a bias to one.
@@ -64,21 +70,42 @@ class Importer {
                            (bias.encoding() == nullptr || bias.encoding()->type() == kBiasType);
       // On more axes a Reshape comes to stand between the sum and a clamp after it.
       const Value& sum = graph_.value(add.output());
-      const bool is_closed = sum.type.rank() == 2 || sum.quant.quantized()->given();
+      const bool is_closed = sum.type.rank() == 2 || !copied_.contains(add.output());
       if (is_bias && is_closed && weight.constant && weight.type.rank() == 2)
         return add.input(side);
     }
     return ValueId::kNone;
   }
 
-  // This reader gets the tensor on its own grid. The other readers, and the producer, still have
-  // none.
-  void QuantizeEdge(NodeId id) {
-    const ValueId input = graph_.node(id).input(0);
-    const ValueId own = graph_.AddValue(graph_.value(input).name, graph_.value(input).type);
-    Copy(graph_.node(id).output(), own);
-    graph_.AddNode({std::string(kRequantize), {input}, {own}});
-    graph_.SetOperand({id, 0}, own);
+  // This reader gets the tensor on a grid of its own. Nothing changes for the producer and the
+  // other readers.
+  void QuantizeEdge(Use use, const Encoding& grid) {
+    const ValueId input = graph_.node(use.node).operands[use.operand];
+    const Value& value = graph_.value(input);
+    const QuantState state = QuantState::On(grid, Origin::kCopied, "");
+    const ValueId own = value.constant ? graph_.AddConstant(value.name, *value.constant, state)
+                                       : graph_.AddValue(value.name, value.type, state);
+    if (!value.constant) graph_.AddNode({std::string(kRequantize), {input}, {own}});
+    graph_.SetOperand(use, own);
+  }
+
+  // An encodings file only calls a grid symmetric. The importer stores its codes as the op needs.
+  void ChooseSign(NodeId id) {
+    const ValueId given = graph_.node(id).input(1);
+    if (GridOf(given) == nullptr || profile_.Find(&Fact::weights, graph_.node(id).op) == nullptr)
+      return;
+    const Value& value = graph_.value(given);
+    const Encoding& grid = *value.encoding();
+    if (value.quant.quantized()->origin == Origin::kLifted || !grid.symmetric()) return;
+    const size_t objections = Objections(profile_, ops_, graph_, id).size();
+    if (objections == 0) return;
+    QuantizeEdge({id, 1}, grid.WithSign(!grid.type().is_signed));
+    if (Objections(profile_, ops_, graph_, id).size() >= objections)
+      return graph_.SetOperand({id, 1}, given);
+    // The overrides form writes the conversion to signed codes as a Clip.
+    if (const Node* producer = graph_.ProducerOf(given);
+        producer != nullptr && producer->Is("Clip") && GridOf(producer->input(0)) != nullptr)
+      view_.fused.insert(value.producer);
   }
 
   void FuseBackwards(NodeId id) {
@@ -92,11 +119,15 @@ class Importer {
     const ValueId input = absorbed || carries ? node.input(0) : BiasedProduct(node);
     if (input == ValueId::kNone || !IsHole(input)) return;
     if (!graph_.value(input).has_one_reader()) {
-      if (carries) QuantizeEdge(id);
+      if (carries) QuantizeEdge({id, 0}, *grid);
       return;
     }
     Copy(node.output(), input);
-    if (!carries) view_.fused.insert(id);
+    if (carries) {
+      view_.carried.insert(input);
+    } else {
+      view_.fused.insert(id);
+    }
   }
 
   void QuantizeBias(NodeId id) {
@@ -140,6 +171,7 @@ class Importer {
   Graph& graph_;
   const OpRegistry& ops_;
   const Profile& profile_;
+  std::set<ValueId> copied_;
 };
 
 }  // namespace

@@ -14,6 +14,7 @@ namespace qconv {
 struct ImporterView {
   Graph graph;
   std::set<NodeId> fused;                 // into the op before them
+  std::set<ValueId> carried;              // that have no encoding, and got their neighbour's
   std::map<ValueId, Encoding> overruled;  // the grids that the target replaces, as they were given
 };
 

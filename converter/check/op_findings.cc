@@ -42,6 +42,7 @@ class OpExaminer {
     }
     for (const ValueId id : graph_.Values()) {
       if (holes_.contains(id)) ReportHole(graph_.value(id));
+      if (view_.carried.contains(id)) ReportCarried(graph_.value(id));
     }
     return std::move(findings_);
   }
@@ -148,10 +149,20 @@ class OpExaminer {
         "give the inputs' sizes with --input-shape");
   }
 
+  // What importers do with Q/DQ nodes is known. With an encodings file, some calibrate such a
+  // tensor anew.
+  void ReportCarried(const Value& value) {
+    if (value.quant.quantized()->origin == Origin::kLifted) return;
+    findings_.push_back({{Code::kMissingEncoding, value.name,
+                          "it has no entry, so the converter will give it its neighbour's grid, or "
+                          "calibrate one in silence",
+                          "convert the model"}});
+  }
+
   void ReportHole(const Value& value) {
-    const Node* producer = value.producer == NodeId::kNone ? nullptr : &graph_.node(value.producer);
-    const std::string what = producer != nullptr ? absl::StrCat("output of ", producer->op)
-                                                 : (value.constant ? "constant" : "input");
+    std::string what = value.constant ? "constant" : "input";
+    if (value.producer != NodeId::kNone)
+      what = absl::StrCat("output of ", graph_.node(value.producer).op);
     findings_.push_back(
         {{Code::kMissingEncoding, value.name,
           absl::StrCat("this ", what,

@@ -175,9 +175,10 @@ void Print(const Extraction& extraction, Console& console) {
 }
 
 void Print(const std::vector<Explanation>& explanations, Console& console) {
-  if (explanations.size() == 1)
+  if (explanations.size() == 1) {
     return PrintLines(absl::StrCat(explanations[0].code, "\n\n", explanations[0].text),
                       console.out);
+  }
   for (const auto& [code, text] : explanations)
     console.out.Line(absl::StrFormat("%-27s%s", code, text.substr(0, text.find('\n'))));
 }

@@ -37,9 +37,10 @@ absl::StatusOr<InputShapes> ParseInputShapes(const std::vector<std::string>& arg
          absl::StrSplit(std::string_view(argument).substr(equals + 1), ',')) {
       valid = valid && absl::SimpleAtoi(size, &shape.emplace_back()) && shape.back() > 0;
     }
-    if (!valid)
+    if (!valid) {
       return BadInput("--input-shape ", argument,
                       ": write a name and positive sizes, as in image=1,3,224,224");
+    }
     if (!shapes.emplace(argument.substr(0, equals), shape).second) {
       return BadInput("--input-shape ", argument, ": this input has a shape already");
     }

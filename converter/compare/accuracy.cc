@@ -33,9 +33,10 @@ absl::StatusOr<std::vector<int64_t>> ParseLabels(std::string_view bytes) {
   std::vector<int64_t> labels;
   for (const std::string_view word :
        absl::StrSplit(text, absl::ByAnyChar(" \t\r\n,"), absl::SkipEmpty())) {
-    if (!absl::SimpleAtoi(word, &labels.emplace_back()))
+    if (!absl::SimpleAtoi(word, &labels.emplace_back())) {
       return BadInput(Quoted(word.substr(0, 40)),
                       " is not a class number; give one for each sample");
+    }
   }
   return labels;
 }
@@ -65,9 +66,10 @@ absl::StatusOr<double> TopOneAccuracy(const std::vector<Tensor>& answers,
                                       const std::vector<int64_t>& labels) {
   std::vector<int64_t> classes;
   for (const Tensor& answer : answers) {
-    if (!answer.has_value())
+    if (!answer.has_value()) {
       return BadInput(
           "a side lacks the model's first output, so there is nothing to hold the labels to");
+    }
     std::ranges::copy(ClassesOf(answer), std::back_inserter(classes));
   }
   if (classes.size() != labels.size() || labels.empty()) {

@@ -164,14 +164,6 @@ class Comparer {
     return compared;
   }
 
-  // Exporters put a Transpose before some weights.
-  bool IsConstant(ValueId id) const {
-    const Node* producer = graph_.ProducerOf(id);
-    return graph_.ConstantBehind(producer != nullptr && producer->Is("Transpose")
-                                     ? producer->input(0)
-                                     : id) != nullptr;
-  }
-
   TensorError& ErrorOf(ValueId id) {
     const Value& value = graph_.value(id);
     const bool is_new = !result_.tensors.contains(value.name);
@@ -187,8 +179,7 @@ class Comparer {
       error.op = error.op.empty() ? producer->op : absl::StrCat(producer->op, " and ", error.op);
       for (const Use use :
            request_.ops.FloatOperands(graph_, graph_.value(id).producer, Role::kWeight)) {
-        const ValueId weight = producer->operands[use.operand];
-        if (IsConstant(weight)) error.weight = graph_.value(weight).name;
+        error.weight = graph_.value(producer->operands[use.operand]).name;
       }
       id = producer->input(0);
       if (!(producer->Is("Relu") || producer->Is("Clip")) ||

@@ -34,9 +34,10 @@ std::string GridDifference(const Encoding& a, const Encoding& b) {
   const Encoding other = b.WithSign(a.type().is_signed);
   for (size_t i = 0; i < a.scales().size(); ++i) {
     const std::string where = a.per_tensor() ? "" : absl::StrCat(" of channel ", i);
-    if (std::abs(a.scale(i) - b.scale(i)) > kScaleTolerance * a.scale(i))
+    if (std::abs(a.scale(i) - b.scale(i)) > kScaleTolerance * a.scale(i)) {
       return absl::StrFormat("the scale%s is %.7g times what it was", where,
                              b.scale(i) / a.scale(i));
+    }
     if (const int64_t shift = other.zero_point(i) - a.zero_point(i); shift != 0)
       return absl::StrFormat("the zero point%s moved by %+d", where, shift);
   }
@@ -54,7 +55,7 @@ std::string Difference(const Row& a, const Row& b) {
 }
 
 std::string TextOf(const Row& row) {
-  const std::string text = row.state.ToString();
+  std::string text = row.state.ToString();
   const Encoding* grid = row.state.encoding();
   if (grid == nullptr || !grid->per_axis()) return text;
   return absl::StrCat(text.substr(0, text.rfind(" along")),
@@ -70,9 +71,10 @@ std::map<size_t, size_t> Pair(const GridTable& before, const GridTable& after) {
   std::vector<std::tuple<Likeness, bool, size_t, size_t, size_t>> claims;
   for (size_t i = 0; i < before.rows.size(); ++i) {
     for (const std::string& name : before.rows[i].names) {
-      if (const auto match = index.Find(name))
+      if (const auto match = index.Find(name)) {
         claims.emplace_back(match->likeness, before.rows[i].is_implied, name.size(), i,
                             match->item);
+      }
     }
   }
   std::ranges::sort(claims);

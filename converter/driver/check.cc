@@ -39,8 +39,11 @@ absl::StatusOr<Graph> AsImported(const CheckOptions& options, const Model& model
                               !MetadataOf(model, kSpelledForKey).empty();
   std::erase_if(profile.rules, [&](const std::string& name) {
     const auto rule = std::ranges::find(toolkit.rules, name, &Rule::name);
+    const auto is_spelled_out = [&](const auto& step) {
+      return profile.Find(&Fact::spelled_out, step.op) != nullptr;
+    };
     return !knows_importer || rule == toolkit.rules.end() ||
-           profile.Find(&Fact::spelled_out, rule->replacement.back().op) == nullptr;
+           std::ranges::none_of(rule->replacement, is_spelled_out);
   });
   Graph graph = model.graph;
   Journal journal;

@@ -108,9 +108,10 @@ class ModelComparer {
     result_.target = profile_.name;
     result_.reference = {sources.first, options_.input.model};
     result_.subject = {sources.second, has_other ? options_.against.model : options_.input.model};
-    if (options_.wanted_db && sources.first != Source::kFloat)
+    if (options_.wanted_db && sources.first != Source::kFloat) {
       return BadInput("--min-sqnr is a limit against float; compare with --modes float,",
                       NameOf(sources.second));
+    }
     files_ = {options_.samples, options_.labels, profile_.file};
     toolkit_.progress("reading");
     ABSL_RETURN_IF_ERROR(

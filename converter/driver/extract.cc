@@ -76,9 +76,10 @@ absl::StatusOr<std::unique_ptr<AtomicFile>> DraftArrays(
 absl::StatusOr<Model> Cut(const Model& model, const ExtractOptions& options) {
   const Graph& graph = model.graph;
   const ValueId around = graph.Find(options.tensor);
-  if (around == ValueId::kNone)
+  if (around == ValueId::kNone) {
     return BadInput("it has no tensor ", Quoted(options.tensor),
                     NearestNameHint(options.tensor, graph.Names()));
+  }
   Model excerpt{Excerpt(graph, around, options.before, options.after), model.opsets};
   if (excerpt.graph.inputs().empty() || excerpt.graph.outputs().empty()) {
     return BadInput("no op around ", Quoted(options.tensor),

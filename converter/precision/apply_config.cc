@@ -61,9 +61,10 @@ class RuleApplier {
 
   absl::Status Run() {
     for (const std::string& name : rule_.names) {
-      if (graph_.Find(name) == ValueId::kNone)
+      if (graph_.Find(name) == ValueId::kNone) {
         return BadInput("the model has no tensor ", Quoted(name),
                         NearestNameHint(name, graph_.Names()));
+      }
     }
     Edit edit = rewriter_.Begin(EditClass::kRepair, "set a tensor's precision, as the config asks");
     bool any = false;
@@ -123,8 +124,8 @@ class RuleApplier {
     if (rule_.float16) return QuantState{KeepFloat{DType::kFloat16}};
     if (rule_.range) {
       const Unspecified* width = graph_.value(id).quant.unspecified();
-      int bits = grid != nullptr ? grid->type().bits : (width != nullptr ? width->bits : 0);
-      bits = rule_.bits.value_or(bits);
+      const int bare_bits = width != nullptr ? width->bits : 0;
+      const int bits = rule_.bits.value_or(grid != nullptr ? grid->type().bits : bare_bits);
       if (bits == 0) return BadInput("it has no width yet; give bits with its range");
       return On(AimetGrid(*rule_.range, bits, /*symmetric=*/false));
     }
@@ -156,12 +157,14 @@ absl::Status RenameEntries(const std::vector<Config::Rename>& renames, const Gra
   for (const FileEntry& entry : entries) names.emplace_back(entry.name);
   std::map<std::string, std::string> new_names;
   for (const auto& [from, to, place] : renames) {
-    if (!absl::c_linear_search(names, from))
+    if (!absl::c_linear_search(names, from)) {
       return BadInput(place, ": the encodings file has no entry ", Quoted(from),
                       NearestNameHint(from, names));
-    if (graph.Find(to) == ValueId::kNone)
+    }
+    if (graph.Find(to) == ValueId::kNone) {
       return BadInput(place, ": the model has no tensor ", Quoted(to),
                       NearestNameHint(to, graph.Names()));
+    }
     new_names[from] = to;
   }
   for (FileEntry& entry : entries) {

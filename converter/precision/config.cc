@@ -99,9 +99,10 @@ std::string ToYaml(const PrecisionRule& rule) {
   if (!rule.pattern.empty()) fields.push_back(absl::StrCat("match: ", YamlQuoted(rule.pattern)));
   if (rule.bits) fields.push_back(absl::StrCat("bits: ", *rule.bits));
   if (rule.weight_bits) fields.push_back(absl::StrCat("weight_bits: ", *rule.weight_bits));
-  if (rule.range)
+  if (rule.range) {
     fields.push_back(
         absl::StrCat("range: [", Shortest(rule.range->lo), ", ", Shortest(rule.range->hi), "]"));
+  }
   if (rule.float16) fields.emplace_back("type: float16");
   return absl::StrCat("  - ", absl::StrJoin(fields, "\n    "), "\n");
 }

@@ -50,9 +50,10 @@ std::vector<Candidate> CandidatesOf(const Graph& graph, const OpRegistry& ops, b
                          places.contains(producer->input(0)) &&
                          ShareGrid(graph.value(producer->input(0)), graph.value(id));
     places[id] = is_tied ? places[producer->input(0)] : candidates.size();
-    if (!is_tied)
+    if (!is_tied) {
       candidates.push_back({.bits = role == Role::kWeight && grid->type().bits < 8 ? 8 : 16,
                             .is_weight = role == Role::kWeight});
+    }
     candidates[places[id]].tensors.push_back(graph.value(id).name);
   }
   return candidates;

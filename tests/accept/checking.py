@@ -54,6 +54,15 @@ def judge_peer(case, scratch):
     return model, "fails" not in row, verdict
 
 
+def assert_check_agrees(case, scratch, model, passes, verdict):
+    report = check(model, target_of(case), scratch)
+    if not verdict["all_integer"]:
+        assert not report["passed"]
+        assert unnamed_ops(report, verdict) == set()
+    elif passes:
+        assert report["passed"], report["findings"]
+
+
 def unnamed_ops(report, verdict):
     """The ops that the simulator reports and the check does not."""
     named = {found["op"] for found in report["findings"] if found["severity"] == "error"}

@@ -4,7 +4,7 @@ import pytest
 from support import Case, convert_files, qconv
 
 import make_models
-from checking import check, judge_peer, target_of, unnamed_ops
+from checking import assert_check_agrees, check, judge_peer, target_of
 from judging import STRESS_CASES, real_export
 
 NAMES = [case.name for case in STRESS_CASES] + list(make_models.CASES)
@@ -25,12 +25,7 @@ def test_aimets_model_is_judged_as_the_simulator_runs_it(tmp_path, name):
     if "INVALID_GRAPH" in verdict.get("error", ""):
         assert qconv("check", "--in", model).returncode != 0
         return
-    report = check(model, target_of(case), tmp_path)
-    if not verdict["all_integer"]:
-        assert not report["passed"]
-        assert unnamed_ops(report, verdict) == set()
-    elif passes:
-        assert report["passed"], report["findings"]
+    assert_check_agrees(case, tmp_path, model, passes, verdict)
 
 
 @pytest.mark.parametrize("name", [name for name in make_models.CASES if name != "smollm2_lpbq"])

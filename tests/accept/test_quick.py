@@ -8,6 +8,7 @@ from random_graphs import Network
 from support import convert
 
 import htp
+from checking import assert_check_agrees, judge_peer, target_of
 from judging import STRESS_CASES, judge
 
 FIRST, _, LAST = os.environ.get("QCONV_SEEDS", "0:30").rpartition(":")
@@ -24,6 +25,15 @@ def test_the_judge_says_no(tmp_path):
     """A QDQ input with wrong bias scales, handed to the simulator as it is."""
     (case,) = (case for case in STRESS_CASES if case.name.startswith("r25"))
     assert judge(case, tmp_path, tool="peer")["fails"] == "the simulator is below the floor"
+
+
+@pytest.mark.parametrize(
+    "case",
+    [case for case in STRESS_CASES if not (case / "model.encodings").exists() and target_of(case).startswith("htp")],
+    ids=lambda case: case.name,
+)
+def test_check_judges_a_qdq_input_as_the_simulator_runs_it(tmp_path, case):
+    assert_check_agrees(case, tmp_path, *judge_peer(case, tmp_path))
 
 
 @pytest.mark.parametrize("seed", range(int(FIRST or 0), int(LAST)))

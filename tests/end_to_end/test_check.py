@@ -48,14 +48,23 @@ def test_names_the_ops_at_fault_and_writes_no_model(tmp_path):
 def test_no_false_alarm_on_a_converted_model(tmp_path, name):
     case = Case(name)
     target = [] if "--target" in case.options else ["--target", f"htp-v{case.spec['arch']}"]
-    fixed = convert_files(tmp_path, *case.files, *case.options, *target, "--no-verify")
-    report, process = check(tmp_path, "--in", fixed.path, "--target", fixed.report["target"])
+    flags = [*case.files, *case.options, *target, "--no-verify"]
+    fixed = convert_files(tmp_path, *flags)
+    target = ["--target", fixed.report["target"]]
+    report, process = check(tmp_path, "--in", fixed.path, *target)
     assert report["passed"], process.stdout
+    if target[1].startswith("htp"):
+        pair = convert_files(tmp_path, *flags, "--format", "overrides", name="pair")
+        files = ["--in", pair.path, "--encodings", tmp_path / "pair.encodings"]
+        target += ["--frontend", fixed.report["frontend"]]
+        report, process = check(tmp_path, *files, *target)
+        assert report["passed"], process.stdout
 
 
 @pytest.mark.parametrize(
     ("name", "code", "severity", "mended"),
     [
+        ("f000-data-movement-holes", "missing-encoding", "error", True),
         ("r06-misfiled-entries", "misfiled-entry", "error", True),
         ("r16-asymmetric-16bit-matmul", "added-conversion", "error", True),
         ("r20-constant-qdq-chain", "requantized-constant", "error", True),

@@ -110,9 +110,10 @@ std::string FloatText(const Conversion& conversion) {
 }
 
 Summary::Row VerdictRow(const Verification& result) {
-  if (result.verdict == Verdict::kDiffers)
+  if (result.verdict == Verdict::kDiffers) {
     return {"Verdict", absl::StrCat("DIFFERS, first at ", Quoted(result.failures[0].tensor)),
             Tone::kBad};
+  }
   if (result.verdict == Verdict::kNotChecked) {
     return {"Verdict",
             absl::StrCat("NOT CHECKED: ", Counted(result.unchecked.size(), "op"), " unchecked, ",
@@ -145,9 +146,10 @@ std::string TitleOf(const Conversion& conversion) {
   const ConvertOptions& options = conversion.options;
   if (!conversion.opset) return absl::StrCat("Did not write ", options.output);
   std::string files = options.output;
-  if (conversion.encodings_version)
+  if (conversion.encodings_version) {
     absl::StrAppend(&files, " and ", options.output_encodings(), " (version ",
                     NameOf(*conversion.encodings_version), ")");
+  }
   return absl::StrCat("Wrote ", files, " for ", conversion.profile.name, ", at opset ",
                       *conversion.opset);
 }

@@ -69,11 +69,12 @@ void AddDump(const ModelComparison& result, const DeviceDump::Summary& dump, Sum
     summary.Add("", absl::StrCat("not in the model: ", FirstNames(dump.unmatched)));
   if (dump.before_rounding)
     summary.Add("", "its tensors are not yet rounded, so a wrong grid shows only in their readers");
-  if (result.samples_without_dump > 0)
+  if (result.samples_without_dump > 0) {
     summary.Add("",
                 absl::StrCat(Counted(result.samples_without_dump, "sample has", "samples have"),
                              " no dump"),
                 Tone::kDoubtful);
+  }
 }
 
 void AddDivergence(const Comparison& comparison, const Divergence& first, Summary& summary) {
@@ -85,14 +86,16 @@ void AddDivergence(const Comparison& comparison, const Divergence& first, Summar
     absl::StrAppend(
         &summary.verdict, " (", error->op.empty() ? "an input" : error->op,
         error->weight.empty() ? "" : absl::StrCat(" with weight ", Quoted(error->weight)), ")");
-    if (first.cause != Cause::kShape)
+    if (first.cause != Cause::kShape) {
       absl::StrAppend(&summary.verdict, absl::StrFormat(", %.1f steps, %s", size.steps,
                                                         DecibelText(size.decibels())));
+    }
   }
   summary.Add("Cause", first.explanation);
-  if (!first.suspects.empty())
+  if (!first.suspects.empty()) {
     summary.Add("", absl::StrCat("or it comes from what the dump does not show: ",
                                  FirstNames(first.suspects)));
+  }
   summary.Add("Remedy", first.remedy);
 }
 
@@ -134,9 +137,10 @@ Summary Summarize(const ModelComparison& result) {
               : absl::StrCat(", ", comparison.divergent.size(), " divergent")));
   if (result.dump) AddDump(result, *result.dump, summary);
   for (const auto& [tensor, error] : comparison.tensors) {
-    if (error.is_output)
+    if (error.is_output) {
       summary.Add("Output",
                   absl::StrCat(Quoted(tensor), ": ", DecibelText(error.total.decibels())));
+    }
   }
   for (const ModelComparison::Side* side : {&result.reference, &result.subject}) {
     if (side->accuracy)

@@ -51,10 +51,11 @@ std::string HtmlEscaped(std::string_view text) {
 // Short enough for a box.
 std::string GridText(const Value& value) {
   const Encoding* grid = value.encoding();
-  if (grid == nullptr)
+  if (grid == nullptr) {
     return value.is_float() && value.quant.unspecified() != nullptr
                ? "no grid"
                : std::string(NameOf(value.type.dtype));
+  }
   if (!grid->per_tensor())
     return absl::StrCat(grid->type().name(), ", ", Counted(std::ssize(grid->scales()), "scale"));
   return absl::StrFormat("%s, %.4g to %.4g", grid->type().name(), grid->range().lo,
