@@ -42,6 +42,14 @@ bool IsOnlyClamped(const Tensor& expected, const Tensor& found) {
   });
 }
 
+// A model that skips a rounding does not diverge by that. One that skips a clamp does.
+Tensor RoundedIfInRange(const Tensor& numbers, const Encoding* grid) {
+  if (grid == nullptr || !grid->per_tensor() || numbers.size() == 0) return numbers;
+  return grid->range().Widened(grid->scale()).Contains(ChannelRanges(numbers, {})[0])
+             ? Snap(numbers, *grid)
+             : numbers;
+}
+
 // Whether most tensors of its rank were read in the same layout.
 bool HasUsualLayout(const std::string& tensor, const GuidedRun& run) {
   if (!run.readings.contains(tensor)) return false;
@@ -94,8 +102,10 @@ class Comparer {
       if (overrides.contains(value.name)) return overrides.at(value.name);
       absl::StatusOr<std::optional<Reading>> reading = request_.subject.Read(value, expected);
       status.Update(reading.status());
-      const std::optional<Reading> found = reading.value_or(std::nullopt);
+      std::optional<Reading> found = reading.value_or(std::nullopt);
       if (!found) return std::nullopt;
+      if (found->lacks_grid && request_.mode != Mode::kFloat)
+        found->numbers = RoundedIfInRange(found->numbers, value.encoding());
       const bool is_hole = request_.mode != Mode::kFloat && value.is_float() &&
                            value.encoding() == nullptr && !value.is_output;
       if (is_hole && IsOnlyClamped(expected, found->numbers)) return std::nullopt;

@@ -39,11 +39,13 @@ absl::StatusOr<std::optional<Reading>> ModelSubject::Read(const Value& value,
   const ValueId twin = graph_.Find(value.name);
   if (twin == ValueId::kNone) return std::nullopt;
   const bool may_have_pair = value.encoding() != nullptr && mode_ != Mode::kFloat;
-  const Tensor* tensor =
-      outcome_.Find(graph_.value(may_have_pair ? AfterQdq(graph_, twin) : twin).name);
+  const ValueId shown = may_have_pair ? AfterQdq(graph_, twin) : twin;
+  const Tensor* tensor = outcome_.Find(graph_.value(shown).name);
   if (tensor == nullptr || IsFloat(tensor->dtype()) != IsFloat(expected.dtype()))
     return std::nullopt;
-  return Reading{tensor->Cast(expected.dtype())};
+  const bool lacks_grid =
+      shown == twin && (mode_ == Mode::kFloat || graph_.value(twin).encoding() == nullptr);
+  return Reading{.numbers = tensor->Cast(expected.dtype()), .lacks_grid = lacks_grid};
 }
 
 }  // namespace qconv

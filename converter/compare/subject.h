@@ -12,6 +12,7 @@ namespace qconv {
 struct Reading {
   Tensor numbers;
   bool was_channel_last = false;
+  bool lacks_grid = false;  // known of a model, never of a dump
 };
 
 // The side under test: a model that is run, or a device's dump.

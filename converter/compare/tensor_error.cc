@@ -16,6 +16,7 @@ namespace qconv {
 namespace {
 
 constexpr double kRoundingSteps = 1.5;
+constexpr double kTableSteps = 16;
 
 Interval FiniteRange(const std::vector<double>& numbers) {
   Interval range = Interval::Point(0);
@@ -70,6 +71,15 @@ bool LeavesGrid(const Encoding& grid, const std::vector<double>& found,
 }
 
 }  // namespace
+
+bool TensorError::is_on_other_grid() const {
+  // The other side may keep the grid that the model had, and the target's table may lack a bit.
+  if (is_fixed_by_target && own.steps <= kTableSteps) return false;
+  // A grid with a multiple of the step lies on this one too. Unlike data that is coarse by itself,
+  // it moves many numbers, by up to half its step.
+  const auto multiple = static_cast<double>(factor.value());
+  return leaves_grid || (multiple > 1 && 4 * moved > nonzero && 4 * own.steps > multiple);
+}
 
 void ErrorSize::Add(const Tensor& reference, const Tensor& actual, double step) {
   meter.Add(reference, actual);

@@ -67,11 +67,7 @@ struct TensorError {
   int64_t moved = 0;  // numbers with another code than expected
   bool is_fixed_by_target = false;
 
-  // A grid with twice the step lies on this one too, but it moves many numbers. The tables behind a
-  // target's fixed grids may lack the last bit.
-  bool is_on_other_grid() const {
-    return leaves_grid || (factor.value() > (is_fixed_by_target ? 2 : 1) && 4 * moved > nonzero);
-  }
+  bool is_on_other_grid() const;
 
   // `other_steps` are those that the target may use instead of the grid's.
   void Add(size_t sample, const Observation& seen, const std::vector<double>& other_steps);

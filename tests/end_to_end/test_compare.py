@@ -165,6 +165,17 @@ def test_an_export_agrees_with_its_conversion(tmp_path, fixed):
         assert first_of(report) is None and len(report["tensors"]) >= 8, process.stdout
 
 
+@pytest.mark.parametrize(("kept", "first"), [(grid(-1, 1), None), (grid(0, 1), "a")])
+def test_another_model_may_skip_a_rounding_but_not_a_clamp(tmp_path, kept, first):
+    model = model_of("g (float[64] x) => (float[64] y) { a = Tanh(x)  y = Neg(a) }")
+    ends = {"x": grid(-3, 3), "y": grid(-1, 1)}
+    (tmp_path / "other").mkdir()
+    _, other, _, encodings = save_pair(tmp_path / "other", model, ends)
+    files = save_pair(tmp_path, model, {**ends, "a": kept})
+    report, _ = compare(tmp_path, *files, "--against", other, "--against-encodings", encodings)
+    assert first_of(report) == first
+
+
 def test_names_with_slashes(tmp_path):
     model = model_of('g (float[64] x) => (float[64] y) { "/a/b:0" = Tanh(x)  y = Neg("/a/b:0") }')
     inputs = {"x": normal(64)}
