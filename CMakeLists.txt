@@ -19,6 +19,11 @@ add_compile_options(-ffp-contract=off)
 # abseil's status macros hold an `else` of their own, which GCC takes for a dangling one.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-dangling-else)
 
+# Highway compiles each fast kernel once for each of its targets. These add nothing that the kernels
+# use, or have vectors of no fixed size, which cannot be members. Their CPUs run the next one down.
+add_compile_definitions(
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE|HWY_RVV)")
+
 find_package(absl CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
@@ -46,7 +51,7 @@ endfunction()
 # only its own libraries. tests/end_to_end/test_architecture.py holds every #include to it.
 qconv_module(converter/base LINKS yaml-cpp::yaml-cpp)
 qconv_module(converter/tensor USES base)
-qconv_module(converter/quant USES tensor)
+qconv_module(converter/quant USES tensor LINKS hwy::hwy)
 qconv_module(converter/ir USES quant)
 qconv_module(converter/formats USES ir
              LINKS ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf simdjson::simdjson ${LIBZIP})
@@ -54,8 +59,9 @@ qconv_module(converter/kernels USES quant LINKS hwy::hwy Threads::Threads)
 qconv_module(converter/ops USES ir kernels)
 qconv_module(converter/target USES ops)
 qconv_module(converter/analysis USES ops)
-qconv_module(converter/exec USES target)
-qconv_module(converter/rewrite USES analysis exec formats)
+qconv_module(converter/fast USES ops LINKS hwy::hwy)
+qconv_module(converter/exec USES fast formats target)
+qconv_module(converter/rewrite USES analysis exec)
 qconv_module(converter/match USES rewrite LINKS re2::re2)
 qconv_module(converter/bind USES rewrite)
 qconv_module(converter/emit USES rewrite LINKS nlohmann_json::nlohmann_json)

@@ -30,15 +30,13 @@ absl::Status UndilateWeights(Rewriter& rewriter) {
     }
     dilations.insert(dilations.begin(), 2, 1);
     Shape shape = weight.constant->shape();
-    std::vector<std::vector<int64_t>> taps(shape.size());
+    Tables taps(shape.size());
     for (size_t axis = 0; axis < shape.size(); ++axis) {
       shape[axis] = (shape[axis] - 1) * dilations[axis] + 1;
       for (int64_t at = 0; at < shape[axis]; ++at)
         taps[axis].push_back(at % dilations[axis] == 0 ? at / dilations[axis] : -1);
     }
-    const auto spread = [shape, taps](const Tensor& numbers) {
-      return numbers.Take(shape, OffsetsFromTables(taps, numbers.shape()));
-    };
+    const auto spread = [taps](const Tensor& numbers) { return Select(numbers, taps); };
 
     Edit edit = rewriter.Begin(EditClass::kUnround,
                                "spread a dilated ConvTranspose's weight over a plain kernel");

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
@@ -62,12 +63,15 @@ AtomicFile::~AtomicFile() {
   unlink(temporary_path_.c_str());
 }
 
-absl::Status AtomicFile::Append(std::string_view bytes) {
+absl::Status AtomicFile::WriteAt(int64_t offset, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return Failure("write");
-    if (written > 0) bytes.remove_prefix(written);
+    const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), offset);
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) return Failure("write");
+    bytes.remove_prefix(written);
+    offset += written;
   }
+  size_ = std::max(size_, offset);
   return absl::OkStatus();
 }
 

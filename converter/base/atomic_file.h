@@ -1,6 +1,7 @@
 #ifndef QCONV_BASE_ATOMIC_FILE_H_
 #define QCONV_BASE_ATOMIC_FILE_H_
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -18,7 +19,8 @@ class AtomicFile {
   AtomicFile& operator=(const AtomicFile&) = delete;
   ~AtomicFile();
 
-  absl::Status Append(std::string_view bytes);
+  absl::Status Append(std::string_view bytes) { return WriteAt(size_, bytes); }
+  absl::Status WriteAt(int64_t offset, std::string_view bytes);
 
   // Where what has been appended can be read before Commit.
   const std::string& draft_path() const { return draft_path_; }
@@ -34,6 +36,7 @@ class AtomicFile {
   std::string draft_path_;
   std::string temporary_path_;
   int descriptor_ = -1;
+  int64_t size_ = 0;
 };
 
 // Whether two paths lead to one file, existing or not.

@@ -276,12 +276,16 @@ void DeclareExtract(Command& flags) {
 }
 
 void DeclareRun(Command& flags) {
-  auto& options =
-      flags.Fills<RunModelOptions>({"--in", "--inputs", "--outputs"},
-                                   {"qconv run --in fixed.onnx --inputs in.npz --outputs out.npz"});
+  auto& options = flags.Fills<RunModelOptions>(
+      {"--in", "--inputs", "--outputs"},
+      {"qconv run --in fixed.onnx --inputs in.npz --outputs out.npz",
+       "qconv run --in qdq.onnx --target htp-v73 --inputs in.npz --outputs out.npz"});
   flags.Input(options.input, options.threads);
   flags.Target(options.target);
-  flags.File("--inputs", options.inputs, "An .npz with one array for each input");
+  flags.File("--inputs", options.inputs,
+             "An .npz with one array for each input, or the SDK's input list of raw files");
+  flags.Switch("--channel-last", options.channel_last, true,
+               "The raw files of that list are channel-last");
   flags.File("--outputs", options.outputs, "The .npz to write");
   flags.Choice<Mode>(
       "--mode", "MODE", options.mode,

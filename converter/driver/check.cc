@@ -15,8 +15,6 @@
 #include "converter/driver/error_profile.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
-#include "converter/emit/spelled_form.h"
-#include "converter/formats/onnx_metadata.h"
 
 namespace qconv {
 namespace {
@@ -28,30 +26,6 @@ absl::StatusOr<Findings> Examine(const Graph& graph, const OpRegistry& ops,
   ABSL_ASSIGN_OR_RETURN(const Findings numbers, FindNumberFaults(view, ops, profile));
   Append(findings, numbers);
   return findings;
-}
-
-// Every importer folds constants. Only some fuse a group of ops, and a QDQ model may go to any of
-// them, unless the user or the model names one.
-absl::StatusOr<Graph> AsImported(const CheckOptions& options, const Model& model, Profile profile,
-                                 const Toolkit& toolkit) {
-  const bool knows_importer = !options.target.frontend.empty() ||
-                              !options.input.encodings.empty() ||
-                              !MetadataOf(model, kSpelledForKey).empty();
-  std::erase_if(profile.rules, [&](const std::string& name) {
-    const auto rule = std::ranges::find(toolkit.rules, name, &Rule::name);
-    const auto is_spelled_out = [&](const auto& step) {
-      return profile.Find(&Fact::spelled_out, step.op) != nullptr;
-    };
-    return !knows_importer || rule == toolkit.rules.end() ||
-           std::ranges::none_of(rule->replacement, is_spelled_out);
-  });
-  Graph graph = model.graph;
-  Journal journal;
-  ABSL_RETURN_IF_ERROR(toolkit.passes
-                           .Only({"constants-to-initializers", "remove-dead-code", "fold-constants",
-                                  "remove-no-ops", "apply-rules"})
-                           .Run(graph, toolkit.ops, profile, journal, {.as_importer = true}));
-  return graph;
 }
 
 std::string FailureOf(const absl::StatusOr<Rewritten>& converted, const Diagnostics& of_loading) {
@@ -73,7 +47,8 @@ void MarkMended(Findings& findings, const Findings& remaining) {
 absl::Status JudgeGraph(const QuantizedModel& input, const absl::StatusOr<Rewritten>& converted,
                         const Toolkit& toolkit, Checkup& result) {
   ABSL_ASSIGN_OR_RETURN(const Graph imported,
-                        AsImported(result.options, input.model, result.profile, toolkit));
+                        AsImported(input.model, result.options.input, result.options.target,
+                                   result.profile, toolkit));
   result.ops = std::ssize(imported.Nodes());
   ABSL_ASSIGN_OR_RETURN(Findings findings, Examine(imported, toolkit.ops, result.profile));
   Append(findings, FindRequantizedConstants(input.source));

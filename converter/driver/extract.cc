@@ -16,8 +16,7 @@
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
 #include "converter/emit/excerpt.h"
-#include "converter/exec/samples.h"
-#include "converter/formats/npz.h"
+#include "converter/formats/npz_writer.h"
 #include "converter/verify/trial.h"
 
 namespace qconv {
@@ -64,13 +63,14 @@ absl::StatusOr<std::map<std::string, Tensors>> TraceBorders(const Graph& whole,
 absl::StatusOr<std::unique_ptr<AtomicFile>> DraftArrays(
     const std::string& path, const std::vector<std::string>& names,
     const std::map<std::string, Tensors>& borders) {
-  NamedTensors arrays;
+  ABSL_ASSIGN_OR_RETURN(NpzWriter writer,
+                        NpzWriter::Create(path, std::ssize(borders.at(names[0]))));
   for (const std::string& name : names) {
-    ABSL_ASSIGN_OR_RETURN(arrays[name], Within(Quoted(name), Stack(borders.at(name))));
+    for (const Tensor& sample : borders.at(name)) {
+      ABSL_RETURN_IF_ERROR(Within(Quoted(name), writer.Append(name, sample)));
+    }
   }
-  ABSL_ASSIGN_OR_RETURN(auto file, AtomicFile::Create(path));
-  ABSL_RETURN_IF_ERROR(WriteNpz(arrays, *file));
-  return file;
+  return std::move(writer).Finish();
 }
 
 absl::StatusOr<Model> Cut(const Model& model, const ExtractOptions& options) {

@@ -11,8 +11,7 @@
 #include "converter/base/text.h"
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
-#include "converter/exec/samples.h"
-#include "converter/formats/npz.h"
+#include "converter/driver/samples/data_set.h"
 #include "converter/ops/qdq.h"
 #include "converter/precision/apply_config.h"
 #include "converter/verify/seeding.h"
@@ -99,9 +98,12 @@ absl::StatusOr<QuantizedModel> LoadFloat(const InputFiles& files, const OpRegist
 
 absl::StatusOr<std::vector<Tensors>> LoadSamples(const std::string& path, const Graph& graph) {
   if (path.empty()) return std::vector<Tensors>();
-  ABSL_ASSIGN_OR_RETURN(const NamedTensors arrays, ReadNpz(path));
-  ABSL_ASSIGN_OR_RETURN(Samples samples, Within(path, SplitSamples(graph, arrays)));
-  return std::move(samples.runs);
+  ABSL_ASSIGN_OR_RETURN(const DataSet data, OpenArchivedSamples(path, graph));
+  std::vector<Tensors> samples;
+  while (std::ssize(samples) < data.size) {
+    ABSL_ASSIGN_OR_RETURN(samples.emplace_back(), data.next());
+  }
+  return samples;
 }
 
 absl::StatusOr<std::vector<Tensors>> LoadOrSeedSamples(const std::string& path, const Graph& graph,

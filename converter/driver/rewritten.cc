@@ -1,6 +1,11 @@
 #include "converter/driver/rewritten.h"
 
+#include <algorithm>
+#include <string>
 #include <utility>
+
+#include "converter/emit/spelled_form.h"
+#include "converter/formats/onnx_metadata.h"
 
 namespace qconv {
 
@@ -14,6 +19,30 @@ absl::StatusOr<Rewritten> Rewrite(const QuantizedModel& input, const Profile& pr
                        input.config_edits.edits.end());
   ABSL_ASSIGN_OR_RETURN(result.ledger, BuildLedger(input.entries, journal, result.model.graph));
   return result;
+}
+
+// Every importer folds constants. Only some fuse a group of ops, and a QDQ model may go to any of
+// them, unless the user or the model names one.
+absl::StatusOr<Graph> AsImported(const Model& model, const InputFiles& files,
+                                 const TargetChoice& target, Profile profile,
+                                 const Toolkit& toolkit) {
+  const bool knows_importer = !target.frontend.empty() || !files.encodings.empty() ||
+                              !MetadataOf(model, kSpelledForKey).empty();
+  std::erase_if(profile.rules, [&](const std::string& name) {
+    const auto rule = std::ranges::find(toolkit.rules, name, &Rule::name);
+    const auto is_spelled_out = [&](const auto& step) {
+      return profile.Find(&Fact::spelled_out, step.op) != nullptr;
+    };
+    return !knows_importer || rule == toolkit.rules.end() ||
+           std::ranges::none_of(rule->replacement, is_spelled_out);
+  });
+  Graph graph = model.graph;
+  Journal journal;
+  ABSL_RETURN_IF_ERROR(toolkit.passes
+                           .Only({"constants-to-initializers", "remove-dead-code", "fold-constants",
+                                  "remove-no-ops", "apply-rules"})
+                           .Run(graph, toolkit.ops, profile, journal, {.as_importer = true}));
+  return graph;
 }
 
 }  // namespace qconv

@@ -5,6 +5,7 @@
 
 #include "converter/driver/load.h"
 #include "converter/driver/toolkit.h"
+#include "converter/target/catalog.h"
 
 namespace qconv {
 
@@ -17,6 +18,11 @@ struct Rewritten {
 
 absl::StatusOr<Rewritten> Rewrite(const QuantizedModel& input, const Profile& profile,
                                   const Toolkit& toolkit, PassOptions options = {});
+
+// The graph after only those rewrites that the target's importer does by itself.
+absl::StatusOr<Graph> AsImported(const Model& model, const InputFiles& files,
+                                 const TargetChoice& target, Profile profile,
+                                 const Toolkit& toolkit);
 
 }  // namespace qconv
 

@@ -4,38 +4,104 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
+#include "converter/check/departures.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
 #include "converter/driver/rewritten.h"
-#include "converter/exec/samples.h"
-#include "converter/formats/npz.h"
+#include "converter/driver/samples/data_set.h"
+#include "converter/formats/npz_writer.h"
 
 namespace qconv {
 namespace {
 
-absl::StatusOr<NamedTensors> RunAll(Interpreter& interpreter, const Graph& graph,
-                                    const Samples& samples, const Progress& progress) {
-  int64_t done = 0;
-  std::vector<Tensors> by_output(graph.outputs().size());
-  for (const Tensors& sample : samples.runs) {
-    progress("running", done++, std::ssize(samples.runs));
-    ABSL_ASSIGN_OR_RETURN(const Tensors outputs, interpreter.Run(sample));
-    for (size_t i = 0; i < outputs.size(); ++i) by_output[i].push_back(outputs[i]);
+absl::StatusOr<DataSet> OpenSamples(const RunModelOptions& options, const Graph& graph) {
+  const std::string& path = options.inputs;
+  ABSL_ASSIGN_OR_RETURN(const auto file, Within(path, MappedFile::Open(path)));
+  if (!file->bytes().starts_with("PK\x03\x04") && !absl::EndsWithIgnoreCase(path, ".npz")) {
+    return OpenListedSamples(path, graph, options.channel_last);
   }
-  NamedTensors arrays;
-  for (size_t i = 0; i < by_output.size(); ++i) {
-    const std::string& name = graph.value(graph.outputs()[i]).name;
-    ABSL_ASSIGN_OR_RETURN(arrays[name],
-                          samples.stacked
-                              ? Within(absl::StrCat("output ", Quoted(name)), Stack(by_output[i]))
-                              : by_output[i][0]);
+  if (options.channel_last) {
+    return BadInput("--channel-last is for the raw files of an input list; the arrays of ", path,
+                    " have the model's own shapes");
   }
-  return arrays;
+  return OpenArchivedSamples(path, graph);
+}
+
+// An export has no integer form until its gaps are filled. A QDQ model is run as it is, or as the
+// target would if one is named.
+absl::StatusOr<Graph> GraphToRun(QuantizedModel loaded, const Profile& profile,
+                                 const Toolkit& toolkit, RunSummary& summary) {
+  const RunModelOptions& options = summary.options;
+  if (options.mode != Mode::kInteger) return std::move(loaded.model.graph);
+  summary.converted = options.input.has_gaps();
+  if (summary.converted) {
+    toolkit.progress("rewriting");
+    ABSL_ASSIGN_OR_RETURN(Rewritten rewritten, Rewrite(loaded, profile, toolkit));
+    loaded.model = std::move(rewritten.model);
+    Append(summary.diagnostics, rewritten.journal.diagnostics);
+  }
+  if (options.target.name.empty() && options.target.soc.empty())
+    return std::move(loaded.model.graph);
+  summary.imitated_target = profile.name;
+  ABSL_ASSIGN_OR_RETURN(Graph imported,
+                        AsImported(loaded.model, options.input, options.target, profile, toolkit));
+  ImporterView view = ViewAsImporter(std::move(imported), toolkit.ops, profile);
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Departure> departures,
+                        ApplyDepartures(view, toolkit.ops, profile));
+  for (const auto& [id, what] : departures) {
+    summary.departures[view.graph.NameOf(id)] = {view.graph.node(id).op, what};
+  }
+  return std::move(view.graph);
+}
+
+// Adds the time of each repeat to `seconds`.
+absl::StatusOr<Tensors> RunTimed(Interpreter& interpreter, const Tensors& sample,
+                                 std::vector<double>& seconds) {
+  Tensors outputs;
+  for (double& total : seconds) {
+    outputs.clear();
+    const auto start = std::chrono::steady_clock::now();
+    ABSL_ASSIGN_OR_RETURN(outputs, interpreter.Run(sample));
+    total += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+  return outputs;
+}
+
+absl::Status RunAll(const Graph& graph, Ties ties, const DataSet& data, const Toolkit& toolkit,
+                    NpzWriter& writer, RunSummary& summary) {
+  const RunModelOptions& options = summary.options;
+  ThreadPool pool(options.threads);
+  Interpreter interpreter(graph, toolkit.ops, pool, {options.mode, ties, /*keep_weights=*/true});
+  summary.seconds.resize(options.repeat);
+  for (int64_t done = 0; done < data.size; ++done) {
+    toolkit.progress("running", done, data.size);
+    ABSL_ASSIGN_OR_RETURN(const Tensors sample, data.next());
+    ABSL_ASSIGN_OR_RETURN(
+        const Tensors outputs,
+        Within(options.input.model, RunTimed(interpreter, sample, summary.seconds)));
+    NamedTensors named;  // a graph may list an output twice
+    for (size_t i = 0; i < outputs.size(); ++i)
+      named[graph.value(graph.outputs()[i]).name] = outputs[i];
+    for (const auto& [name, output] : named) {
+      ABSL_RETURN_IF_ERROR(
+          Within(absl::StrCat("output ", Quoted(name)), writer.Append(name, output)));
+    }
+  }
+  for (const auto& [id, reason] : interpreter.fallbacks()) {
+    summary.float_fallbacks[graph.NameOf(id)] = {graph.node(id).op, reason};
+  }
+  for (const NodeCost& cost : interpreter.costs()) {
+    summary.costs.push_back({graph.NameOf(cost.node), graph.node(cost.node).op, cost});
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
@@ -51,45 +117,27 @@ absl::StatusOr<RunSummary> RunModel(const RunModelOptions& options, const Toolki
   ABSL_ASSIGN_OR_RETURN(QuantizedModel loaded, options.mode == Mode::kFloat
                                                    ? LoadFloat(options.input, toolkit.ops)
                                                    : LoadQuantized(options.input, toolkit.ops));
-  Graph& graph = loaded.model.graph;
-  ABSL_ASSIGN_OR_RETURN(const NamedTensors arrays, ReadNpz(options.inputs));
-  ABSL_ASSIGN_OR_RETURN(const Samples samples, Within(options.inputs, SplitSamples(graph, arrays)));
-  loaded.files.insert(loaded.files.end(), {options.inputs, profile.file});
-  ABSL_RETURN_IF_ERROR(CheckNoOverwrite({options.outputs}, loaded.files));
-  ABSL_ASSIGN_OR_RETURN(const auto file, AtomicFile::Create(options.outputs));
-
-  loaded.files.push_back(options.outputs);
-  ABSL_ASSIGN_OR_RETURN(ReportFiles reports, ReportFiles::Create(options.reports, loaded.files));
+  ABSL_ASSIGN_OR_RETURN(const DataSet data, OpenSamples(options, loaded.model.graph));
+  std::vector<std::string> files = data.files;
+  files.insert(files.end(), loaded.files.begin(), loaded.files.end());
+  files.push_back(profile.file);
+  ABSL_RETURN_IF_ERROR(CheckNoOverwrite({options.outputs}, files));
+  ABSL_ASSIGN_OR_RETURN(
+      NpzWriter writer,
+      NpzWriter::Create(options.outputs, data.stacked ? std::optional(data.size) : std::nullopt));
+  files.push_back(options.outputs);
+  ABSL_ASSIGN_OR_RETURN(ReportFiles reports, ReportFiles::Create(options.reports, files));
 
   RunSummary summary{.options = options,
-                     .samples = std::ssize(samples.runs),
-                     .ignored_arrays = samples.ignored,
+                     .samples = data.size,
+                     .ignored_arrays = data.ignored,
+                     .layout_unknown = data.layout_unknown,
                      .diagnostics = std::move(loaded.diagnostics)};
-  // An export has no integer form until its gaps are filled. A QDQ model is run as it is.
-  summary.converted = options.mode == Mode::kInteger && options.input.has_gaps();
-  if (summary.converted) {
-    toolkit.progress("rewriting");
-    ABSL_ASSIGN_OR_RETURN(Rewritten rewritten,
-                          Within(options.input.model, Rewrite(loaded, profile, toolkit)));
-    graph = std::move(rewritten.model.graph);
-    Append(summary.diagnostics, rewritten.journal.diagnostics);
-  }
-
-  ThreadPool pool(options.threads);
-  Interpreter interpreter(graph, toolkit.ops, pool,
-                          {options.mode, profile.ties(), /*keep_weights=*/true});
-  NamedTensors outputs;
-  for (int repeat = 0; repeat < options.repeat; ++repeat) {
-    const auto start = std::chrono::steady_clock::now();
-    ABSL_ASSIGN_OR_RETURN(outputs, Within(options.input.model,
-                                          RunAll(interpreter, graph, samples, toolkit.progress)));
-    summary.seconds.push_back(
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-  }
-  for (const auto& [id, reason] : interpreter.fallbacks()) {
-    summary.float_fallbacks[graph.NameOf(id)] = {graph.node(id).op, reason};
-  }
-  ABSL_RETURN_IF_ERROR(WriteNpz(outputs, *file));
+  ABSL_ASSIGN_OR_RETURN(
+      const Graph graph,
+      Within(options.input.model, GraphToRun(std::move(loaded), profile, toolkit, summary)));
+  ABSL_RETURN_IF_ERROR(RunAll(graph, profile.ties(), data, toolkit, writer, summary));
+  ABSL_ASSIGN_OR_RETURN(const auto file, std::move(writer).Finish());
   ABSL_RETURN_IF_ERROR(file->Commit());
   ABSL_RETURN_IF_ERROR(reports.WriteAndCommit([&] { return ReportJson(summary); }));
   return summary;

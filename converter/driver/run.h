@@ -15,13 +15,20 @@ namespace qconv {
 
 struct RunModelOptions {
   InputFiles input;
-  std::string inputs;   // an .npz
-  std::string outputs;  // an .npz
+  std::string inputs;         // an .npz, or an input list
+  bool channel_last = false;  // the raw files of that list
+  std::string outputs;        // an .npz
   Mode mode = Mode::kInteger;
   TargetChoice target;
   std::vector<std::string> reports;
   int threads = 0;
   int repeat = 1;
+};
+
+struct OpCost {
+  std::string tensor;
+  std::string op;
+  NodeCost cost;
 };
 
 struct RunSummary {
@@ -30,14 +37,18 @@ struct RunSummary {
   bool converted = false;       // a float model and its encodings were converted in memory first
   std::vector<double> seconds;  // of each repeat, for all samples
   ByTensor<OpNote> float_fallbacks;
+  std::string imitated_target;  // whose departures from ONNX were applied, if any target's were
+  ByTensor<OpNote> departures;
+  std::vector<OpCost> costs;
   std::vector<std::string> ignored_arrays;
+  std::vector<std::string> layout_unknown;  // inputs that came from raw files
   Diagnostics diagnostics;
 
   // The median over the repeats.
   double SecondsPerSample() const;
 };
 
-// Runs a model on the samples of one .npz file, and writes its outputs to another in the same form.
+// Runs a model on one sample after another, and writes its outputs to an .npz file.
 absl::StatusOr<RunSummary> RunModel(const RunModelOptions& options, const Toolkit& toolkit);
 
 }  // namespace qconv

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "converter/exec/interpreter.h"
-#include "converter/exec/samples.h"
+#include "converter/ops/axes.h"
 
 namespace qconv {
 namespace {
@@ -16,6 +18,25 @@ constexpr int64_t kMostTrips = 100'000;
 absl::StatusOr<int64_t> Scalar(const Tensor& tensor) {
   if (tensor.size() != 1) return ModelFault("a condition or a trip count must be one number");
   return tensor.ToInts()[0];
+}
+
+// Joins the results of all trips along a new first axis. With no trips, `declared` gives the shape.
+absl::StatusOr<Tensor> Stack(const Tensors& tensors, const TensorType& declared) {
+  if (tensors.empty() && (!declared.is_static() || BitsOf(declared.dtype) == 0)) {
+    return Unsupported("a scan output of no trips and of unknown shape is not supported");
+  }
+  const Tensor first = tensors.empty() ? Tensor(declared.dtype, *declared.shape) : tensors[0];
+  std::string bytes;
+  for (const Tensor& tensor : tensors) {
+    if (tensor.shape() != first.shape() || tensor.dtype() != first.dtype()) {
+      return ModelFault("results of the shapes ", ToString(first.shape()), " and ",
+                        ToString(tensor.shape()), " cannot be stacked");
+    }
+    bytes += tensor.bytes();
+  }
+  Shape shape = first.shape();
+  shape.insert(shape.begin(), std::ssize(tensors));
+  return Tensor::FromBytes(first.dtype(), shape, bytes);
 }
 
 absl::StatusOr<Tensors> RunIf(const OpCall& call, const OpRegistry& ops, const Tensors& captures) {
@@ -49,8 +70,69 @@ absl::StatusOr<Tensors> RunLoop(const OpCall& call, const OpRegistry& ops,
     for (size_t i = 0; i < scans.size(); ++i) scans[i].push_back(results[1 + carried.size() + i]);
   }
   for (const Tensors& scan : scans) {
-    if (scan.empty()) return Unsupported("the shape of a scan output of no trips is unknown");
-    ABSL_ASSIGN_OR_RETURN(carried.emplace_back(), Stack(scan));
+    const TensorType& declared = body->value(body->outputs()[1 + carried.size()]).type;
+    ABSL_ASSIGN_OR_RETURN(carried.emplace_back(), Stack(scan, declared));
+  }
+  return carried;
+}
+
+int64_t NthOf(const Node& node, std::string_view attribute, size_t index) {
+  const std::vector<int64_t> list = node.Ints(attribute);
+  return index < list.size() ? list[index] : 0;
+}
+
+// The slices of one scanned input, in the order of the trips.
+absl::StatusOr<Tensors> SlicesOf(const Node& node, size_t index, const Tensor& input) {
+  ABSL_ASSIGN_OR_RETURN(const int axis,
+                        NormalizeAxis(NthOf(node, "scan_input_axes", index), input.rank()));
+  Shape shape = input.shape();
+  shape.erase(shape.begin() + axis);
+  Tensors slices;
+  for (int64_t i = 0; i < input.shape()[axis]; ++i)
+    slices.push_back(SelectAlong(input, axis, {i}).Reshaped(shape));
+  if (NthOf(node, "scan_input_directions", index) != 0) std::ranges::reverse(slices);
+  return slices;
+}
+
+absl::StatusOr<Tensor> JoinScan(const Node& node, size_t index, Tensors slices,
+                                const TensorType& declared) {
+  if (NthOf(node, "scan_output_directions", index) != 0) std::ranges::reverse(slices);
+  ABSL_ASSIGN_OR_RETURN(const Tensor stacked, Stack(slices, declared));
+  ABSL_ASSIGN_OR_RETURN(const int axis,
+                        NormalizeAxis(NthOf(node, "scan_output_axes", index), stacked.rank()));
+  std::vector<int64_t> permutation = Progression(1, std::ssize(stacked.shape()) - 1);
+  permutation.insert(permutation.begin() + axis, 0);
+  return stacked.Transposed(permutation);
+}
+
+absl::StatusOr<Tensors> RunScan(const OpCall& call, const OpRegistry& ops,
+                                const Tensors& captures) {
+  const int64_t scanned = call.node.Int("num_scan_inputs");
+  const int64_t states = std::ssize(call.node.inputs()) - scanned;
+  if (scanned < 1 || states < 0 || states > std::ssize(call.node.outputs)) {
+    return ModelFault("its num_scan_inputs does not fit its inputs and outputs");
+  }
+  std::vector<Tensors> feeds(scanned);
+  for (int64_t i = 0; i < scanned; ++i) {
+    ABSL_ASSIGN_OR_RETURN(feeds[i], SlicesOf(call.node, i, call[states + i]));
+    if (feeds[i].size() != feeds[0].size())
+      return ModelFault("its scanned inputs differ in length");
+  }
+  Tensors carried(call.inputs.begin(), call.inputs.begin() + states);
+  std::vector<Tensors> scans(call.node.outputs.size() - states);
+  const Body body = call.node.Get<Body>("body");
+  Interpreter interpreter(*body, ops, call.pool, {.mode = Mode::kFloat, .keep_weights = true});
+  for (size_t trip = 0; trip < feeds[0].size(); ++trip) {
+    Tensors inputs = carried;
+    for (const Tensors& feed : feeds) inputs.push_back(feed[trip]);
+    inputs.insert(inputs.end(), captures.begin(), captures.end());
+    ABSL_ASSIGN_OR_RETURN(const Tensors results, interpreter.Run(inputs));
+    std::copy_n(results.begin(), states, carried.begin());
+    for (size_t i = 0; i < scans.size(); ++i) scans[i].push_back(results[states + i]);
+  }
+  for (size_t i = 0; i < scans.size(); ++i) {
+    const TensorType& declared = body->value(body->outputs()[states + i]).type;
+    ABSL_ASSIGN_OR_RETURN(carried.emplace_back(), JoinScan(call.node, i, scans[i], declared));
   }
   return carried;
 }
@@ -59,6 +141,7 @@ absl::StatusOr<Tensors> RunLoop(const OpCall& call, const OpRegistry& ops,
 
 absl::StatusOr<Tensors> RunControlFlow(const OpCall& call, const OpRegistry& ops) {
   const Tensors captures(call.inputs.end() - call.node.capture_count, call.inputs.end());
+  if (call.node.Is("Scan")) return RunScan(call, ops, captures);
   return call.node.Is("If") ? RunIf(call, ops, captures) : RunLoop(call, ops, captures);
 }
 

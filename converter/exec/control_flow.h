@@ -5,7 +5,11 @@
 
 namespace qconv {
 
-// Runs an If or a Loop. The call's inputs end with the node's captures. Bodies run in float.
+inline bool IsControlFlow(const Node& node) {
+  return node.Is("If") || node.Is("Loop") || node.Is("Scan");
+}
+
+// The call's inputs end with the node's captures. Bodies run in float.
 absl::StatusOr<Tensors> RunControlFlow(const OpCall& call, const OpRegistry& ops);
 
 }  // namespace qconv

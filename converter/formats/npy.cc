@@ -21,6 +21,7 @@ namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr size_t kAlignment = 64;
+constexpr int64_t kMostSamples = int64_t{1} << 29;
 
 constexpr auto kTypeCodes = std::to_array<std::pair<std::string_view, DType>>({
     {"f2", DType::kFloat16},
@@ -52,18 +53,39 @@ absl::Status Damaged() {
   return BadInput("it is not a whole .npy array; save it again with numpy.savez");
 }
 
+const auto* TypeCodeOf(DType dtype) {
+  return std::ranges::find(kTypeCodes, dtype, &std::pair<std::string_view, DType>::second);
+}
+
+std::string TakeFront(std::string_view& bytes, size_t count) {
+  std::string front(bytes.substr(0, count));
+  bytes.remove_prefix(front.size());
+  return front;
+}
+
 }  // namespace
 
-absl::StatusOr<Tensor> ParseNpy(std::string_view bytes) {
-  if (!bytes.starts_with(kMagic) || bytes.size() < kMagic.size() + 6) return Damaged();
-  const size_t length_size = bytes[kMagic.size()] == 1 ? 2 : 4;
-  bytes.remove_prefix(kMagic.size() + 2);
+absl::StatusOr<NpyReader> NpyReader::Open(Source source) {
+  NpyReader reader;
+  reader.source_ = std::move(source);
+  ABSL_ASSIGN_OR_RETURN(const std::string start, reader.ReadExactly(kMagic.size() + 2));
+  if (!start.starts_with(kMagic)) return Damaged();
+  ABSL_ASSIGN_OR_RETURN(const std::string size,
+                        reader.ReadExactly(start[kMagic.size()] == 1 ? 2 : 4));
   uint32_t length = 0;
-  std::memcpy(&length, bytes.data(), length_size);
-  if (length > bytes.size() - length_size) return Damaged();
-  const std::string_view header = bytes.substr(length_size, length);
-  const std::string_view payload = bytes.substr(length_size + length);
+  std::memcpy(&length, size.data(), size.size());
+  ABSL_ASSIGN_OR_RETURN(const std::string header, reader.ReadExactly(length));
+  ABSL_RETURN_IF_ERROR(reader.ParseHeader(header));
+  return reader;
+}
 
+absl::StatusOr<std::string> NpyReader::ReadExactly(size_t count) {
+  ABSL_ASSIGN_OR_RETURN(std::string bytes, source_(count));
+  if (bytes.size() != count) return Damaged();
+  return bytes;
+}
+
+absl::Status NpyReader::ParseHeader(std::string_view header) {
   const std::optional<std::string_view> code = Member(header, "descr", '\'', '\'');
   const std::optional<std::string_view> sizes = Member(header, "shape", '(', ')');
   const std::optional<std::string_view> order = Member(header, "fortran_order", ':', ',');
@@ -74,37 +96,67 @@ absl::StatusOr<Tensor> ParseNpy(std::string_view bytes) {
     return BadInput("its type ", Quoted(*code),
                     " is not a little-endian number; convert it with astype");
   }
-  Shape shape;
   for (const std::string_view size : absl::StrSplit(*sizes, ',', absl::SkipWhitespace())) {
-    if (!absl::SimpleAtoi(size, &shape.emplace_back())) return Damaged();
+    if (!absl::SimpleAtoi(size, &shape_.emplace_back())) return Damaged();
   }
-  if (!CheckShape(shape).ok() ||
-      ElementCount(shape) * BytesOf(type->second) != std::ssize(payload)) {
+  // A data set may be far larger than any one tensor.
+  const auto sample = shape_.begin() + (shape_.empty() ? 0 : 1);
+  if (!CheckShape({sample, shape_.end()}).ok() ||
+      (!shape_.empty() && (shape_[0] < 0 || shape_[0] > kMostSamples))) {
     return Damaged();
   }
-  if (absl::StripAsciiWhitespace(*order) != "True") {
-    return Tensor::FromBytes(type->second, shape, payload);
-  }
-  std::vector<int64_t> reversed(shape.size());
-  std::iota(reversed.rbegin(), reversed.rend(), 0);
-  return Tensor::FromBytes(type->second, {shape.rbegin(), shape.rend()}, payload)
-      .Transposed(reversed);
+  dtype_ = type->second;
+  column_major_ = absl::StripAsciiWhitespace(*order) == "True";
+  unread_ = ElementCount(shape_);
+  return absl::OkStatus();
 }
 
-std::string SerializeNpy(const Tensor& tensor) {
-  const auto* type =
-      std::ranges::find(kTypeCodes, tensor.dtype(), &std::pair<std::string_view, DType>::second);
-  if (type == kTypeCodes.end()) {  // NumPy has no bfloat16, and no codes narrower than a byte
-    return SerializeNpy(tensor.Cast(IsFloat(tensor.dtype()) ? DType::kFloat32 : DType::kInt8));
+// The elements of one row lie all over such a file.
+absl::Status NpyReader::TransposeWhole() {
+  column_major_ = false;
+  ABSL_ASSIGN_OR_RETURN(const Tensor stored, Read({shape_.rbegin(), shape_.rend()}));
+  std::vector<int64_t> reversed(shape_.size());
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  const Tensor whole = stored.Transposed(reversed);
+  source_ = [whole, rest = whole.bytes()](size_t count) mutable { return TakeFront(rest, count); };
+  unread_ = whole.size();
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Tensor> NpyReader::Read(const Shape& shape) {
+  if (!CheckShape(shape).ok()) return Damaged();
+  if (column_major_) ABSL_RETURN_IF_ERROR(TransposeWhole());
+  ABSL_ASSIGN_OR_RETURN(const std::string bytes,
+                        ReadExactly(ElementCount(shape) * BytesOf(dtype_)));
+  unread_ -= ElementCount(shape);
+  if (unread_ == 0) {  // an archive compares its checksum when it is read past the end
+    ABSL_ASSIGN_OR_RETURN(const std::string rest, source_(1));
+    if (!rest.empty()) return Damaged();
   }
-  std::string header =
-      absl::StrCat("{'descr': '<", type->first, "', 'fortran_order': False, 'shape': (",
-                   absl::StrJoin(tensor.shape(), ", "), tensor.rank() == 1 ? "," : "", "), }");
+  return Tensor::FromBytes(dtype_, shape, bytes);
+}
+
+absl::StatusOr<Tensor> ParseNpy(std::string_view bytes) {
+  ABSL_ASSIGN_OR_RETURN(NpyReader reader, NpyReader::Open([&bytes](size_t count) {
+                          return TakeFront(bytes, count);
+                        }));
+  return reader.Read(reader.shape());
+}
+
+Tensor InNumpyType(const Tensor& tensor) {
+  if (TypeCodeOf(tensor.dtype()) != kTypeCodes.end()) return tensor;
+  return tensor.Cast(IsFloat(tensor.dtype()) ? DType::kFloat32 : DType::kInt8);
+}
+
+std::string NpyHeader(DType dtype, const Shape& shape) {
+  std::string header = absl::StrCat(
+      "{'descr': '<", TypeCodeOf(dtype)->first, "', 'fortran_order': False, 'shape': (",
+      absl::StrJoin(shape, ", "), shape.size() == 1 ? "," : "", "), }");
   const size_t unpadded = kMagic.size() + 4 + header.size() + 1;
   header.append((kAlignment - unpadded % kAlignment) % kAlignment, ' ').push_back('\n');
   const std::string version_and_length = {1, 0, static_cast<char>(header.size() & 0xFF),
                                           static_cast<char>(header.size() >> 8)};
-  return absl::StrCat(kMagic, version_and_length, header, tensor.bytes());
+  return absl::StrCat(kMagic, version_and_length, header);
 }
 
 }  // namespace qconv

@@ -1,19 +1,19 @@
 #ifndef QCONV_FORMATS_NPZ_H_
 #define QCONV_FORMATS_NPZ_H_
 
+#include <map>
 #include <string>
 
-#include "converter/base/atomic_file.h"
 #include "converter/base/status.h"
+#include "converter/formats/npy.h"
 #include "converter/tensor/tensor.h"
 
 namespace qconv {
 
-// NumPy's archive of named arrays, compressed or not.
-absl::StatusOr<NamedTensors> ReadNpz(const std::string& path);
+// NumPy's archive of named arrays, compressed or not. Only their headers are read here.
+absl::StatusOr<std::map<std::string, NpyReader>> OpenNpz(const std::string& path);
 
-// Uncompressed, and with no time stamps, so the same arrays give the same bytes.
-absl::Status WriteNpz(const NamedTensors& arrays, AtomicFile& file);
+absl::StatusOr<NamedTensors> ReadNpz(const std::string& path);
 
 }  // namespace qconv
 

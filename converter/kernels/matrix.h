@@ -21,16 +21,16 @@ struct Matrix {
   Matrix Transposed() const { return {data, columns, rows, column_stride, row_stride}; }
 };
 
-// The plain loop that every fast product answers to: (a - a_zero) times b, summed in order as
-// `Sum`, in row-major order.
-template <typename Sum, typename A, typename B>
-std::vector<Sum> ReferenceGemm(Matrix<A> a, Matrix<B> b, Sum a_zero = 0) {
+// The plain loop that every fast product answers to: a times b, summed in order as `Sum`, in
+// row-major order.
+template <typename Sum, typename T>
+std::vector<Sum> ReferenceGemm(Matrix<T> a, Matrix<T> b) {
   std::vector<Sum> product(a.rows * b.columns);
   for (int64_t row = 0; row < a.rows; ++row) {
     for (int64_t column = 0; column < b.columns; ++column) {
       Sum sum = 0;
       for (int64_t k = 0; k < a.columns; ++k) {
-        sum += (static_cast<Sum>(a(row, k)) - a_zero) * static_cast<Sum>(b(k, column));
+        sum += static_cast<Sum>(a(row, k)) * static_cast<Sum>(b(k, column));
       }
       product[row * b.columns + column] = sum;
     }

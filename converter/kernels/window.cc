@@ -5,9 +5,8 @@
 #include <utility>
 
 namespace qconv {
-namespace {
 
-int64_t TapAlong(const Window::Axis& axis, bool transposed, int64_t output, int64_t kernel) {
+int64_t Window::TapAlong(const Axis& axis, int64_t output, int64_t kernel) const {
   if (transposed) {
     const int64_t spread = output + axis.pad_begin - kernel * axis.dilation;
     const bool hits = spread >= 0 && spread % axis.stride == 0 && spread / axis.stride < axis.input;
@@ -18,10 +17,9 @@ int64_t TapAlong(const Window::Axis& axis, bool transposed, int64_t output, int6
   return at >= 0 && at < axis.input ? at : Window::kPadding;
 }
 
-}  // namespace
-
 Shape Window::Sizes(int64_t Axis::* member) const {
   Shape sizes;
+  sizes.reserve(axes.size() + 2);
   for (const Axis& axis : axes) sizes.push_back(axis.*member);
   return sizes;
 }
@@ -38,7 +36,7 @@ std::vector<int32_t> Window::Taps() const {
         for (int64_t coarse = 0; coarse < kernels; ++coarse) {
           const int64_t outer = taps[row + coarse];
           for (int64_t kernel = 0; kernel < axis.kernel; ++kernel) {
-            const int64_t inner = TapAlong(axis, transposed, output, kernel);
+            const int64_t inner = TapAlong(axis, output, kernel);
             const int64_t lowest = std::min(outer, inner);
             finer.push_back(static_cast<int32_t>(lowest < 0 ? lowest : outer * axis.input + inner));
           }

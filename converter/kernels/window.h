@@ -34,6 +34,9 @@ struct Window {
   Shape Sizes(int64_t Axis::* member) const;
   int64_t Count(int64_t Axis::* member) const { return ElementCount(Sizes(member)); }
 
+  // The position that is read along one axis.
+  int64_t TapAlong(const Axis& axis, int64_t output, int64_t kernel) const;
+
   // [output position][kernel position]: the offset that is read in one channel of the input.
   std::vector<int32_t> Taps() const;
 };

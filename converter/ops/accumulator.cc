@@ -1,20 +1,25 @@
 #include "converter/ops/accumulator.h"
 
+#include <algorithm>
 #include <cstddef>
 
 namespace qconv {
+namespace {
 
-UnsignedCodes::UnsignedCodes(const Tensor& any_codes, const Encoding& encoding)
-    : zero_point(static_cast<uint16_t>(encoding.zero_point() - encoding.type().min())) {
-  std::vector<int64_t> numbers = any_codes.ToInts();
-  const int64_t lowest = encoding.type().min();
-  for (int64_t& code : numbers) code -= lowest;
-  codes = Tensor::FromInts(DType::kUInt16, any_codes.shape(), numbers);
+// 1 if the weight's shape does not tell. It then has one scale.
+int64_t ChannelCount(const KernelRequest& request) {
+  const TensorType& weight = request.input(1).type;
+  if (weight.rank() < 2) return 1;
+  const int64_t along = (*weight.shape)[request.def.channel_axis(request.node, weight.rank())];
+  const int64_t groups = request.node.Is("ConvTranspose") ? request.node.Int("group") : 1;
+  return std::max<int64_t>(along * groups, 1);
 }
 
-absl::StatusOr<Tensor> CentredWeights(const KernelRequest& request) {
+}  // namespace
+
+absl::StatusOr<Tensor> WeightCodes(const KernelRequest& request) {
   const Value& weight = request.input(1);
-  if (!weight.constant) return Unsupported("its weight is not a constant");
+  if (!weight.constant) return Tensor();
   const Encoding& grid = *weight.encoding();
   const int rank = weight.type.rank();
   if (!grid.per_tensor() &&
@@ -22,8 +27,7 @@ absl::StatusOr<Tensor> CentredWeights(const KernelRequest& request) {
        grid.granularity() != Granularity::PerAxis(request.def.channel_axis(request.node, rank)))) {
     return Unsupported("its weight's scales do not lie along the output channels");
   }
-  ABSL_ASSIGN_OR_RETURN(const Tensor codes, weight.constant->Codes(grid).Materialize());
-  return Centred(codes, grid);
+  return weight.constant->Codes(grid).Materialize();
 }
 
 std::vector<float> SumScales(const Encoding& input, const Encoding& weight, int64_t channels) {
@@ -34,12 +38,17 @@ std::vector<float> SumScales(const Encoding& input, const Encoding& weight, int6
   return scales;
 }
 
-absl::StatusOr<OutputStage> OutputStage::For(const KernelRequest& request, int64_t channels) {
-  OutputStage stage(Requantizer(request.output_grid(), request.ties));
+absl::StatusOr<OutputStage> OutputStage::For(const KernelRequest& request) {
+  const bool is_gemm = request.node.Is("Gemm");
+  const double alpha = is_gemm ? request.node.Float("alpha") : 1;
+  const double beta = is_gemm ? request.node.Float("beta") : 1;
+  const int64_t channels = ChannelCount(request);
   const std::vector<float> scales =
-      SumScales(*request.input(0).encoding(), *request.input(1).encoding(), channels);
+      SumScales(request.input_grid(0), request.input_grid(1), channels);
+  OutputStage stage;
   for (const double scale : scales) {
-    stage.multipliers_.push_back(scale / request.output_grid().scale());
+    if (!std::isnormal(alpha * scale)) return Unsupported("its sum has no usable scale");
+    stage.multipliers_.push_back(alpha * scale / request.output_grid().scale());
   }
   stage.biases_.resize(channels);
   if (!request.node.has_input(2)) return stage;
@@ -54,12 +63,11 @@ absl::StatusOr<OutputStage> OutputStage::For(const KernelRequest& request, int64
     return Unsupported("its bias does not have one number for each channel");
   }
   ABSL_ASSIGN_OR_RETURN(const Tensor codes, bias.constant->Codes(*bias.encoding()).Materialize());
-  const std::vector<double> centred = Centred(codes, *bias.encoding()).ToDoubles();
+  std::vector<double> steps = Centred(codes, *bias.encoding()).ToDoubles();
   // A bias on another scale than the sum's is honoured, as ONNX defines.
-  std::vector<double> steps(channels);
   for (size_t i = 0; i < steps.size(); ++i) {
-    steps[i] =
-        centred[i] * bias.encoding()->scale(i % bias.encoding()->scales().size()) / scales[i];
+    const double scale = bias.encoding()->scale(i % bias.encoding()->scales().size());
+    steps[i] = steps[i] * beta * scale / (alpha * scales[i]);
   }
   stage.biases_ = NearestIntegers(steps);
   return stage;

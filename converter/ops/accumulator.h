@@ -10,36 +10,34 @@ namespace qconv {
 
 // What the integer Conv, Gemm and MatMul share: the way into an exact sum, and the way out.
 
-// An activation's codes, renumbered from zero if they are signed.
-struct UnsignedCodes {
-  UnsignedCodes(const Tensor& codes, const Encoding& encoding);
-
-  Tensor codes;  // uint16
-  uint16_t zero_point;
-};
-
-// A constant weight's codes less their zero points, as int64. Fails with `Unsupported` if its
-// scales lie along another axis than the channels', so that no sum has one scale.
-absl::StatusOr<Tensor> CentredWeights(const KernelRequest& request);
+// The codes of a constant weight; absent if it is computed. Fails with `Unsupported` if its scales
+// lie along another axis than the channels', so that no sum has one scale.
+absl::StatusOr<Tensor> WeightCodes(const KernelRequest& request);
 
 // The scale of each channel's sum, which its bias must have too: input scale times weight scale.
 // The scales of a grouped ConvTranspose repeat for each group.
 std::vector<float> SumScales(const Encoding& input, const Encoding& weight, int64_t channels);
 
-// Turns one channel's sum into a code: adds the bias, rescales, and rounds once.
+// A list that is shorter than the channels repeats. Most are not, and a division is slow.
+template <typename T>
+T OfChannel(const std::vector<T>& list, int64_t channel) {
+  if (channel < std::ssize(list)) return list[channel];
+  return list.size() == 1 ? list[0] : list[channel % list.size()];
+}
+
+// Turns one channel's sum into steps of the output: adds the bias, and rescales.
 class OutputStage {
  public:
-  static absl::StatusOr<OutputStage> For(const KernelRequest& request, int64_t channels);
+  static absl::StatusOr<OutputStage> For(const KernelRequest& request);
 
-  int64_t operator()(int64_t channel, int64_t sum) const {
-    return requantize_(static_cast<double>(sum + biases_[channel]) * multipliers_[channel]);
+  int64_t bias(int64_t channel) const { return OfChannel(biases_, channel); }
+  double multiplier(int64_t channel) const { return OfChannel(multipliers_, channel); }
+  double operator()(int64_t channel, int64_t sum) const {
+    return static_cast<double>(sum + bias(channel)) * multiplier(channel);
   }
-  DType storage() const { return requantize_.storage(); }
+  const std::vector<int64_t>& biases() const { return biases_; }
 
  private:
-  explicit OutputStage(Requantizer requantize) : requantize_(requantize) {}
-
-  Requantizer requantize_;
   std::vector<int64_t> biases_;
   std::vector<double> multipliers_;
 };

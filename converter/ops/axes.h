@@ -7,7 +7,7 @@
 
 #include "converter/base/status.h"
 #include "converter/ir/node.h"
-#include "converter/tensor/shape.h"
+#include "converter/tensor/tensor.h"
 
 namespace qconv {
 
@@ -24,10 +24,32 @@ absl::StatusOr<std::vector<int64_t>> PermutationOf(const Node& transpose, size_t
 absl::StatusOr<std::vector<int64_t>> PadsForAllAxes(const std::vector<int64_t>& pads,
                                                     std::vector<int64_t> axes, size_t rank);
 
-// The flat offsets of a tensor whose position along each axis is looked up in that axis's table.
-// A negative entry gives a negative offset.
-std::vector<int64_t> OffsetsFromTables(const std::vector<std::vector<int64_t>>& tables,
-                                       const Shape& source);
+// Resolves a negative index.
+absl::StatusOr<int64_t> NormalizeIndex(int64_t index, int64_t size);
+
+inline std::vector<int64_t> Progression(int64_t start, int64_t count, int64_t step = 1) {
+  return StridedOffsets({count}, {step}, start);
+}
+
+// For each axis, the positions of the input that the output takes.
+using Tables = std::vector<std::vector<int64_t>>;
+
+Tables WholeOf(const Shape& shape);
+
+// A negative position gives `fill`'s element, or zero.
+Tensor Select(const Tensor& source, const Tables& tables, const Tensor* fill = nullptr);
+Tensor SelectAlong(const Tensor& source, int axis, const std::vector<int64_t>& positions);
+
+// For GatherElements and ScatterElements: the flat offset in `data` that each index points at.
+absl::StatusOr<std::vector<int64_t>> ElementOffsets(const Shape& data, const Tensor& indices,
+                                                    int64_t axis);
+
+// For GatherND and ScatterND: the same for each element of the slices that the tuples point at.
+struct Slices {
+  Shape shape;
+  std::vector<int64_t> offsets;
+};
+absl::StatusOr<Slices> SliceOffsets(const Shape& data, const Tensor& indices, int64_t batch_axes);
 
 }  // namespace qconv
 

@@ -36,7 +36,7 @@ Tensor TensorOf(DType dtype, Shape shape, const std::vector<T>& numbers) {
 // The tensor repeated to fill `target`, with which its shape must broadcast.
 inline Tensor BroadcastTo(const Tensor& tensor, const Shape& target) {
   if (tensor.shape() == target) return tensor;
-  return tensor.Take(target, StridedOffsets(target, BroadcastStrides(tensor.shape(), target)));
+  return tensor.Strided(target, BroadcastStrides(tensor.shape(), target));
 }
 
 // The same, where nothing has checked the shapes yet.

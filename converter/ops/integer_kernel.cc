@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "converter/base/text.h"
+#include "converter/ops/code_table.h"
 
 namespace qconv {
 namespace {
@@ -22,10 +23,15 @@ absl::Status CheckGrid(const Value& value, bool may_be_per_channel) {
 
 absl::Status CheckGrids(const OpRegistry& ops, const Graph& graph, NodeId id) {
   const Node& node = graph.node(id);
+  // An op with a kernel of its own may also take and give plain integers.
+  const auto needs_no_grid = [&](const Value& value) {
+    return ops.Find(node)->prepare && !value.is_float() && value.type.dtype != DType::kUnknown;
+  };
   for (int i = 0; i < std::ssize(node.operands); ++i) {
     if (node.operands[i] == ValueId::kNone) continue;
     const Value& operand = graph.value(node.operands[i]);
     const Role role = ops.RoleOf(graph, {id, i});
+    if (needs_no_grid(operand)) continue;
     if (role == Role::kData || role == Role::kWeight) {
       ABSL_RETURN_IF_ERROR(CheckGrid(operand, role == Role::kWeight));
     } else if (operand.is_float() && !operand.constant) {
@@ -34,27 +40,20 @@ absl::Status CheckGrids(const OpRegistry& ops, const Graph& graph, NodeId id) {
   }
   for (const ValueId output : node.outputs) {
     if (output == ValueId::kNone) return Unsupported("it omits an output");
+    if (needs_no_grid(graph.value(output))) continue;
     ABSL_RETURN_IF_ERROR(CheckGrid(graph.value(output), false));
   }
   return absl::OkStatus();
 }
 
-// A function of one number is a table with an entry for each code.
 absl::StatusOr<IntegerKernel> PrepareTable(const KernelRequest& request) {
-  const Encoding& grid = *request.input(0).encoding();
-  const int64_t lowest = grid.type().min();
-  const Shape count = {grid.type().max() - lowest + 1};
-  const Tensors reals = {
-      Dequantize(Tensor::FromInts(DType::kInt64, count, StridedOffsets(count, {1}, lowest)), grid)};
+  const CodeType type = request.input_grid().type();
+  const Tensors reals = {Dequantize(AllCodes(type), request.input_grid())};
   ThreadPool pool;
   ABSL_ASSIGN_OR_RETURN(const Tensors results, request.def.eval({request.node, reals, pool}));
   const Tensor table = Requantizer(request.output_grid(), request.ties)(
       results[0], 1.0 / request.output_grid().scale());
-  return [table, lowest](const OpCall& call) {
-    std::vector<int64_t> entries = call[0].ToInts();
-    for (int64_t& entry : entries) entry -= lowest;
-    return Tensors{table.Take(call[0].shape(), entries)};
-  };
+  return [table, type](const OpCall& call) { return Tensors{LookUp(table, call[0], type)}; };
 }
 
 // An op that selects gives the same whether it comes before or after a rounding. So its inputs and
@@ -103,20 +102,23 @@ IntegerKernel RunThenRescale(const KernelRequest& request) {
 
 }  // namespace
 
-absl::StatusOr<IntegerKernel> PrepareIntegerKernel(const OpRegistry& ops, const Graph& graph,
-                                                   NodeId id, Ties ties) {
+absl::StatusOr<KernelRequest> RequestKernel(const OpRegistry& ops, const Graph& graph, NodeId id,
+                                            Ties ties) {
   const Node& node = graph.node(id);
   const OpDef* def = ops.Find(node);
-  const Flow flow = ops.FlowOf(node);
-  if (def == nullptr || (!def->prepare && !def->unary && flow == Flow::kComputes)) {
+  if (def == nullptr || (!def->prepare && !def->unary && def->FlowOf(node) == Flow::kComputes)) {
     return Unsupported("qconv has no integer ", node.op);
   }
   ABSL_RETURN_IF_ERROR(CheckGrids(ops, graph, id));
-  const KernelRequest request{graph, node, *def, ties};
-  if (def->prepare) return def->prepare(request);
-  if (def->unary) return PrepareTable(request);
-  return flow == Flow::kSelects && node.outputs.size() == 1 ? RescaleThenSelect(request)
-                                                            : RunThenRescale(request);
+  return KernelRequest{graph, node, *def, ties};
+}
+
+absl::StatusOr<IntegerKernel> PrepareIntegerKernel(const KernelRequest& request) {
+  if (request.def.prepare) return request.def.prepare(request);
+  if (request.def.unary) return PrepareTable(request);
+  const bool selects = request.def.FlowOf(request.node) == Flow::kSelects;
+  return selects && request.node.outputs.size() == 1 ? RescaleThenSelect(request)
+                                                     : RunThenRescale(request);
 }
 
 }  // namespace qconv

@@ -68,10 +68,11 @@ struct KernelRequest {
   Ties ties;
 
   const Value& input(size_t index) const { return graph.value(node.input(index)); }
+  const Encoding& input_grid(size_t index = 0) const { return *input(index).encoding(); }
   const Encoding& output_grid() const { return *graph.value(node.output()).encoding(); }
 };
 
-// Called only if every data input, weight and float output has a grid, and all but constant
+// Called only if every float data input, weight and output has a grid, and all but constant
 // weights have it per tensor. `Unsupported` means that the node falls back to float, and says why.
 using PrepareFn = std::function<absl::StatusOr<IntegerKernel>(const KernelRequest&)>;
 

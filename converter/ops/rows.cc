@@ -33,6 +33,14 @@ Tensor Rows::Restored() const {
   return Tensor::FromDoubles(dtype_, permuted_shape_, numbers_).Transposed(inverse);
 }
 
+absl::StatusOr<Tensor> AlongAxis(const Tensor& tensor, int64_t axis,
+                                 absl::FunctionRef<void(std::span<double>)> transform) {
+  ABSL_ASSIGN_OR_RETURN(axis, NormalizeAxis(axis, tensor.rank()));
+  Rows rows(tensor, {axis});
+  for (int64_t i = 0; i < rows.count(); ++i) transform(rows[i]);
+  return rows.Restored();
+}
+
 double Sum(std::span<const double> row) { return std::accumulate(row.begin(), row.end(), 0.0); }
 
 double Mean(std::span<const double> row) { return Sum(row) / static_cast<double>(row.size()); }

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "converter/base/status.h"
 #include "converter/tensor/tensor.h"
 
@@ -36,6 +37,10 @@ class Rows {
   int64_t length_;
   std::vector<double> numbers_;
 };
+
+// The tensor after `transform` has changed each of its rows along `axis` in place.
+absl::StatusOr<Tensor> AlongAxis(const Tensor& tensor, int64_t axis,
+                                 absl::FunctionRef<void(std::span<double>)> transform);
 
 double Sum(std::span<const double> row);
 double Mean(std::span<const double> row);

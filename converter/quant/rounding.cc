@@ -82,10 +82,12 @@ Tensor Quantize(const Tensor& reals, const Encoding& encoding) {
 
 Tensor Dequantize(const Tensor& codes, const Encoding& encoding) {
   const std::vector<int64_t> in = codes.ToInts();
-  Tensor reals(DType::kFloat32, codes.shape());
+  Tensor reals = Tensor::Unfilled(DType::kFloat32, codes.shape());
   const std::span<float> out = reals.mutable_elements<float>();
   ForEachRun(codes.shape(), encoding, [&](int64_t begin, int64_t end, int64_t channel) {
-    for (int64_t i = begin; i < end; ++i) out[i] = RealOf(in[i], encoding, channel);
+    const int64_t zero = encoding.zero_point(channel);
+    const float scale = encoding.scale(channel);
+    for (int64_t i = begin; i < end; ++i) out[i] = static_cast<float>(in[i] - zero) * scale;
   });
   return reals;
 }

@@ -12,7 +12,8 @@
 namespace qconv {
 
 // The only code that rounds to a grid, clamps to one, or moves between two.
-// A tensor handed to these functions must fit its encoding (Encoding::CheckFits).
+// rounding-inl.h has the same for vectors. A tensor handed to these functions must fit its encoding
+// (Encoding::CheckFits).
 
 // Real numbers to codes, by the encoding's own rounding. NaN gets the lowest code.
 Tensor Quantize(const Tensor& reals, const Encoding& encoding);
@@ -54,6 +55,10 @@ class Requantizer {
   Tensor operator()(const Tensor& values, double multiplier) const;
 
   DType storage() const { return storage_; }
+  Ties ties() const { return ties_; }
+  double zero_point() const { return zero_point_; }
+  double lowest() const { return lowest_; }
+  double highest() const { return highest_; }
 
  private:
   Ties ties_;

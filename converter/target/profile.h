@@ -77,6 +77,7 @@ struct Fact {
   bool carries_grid = false;
   bool fuses_bias = false;
   bool quantizes_bias = false;
+  std::optional<double> bias_wraps_up_to_bits;
   std::optional<Ties> ties;
   std::optional<std::vector<DType>> casts_from;
   std::optional<NarrowestGrid> narrowest_input;

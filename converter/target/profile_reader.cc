@@ -53,6 +53,7 @@ constexpr auto kLimits = std::to_array<std::pair<std::string_view, std::optional
     {"max_opset", &Fact::max_opset},
     {"highest_code", &Fact::highest_code},
     {"bias_limit", &Fact::bias_limit},
+    {"bias_wraps_up_to_bits", &Fact::bias_wraps_up_to_bits},
     {"min_multiplier", &Fact::min_multiplier},
 });
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "converter/tensor/narrow_float.h"
+#include "converter/tensor/strided.h"
 
 namespace qconv {
 namespace {
@@ -88,10 +89,21 @@ std::vector<To> ToValues(const Tensor& tensor) {
 
 }  // namespace
 
-Tensor::Tensor(DType dtype, Shape shape)
+Tensor::Tensor(DType dtype, Shape shape, Buffer buffer)
     : dtype_(dtype),
       shape_(std::move(shape)),
-      storage_(std::make_shared<std::vector<char>>(size() * std::max(BytesOf(dtype), 1))) {}
+      byte_count_(size() * std::max(BytesOf(dtype), 1)),
+      storage_(std::move(buffer)) {}
+
+Tensor::Tensor(DType dtype, Shape shape) : Tensor(Unfilled(dtype, std::move(shape))) {
+  std::fill_n(storage_.get(), byte_count_, 0);
+}
+
+Tensor Tensor::Unfilled(DType dtype, Shape shape) {
+  Tensor tensor(dtype, std::move(shape), nullptr);
+  tensor.storage_ = AllocateBuffer(tensor.byte_count_);
+  return tensor;
+}
 
 Tensor Tensor::FromDoubles(DType dtype, Shape shape, const std::vector<double>& values) {
   return FromValues(dtype, std::move(shape), values);
@@ -103,7 +115,7 @@ Tensor Tensor::FromInts(DType dtype, Shape shape, const std::vector<int64_t>& va
 
 Tensor Tensor::FromBytes(DType dtype, Shape shape, std::string_view bytes) {
   Tensor tensor(dtype, std::move(shape));
-  bytes.copy(tensor.storage_->data(), tensor.storage_->size());
+  bytes.copy(tensor.storage_.get(), tensor.byte_count_);
   return tensor;
 }
 
@@ -127,13 +139,20 @@ Tensor Tensor::Reshaped(Shape shape) const {
 }
 
 Tensor Tensor::Take(Shape shape, std::span<const int64_t> offsets, const Tensor* fill) const {
-  Tensor result(dtype_, std::move(shape));
+  Tensor result = Unfilled(dtype_, std::move(shape));
   VisitStorage(dtype_, [&]<typename T>(T zero) {
     const T outside = fill ? fill->Cast(dtype_).elements<T>()[0] : zero;
     const std::span<const T> in = elements<T>();
     const std::span<T> out = result.mutable_elements<T>();
     for (size_t i = 0; i < out.size(); ++i) out[i] = offsets[i] < 0 ? outside : in[offsets[i]];
   });
+  return result;
+}
+
+Tensor Tensor::Strided(Shape shape, const Shape& strides) const {
+  Tensor result = Unfilled(dtype_, std::move(shape));
+  CopyStrided(result.shape_, BytesOf(dtype_), storage_.get(), strides, result.storage_.get(),
+              StridesOf(result.shape_));
   return result;
 }
 
@@ -145,7 +164,7 @@ Tensor Tensor::Transposed(const std::vector<int64_t>& permutation) const {
     shape.push_back(shape_[axis]);
     strides.push_back(own_strides[axis]);
   }
-  return Take(shape, StridedOffsets(shape, strides));
+  return Strided(shape, strides);
 }
 
 bool Tensor::operator==(const Tensor& other) const {

@@ -10,6 +10,7 @@
 #include <string_view>
 #include <vector>
 
+#include "converter/tensor/buffer.h"
 #include "converter/tensor/dtype.h"
 #include "converter/tensor/shape.h"
 
@@ -21,6 +22,10 @@ class Tensor {
   Tensor() = default;
   // All zeros.
   Tensor(DType dtype, Shape shape);
+  // Shares a buffer that holds the elements.
+  Tensor(DType dtype, Shape shape, Buffer buffer);
+  // For a caller who will write every element.
+  static Tensor Unfilled(DType dtype, Shape shape);
 
   // Each number is converted as ONNX's Cast would.
   static Tensor FromDoubles(DType dtype, Shape shape, const std::vector<double>& values);
@@ -36,17 +41,18 @@ class Tensor {
   size_t rank() const { return shape_.size(); }
   int64_t size() const { return ElementCount(shape_); }
 
-  std::string_view bytes() const { return {storage_->data(), storage_->size()}; }
+  const Buffer& buffer() const { return storage_; }
+  std::string_view bytes() const { return {storage_.get(), byte_count_}; }
 
   template <typename T>
   std::span<const T> elements() const {
-    return {reinterpret_cast<const T*>(storage_->data()), storage_->size() / sizeof(T)};
+    return {reinterpret_cast<const T*>(storage_.get()), byte_count_ / sizeof(T)};
   }
 
   // For filling a tensor that has just been made.
   template <typename T>
   std::span<T> mutable_elements() {
-    return {reinterpret_cast<T*>(storage_->data()), storage_->size() / sizeof(T)};
+    return {reinterpret_cast<T*>(storage_.get()), byte_count_ / sizeof(T)};
   }
 
   std::vector<double> ToDoubles() const;
@@ -56,6 +62,8 @@ class Tensor {
 
   // The elements at these flat positions. A negative position gives `fill`'s element, or zero.
   Tensor Take(Shape shape, std::span<const int64_t> offsets, const Tensor* fill = nullptr) const;
+  // A tensor of `shape`, whose steps along each axis move by `strides` in this one.
+  Tensor Strided(Shape shape, const Shape& strides) const;
   Tensor Transposed(const std::vector<int64_t>& permutation) const;
 
   // Equal in type, shape and every bit.
@@ -64,7 +72,8 @@ class Tensor {
  private:
   DType dtype_ = DType::kUnknown;
   Shape shape_;
-  std::shared_ptr<std::vector<char>> storage_;
+  size_t byte_count_ = 0;
+  Buffer storage_;
 };
 
 using NamedTensors = std::map<std::string, Tensor>;

@@ -1,6 +1,8 @@
 #include "converter/verify/file_check.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -20,6 +22,15 @@ std::vector<std::string> NamesOf(const Graph& graph, const std::vector<ValueId>&
   names.reserve(ids.size());
   for (const ValueId id : ids) names.push_back(graph.value(id).name);
   return names;
+}
+
+// Float32 cannot hold every number of a grid. Where an op takes small differences of large numbers,
+// as a Softmax does in a masked row, that alone moves the simulation by many steps.
+double StepsFromExact(const Trial& trial, NodeId id, size_t output, const Outcome& simulated,
+                      const Tensor& own, double step) {
+  const absl::StatusOr<Tensors> exact = trial.RunInDoubles(id, simulated);
+  return exact.ok() ? StepsApart((*exact)[output], own, step)
+                    : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace
@@ -79,26 +90,34 @@ absl::StatusOr<Outcome> FileCheck::Run(const Trial& trial) {
   }
   for (const NodeId id : final_.Nodes()) {
     if (result_.unchecked.contains(final_.NameOf(id))) continue;
-    for (const ValueId output : final_.node(id).outputs) {
-      if (output == ValueId::kNone) continue;
-      const Value& value = final_.value(output);
-      const Tensor* reference = simulated.Find(value.name);
-      const Tensor* own = guided.Find(value.name);
-      if (reference == nullptr || own == nullptr) continue;  // CompareStructure has reported it
-      const double step = StepOf(*reference, value.encoding());
-      LayerResult& layer = result_.layers[value.name];
-      layer.op = final_.node(id).op;
-      layer.own_steps = std::max(layer.own_steps, StepsApart(*reference, *own, step));
-      if (const Tensor* free = unguided.Find(value.name)) {
-        layer.cumulative_steps =
-            std::max(layer.cumulative_steps, StepsApart(*reference, *free, step));
-      }
-      if (value.encoding()) {
-        layer.saturated = std::max(layer.saturated, SaturatedShare(*reference, *value.encoding()));
-      }
+    for (size_t i = 0; i < final_.node(id).outputs.size(); ++i) {
+      CompareOutput(trial, {simulated, guided, unguided}, id, i);
     }
   }
   return unguided;
+}
+
+void FileCheck::CompareOutput(const Trial& trial, const Runs& runs, NodeId id, size_t index) {
+  const ValueId output = final_.node(id).outputs[index];
+  if (output == ValueId::kNone) return;
+  const Value& value = final_.value(output);
+  const Tensor* reference = runs.simulated.Find(value.name);
+  const Tensor* own = runs.guided.Find(value.name);
+  if (reference == nullptr || own == nullptr) return;  // CompareStructure has reported it
+  const double step = StepOf(*reference, value.encoding());
+  double steps = StepsApart(*reference, *own, step);
+  if (Exceeds(steps, kToleranceSteps) && value.encoding() != nullptr) {
+    steps = std::min(steps, StepsFromExact(trial, id, index, runs.simulated, *own, step));
+  }
+  LayerResult& layer = result_.layers[value.name];
+  layer.op = final_.node(id).op;
+  layer.own_steps = std::max(layer.own_steps, steps);
+  if (const Tensor* free = runs.unguided.Find(value.name)) {
+    layer.cumulative_steps = std::max(layer.cumulative_steps, StepsApart(*reference, *free, step));
+  }
+  if (value.encoding()) {
+    layer.saturated = std::max(layer.saturated, SaturatedShare(*reference, *value.encoding()));
+  }
 }
 
 void FileCheck::Finish() {

@@ -1,6 +1,7 @@
 #ifndef QCONV_VERIFY_FILE_CHECK_H_
 #define QCONV_VERIFY_FILE_CHECK_H_
 
+#include <cstddef>
 #include <string>
 
 #include "converter/verify/difference.h"
@@ -24,6 +25,13 @@ class FileCheck {
   void Finish();
 
  private:
+  struct Runs {
+    const Outcome& simulated;
+    const Outcome& guided;
+    const Outcome& unguided;
+  };
+
+  void CompareOutput(const Trial& trial, const Runs& runs, NodeId id, size_t index);
   void Fail(const std::string& tensor, std::string cause);
 
   const Graph& final_;

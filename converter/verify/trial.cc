@@ -39,4 +39,39 @@ absl::StatusOr<Outcome> Trial::Run(const Graph& graph, Mode mode, RunHooks hooks
   return outcome;
 }
 
+absl::StatusOr<Tensors> Trial::RunInDoubles(NodeId id, const Outcome& simulated) const {
+  const Node& node = final_.node(id);
+  const OpDef* def = ops_.Find(node);
+  if (def == nullptr || !def->eval) return Unsupported("it has no definition of its own");
+  Tensors inputs;
+  for (const ValueId operand : node.operands) {
+    Tensor& input = inputs.emplace_back();
+    if (operand == ValueId::kNone) continue;
+    const Value& value = final_.value(operand);
+    if (value.constant) {
+      ABSL_ASSIGN_OR_RETURN(input, value.SimulatedConstant().Materialize());
+    } else if (const Tensor* traced = simulated.Find(value.name)) {
+      input = *traced;
+    } else {
+      return Unsupported("an operand was not computed");
+    }
+    if (!IsFloat(input.dtype())) continue;
+    const Encoding* grid = value.encoding();
+    if (grid == nullptr || !grid->per_tensor()) {
+      input = input.Cast(DType::kFloat64);
+      continue;
+    }
+    std::vector<double> reals = Centred(Quantize(input, *grid), *grid).ToDoubles();
+    for (double& real : reals) real *= grid->scale();
+    input = Tensor::FromDoubles(DType::kFloat64, input.shape(), reals);
+  }
+  ABSL_ASSIGN_OR_RETURN(Tensors outputs, def->eval({node, inputs, pool_}));
+  for (size_t i = 0; i < node.outputs.size(); ++i) {
+    const Encoding* grid =
+        node.outputs[i] == ValueId::kNone ? nullptr : final_.value(node.outputs[i]).encoding();
+    if (grid != nullptr) outputs[i] = Snap(outputs[i].Cast(DType::kFloat32), *grid);
+  }
+  return outputs;
+}
+
 }  // namespace qconv

@@ -36,6 +36,9 @@ class Trial {
 
   absl::StatusOr<Outcome> Run(const Graph& graph, Mode mode, RunHooks hooks = {}) const;
 
+  // One node of `final`, simulated in float64 from the operands that `simulated` holds.
+  absl::StatusOr<Tensors> RunInDoubles(NodeId id, const Outcome& simulated) const;
+
  private:
   const Graph& final_;
   const OpRegistry& ops_;

@@ -214,6 +214,12 @@ facts:
     bias_limit: 1073741824
     evidence: {level: observed, source: "another per-channel scale gives 12 dB or less; a 16-bit depthwise Conv is right with 2^30.3 and wrong with 2^30.9"}
 
+  - id: bias-wraps
+    says: With 8-bit activations, the bias less the input's zero point times the weights' sum wraps at 32 bits.
+    ops: [Conv, Gemm]
+    bias_wraps_up_to_bits: 8
+    evidence: {level: observed, source: "it changes sign past 2^31; the sum of products is right at 2^32 with uint8 and at 2^37 with uint16"}
+
   - id: smallest-multiplier
     says: Input scale times weight scale over output scale is at least 2^-23.5.
     ops: [Conv, ConvTranspose, Gemm, MatMul]

@@ -28,7 +28,7 @@ def real_export(name):
 def judge(case, scratch, tool=PROGRAM, overrides=False):
     """The case's figures, with the key "fails" if it falls short."""
     row = {}
-    options = argparse.Namespace(overrides=overrides, no_htp=False, predict=False)
+    options = argparse.Namespace(overrides=overrides, no_htp=False, predict=tool != "peer" and not overrides)
     try:
         score.judge(tool, case, scratch, options, row)
     except score.Shortfall as reason:

@@ -100,6 +100,17 @@ def resnet(name: str, activation_bits: int, version: str, fold: bool = True) -> 
     return Job(what, model, calibration, test, activation_bits=activation_bits, version=version)
 
 
+def mobilenet_v2() -> Job:
+    import timm
+
+    calibration, test = samples.pictures(224)
+    net = timm.create_model("mobilenetv2_100")
+    pictures = torch.cat([as_tensors(feed)[0] for feed in calibration[:8]])
+    torch.optim.swa_utils.update_bn([pictures], net)  # or the activations would fade away
+    what = "A full-size MobileNetV2 with random weights, W8A8."
+    return Job(what, to_onnx(net, test[0], 17), calibration, test, activation_bits=8)
+
+
 def resnet18_torch() -> Job:
     import timm
     from aimet_torch.batch_norm_fold import fold_all_batch_norms
@@ -244,7 +255,10 @@ CASES: dict[str, Callable[[], Job]] = {
 }
 
 # Too coarse to have a floor; made only when asked for by name.
-COARSE_CASES = {"minilm_w8a8": lambda: replace(minilm_opset13(), what="MiniLM, W8A8.", activation_bits=8)}
+COARSE_CASES = {
+    "minilm_w8a8": lambda: replace(minilm_opset13(), what="MiniLM, W8A8.", activation_bits=8),
+    "mobilenet_v2_w8a8": mobilenet_v2,
+}
 
 # Each floor is about 3 dB below what one sound conversion reached on the HTP simulator, and at most 70.
 FLOORS_DB = {

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 from random_graphs import Network
-from support import convert
+from support import convert, qconv
 
 import htp
 from checking import assert_check_agrees, judge_peer, target_of
@@ -25,6 +25,15 @@ def test_the_judge_says_no(tmp_path):
     """A QDQ input with wrong bias scales, handed to the simulator as it is."""
     (case,) = (case for case in STRESS_CASES if case.name.startswith("r25"))
     assert judge(case, tmp_path, tool="peer")["fails"] == "the simulator is below the floor"
+
+
+def test_run_with_a_target_predicts_the_simulators_wrong_answer(tmp_path):
+    (case,) = (case for case in STRESS_CASES if case.name.startswith("r25"))
+    model, inputs = case / "model.onnx", case / "inputs.npz"
+    _, device = htp.simulate(model, inputs)
+    qconv("run", "--in", model, "--target", "htp-v73", "--inputs", inputs, "--outputs", tmp_path / "out.npz")
+    assert htp.worst_sqnr_db(device, htp.load(tmp_path / "out.npz")) > 60
+    assert htp.worst_sqnr_db(device, htp.run_reference(model, htp.load(inputs))) < 15
 
 
 @pytest.mark.parametrize(

@@ -43,11 +43,12 @@ def violations(module, file_name, text):
         top = header.split("/")[0]
         if top in ("converter", "passes", "tests"):
             is_private = "/internal/" in header and not header.startswith(f"{TABLE[module][0]}/")
-            allowed = header.startswith(folders) and not is_private
+            needs_highway = header.endswith("-inl.h") and "hwy" not in TABLE[module][2]
+            allowed = header.startswith(folders) and not is_private and not needs_highway
         else:  # a library stays out of public headers, and so out of every other module
             allowed = top not in OWNERS or (
                 OWNERS[top] in TABLE[module][2]
-                and (file_name.endswith(".cc") or "/internal/" in file_name)
+                and (file_name.endswith((".cc", "-inl.h")) or "/internal/" in file_name)
             )
         if not allowed:
             yield f"{file_name} includes {header}"
@@ -72,6 +73,7 @@ def test_the_scan_says_no():
     assert list(violations("formats", "a.h", '#include "onnx/onnx_pb.h"'))
     assert list(violations("rewrite", "a.cc", '#include "onnx/onnx_pb.h"'))
     assert list(violations("cli", "a.cc", '#include "converter/driver/report/internal/json.h"'))
+    assert list(violations("ops", "a.cc", '#include "converter/quant/rounding-inl.h"'))
     assert not list(violations("formats", "a.cc", '#include "onnx/onnx_pb.h"'))
 
 

@@ -63,10 +63,10 @@ def test_unfit_arrays_are_refused(tmp_path, image, message):
 
 
 def test_a_fall_back_to_float_is_named(tmp_path):
-    model = model_of("g (float[4] x) => (float[4] y) { y = Softmax(x) }")
+    model = model_of("g (float[4] x) => (float[4] y) { y = Hardmax(x) }")
     fixed = convert(tmp_path, model, {"x": grid(-2, 2), "y": grid(0, 1)}).assert_verified()
     assert fixed.report["verification"]["float_fallbacks"] == 1
-    assert "1 Softmax" in run(tmp_path, ["--in", fixed.path], {"x": normal(4)}, "integer")[1].stdout
+    assert "1 Hardmax" in run(tmp_path, ["--in", fixed.path], {"x": normal(4)}, "integer")[1].stdout
 
 
 # The node, the shape of x, and that of w with its channel axis.

@@ -26,6 +26,11 @@ def on_terminal(*arguments, **variables):
     return shown.decode()
 
 
+def test_a_run_shows_progress(tmp_path):
+    files = ["--inputs", EXAMPLE / "inputs.npz", "--outputs", tmp_path / "out.npz"]
+    assert "running 1/2" in on_terminal("run", *EXAMPLE_FLAGS, *files)
+
+
 def test_colour_and_progress_are_for_terminals():
     command = ["compare", *EXAMPLE_FLAGS, "--inputs", EXAMPLE / "inputs.npz"]
     shown, plain = on_terminal(*command), on_terminal(*command, NO_COLOR="1")

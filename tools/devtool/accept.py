@@ -28,12 +28,22 @@ def ensure_judges(prefix: Path, requirements: Path) -> str:
     return python
 
 
+def ensure_full_judges(prefix: Path) -> str:
+    os.environ.setdefault("QCONV_EXPORTS", str(cache_folder() / "exports"))
+    return ensure_judges(prefix, FOLDER / "requirements.txt")
+
+
+def bench(prefix: Path) -> bool:
+    build(prefix, "qconv")
+    build(prefix, "qconv_peak")
+    return succeeds(ensure_full_judges(prefix), str(ROOT / "tests" / "bench" / "executor.py"))
+
+
 def accept(prefix: Path, quick: bool) -> bool:
     build(prefix, "qconv")
     if quick:
         python = ensure_judges(prefix, FOLDER / "requirements-quick.txt")
         return succeeds(python, "-m", "pytest", "-q", str(FOLDER / "test_quick.py"))
-    python = ensure_judges(prefix, FOLDER / "requirements.txt")
-    os.environ.setdefault("QCONV_EXPORTS", str(cache_folder() / "exports"))
+    python = ensure_full_judges(prefix)
     passed = succeeds(python, "-m", "pytest", "-q", str(FOLDER))
     return succeeds(python, str(FOLDER / "results_table.py")) and passed

@@ -5,6 +5,7 @@ run ARGS...  build qconv and run it with these arguments
 test         build and run every test
 accept       judge qconv on real exports with the HTP simulator and AIMET, and print the table;
              with --quick, only the small cases on the simulator
+bench        measure the executor's speed and memory beside ONNX Runtime
 lint         check formatting, and run clang-tidy, ruff and mypy
 format       reformat the C++ and Python files
 """
@@ -16,12 +17,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools.devtool.accept import accept
+from tools.devtool.accept import accept, bench
 from tools.devtool.build import BUILD, PROGRAM, build
 from tools.devtool.environment import activate, ensure_environment
 from tools.devtool.lint import lint, reformat, succeeds
 
-COMMANDS = ("build", "run", "test", "accept", "lint", "format")
+COMMANDS = ("build", "run", "test", "accept", "bench", "lint", "format")
 USAGE_ERROR = 2
 
 
@@ -38,6 +39,8 @@ def dispatch(command: str, arguments: list[str]) -> bool:
         return test(prefix)
     if command == "accept":
         return accept(prefix, quick=bool(arguments))
+    if command == "bench":
+        return bench(prefix)
     if command == "lint":
         return lint(prefix)
     if command == "format":

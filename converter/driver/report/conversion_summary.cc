@@ -210,6 +210,25 @@ Summary Summarize(const RunSummary& run) {
                                                Quoted(fallbacks.begin()->first), ", as ",
                                                fallbacks.begin()->second.reason));
   }
+  if (!run.imitated_target.empty()) {
+    const ByTensor<OpNote>& departures = run.departures;
+    summary.Add("Target",
+                departures.size() == 0
+                    ? absl::StrCat(run.imitated_target, " is not known to depart from ONNX here")
+                    : absl::StrCat(run.imitated_target, " departs from ONNX in ",
+                                   Counted(departures.size(), "op"), "; first ",
+                                   Quoted(departures.begin()->first), ": ",
+                                   departures.begin()->second.reason));
+  }
+  if (!run.layout_unknown.empty()) {
+    summary.Add(
+        "Layout",
+        absl::StrCat(
+            "the raw files of ", absl::StrJoin(run.layout_unknown, ", "), " were read ",
+            options.channel_last
+                ? "channel-last"
+                : "in the model's own order; if they are channel-last, give --channel-last"));
+  }
   if (!run.ignored_arrays.empty()) {
     summary.Add("Ignored", absl::StrCat("arrays that are not inputs: ",
                                         absl::StrJoin(run.ignored_arrays, ", ")));

@@ -18,12 +18,23 @@ std::string ReportJson(const Extraction& extraction) {
 }
 
 std::string ReportJson(const RunSummary& summary) {
+  const auto cost_json = [](const OpCost& op) {
+    return Json{{"tensor", op.tensor},
+                {"op", op.op},
+                {"kernel", op.cost.kernel},
+                {"seconds", op.cost.seconds},
+                {"lane_steps", op.cost.lane_steps},
+                {"bytes", op.cost.bytes}};
+  };
   return ReportText("run", {{"input", InputJson(summary.options.input)},
                             {"outputs", summary.options.outputs},
                             {"samples", summary.samples},
                             {"converted", summary.converted},
                             {"seconds_per_sample", summary.SecondsPerSample()},
                             {"float_fallback_ops", NotesJson(summary.float_fallbacks)},
+                            {"imitated_target", TextOrNull(summary.imitated_target)},
+                            {"departures", NotesJson(summary.departures)},
+                            {"costs", ListOf(summary.costs, cost_json)},
                             {"ignored_arrays", summary.ignored_arrays},
                             {"diagnostics", DiagnosticsJson(summary.diagnostics)}});
 }

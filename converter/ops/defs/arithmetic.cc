@@ -4,12 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "absl/algorithm/container.h"
 #include "converter/ops/defs/families.h"
 #include "converter/ops/elementwise.h"
+#include "converter/ops/step_ratios.h"
 
 namespace qconv {
 namespace {
@@ -103,23 +105,13 @@ Interval RangeOfPow(const Node& /*node*/, Ranges in) {
   return at(in[0].lo).Hull(at(in[0].hi)).Hull(at(0));
 }
 
-// What each input's step, and a product of one step of each, is worth in steps of the output.
-struct Multipliers {
-  double a;
-  double b;
-  double product;
-  double quotient;
-};
-
 // `steps` takes two codes less their zero points, and gives the result in steps of the output.
 template <typename Function>
 PrepareFn PrepareBinary(Function steps) {
   return [steps](const KernelRequest& request) -> absl::StatusOr<IntegerKernel> {
     const Encoding a = *request.input(0).encoding();
     const Encoding b = *request.input(1).encoding();
-    const double out = request.output_grid().scale();
-    const Multipliers m{a.scale() / out, b.scale() / out, a.scale() / out * b.scale(),
-                        a.scale() / out / b.scale()};
+    const StepRatios m(a, b, request.output_grid());
     const Requantizer requantize(request.output_grid(), request.ties);
     return [=](const OpCall& call) {
       return Only(
@@ -131,36 +123,52 @@ PrepareFn PrepareBinary(Function steps) {
   };
 }
 
+// The exponent is the float32 that its code stands for, so a whole one stays whole.
+absl::StatusOr<IntegerKernel> PreparePow(const KernelRequest& request) {
+  if (!request.input(0).is_float()) return Unsupported("its base is not quantized");
+  std::optional<Encoding> exponents;
+  if (request.input(1).is_float()) exponents = request.input_grid(1);
+  return [exponents, base = request.input_grid(0), out = request.output_grid(),
+          ties = request.ties](const OpCall& call) {
+    const Requantizer requantize(out, ties);
+    return Only(CombineAs<double>(
+        Centred(call[0], base), exponents ? Dequantize(call[1], *exponents) : call[1],
+        requantize.storage(), [&](double code, double exponent) {
+          return requantize(std::pow(code * base.scale(), exponent) / out.scale());
+        }));
+  };
+}
+
 OpDef Add() {
-  return {.op = "Add",
-          .eval = EvalFold(kAdd),
-          .commutative = true,
-          .range = [](const Node&, Ranges in) { return in[0] + in[1]; },
-          .preimage = [](const Node&, int input, Ranges in,
-                         Interval out) { return out - in[1 - input]; },
-          .prepare =
-              PrepareBinary([](double a, double b, Multipliers m) { return a * m.a + b * m.b; })};
+  return {
+      .op = "Add",
+      .eval = EvalFold(kAdd),
+      .commutative = true,
+      .range = [](const Node&, Ranges in) { return in[0] + in[1]; },
+      .preimage = [](const Node&, int input, Ranges in,
+                     Interval out) { return out - in[1 - input]; },
+      .prepare = PrepareBinary([](double a, double b, StepRatios m) { return a * m.a + b * m.b; })};
 }
 
 OpDef Sub() {
-  return {.op = "Sub",
-          .eval = EvalFold(kSubtract),
-          .range = [](const Node&, Ranges in) { return in[0] - in[1]; },
-          .preimage = [](const Node&, int input, Ranges in,
-                         Interval out) { return input == 0 ? out + in[1] : in[0] - out; },
-          .prepare =
-              PrepareBinary([](double a, double b, Multipliers m) { return a * m.a - b * m.b; })};
+  return {
+      .op = "Sub",
+      .eval = EvalFold(kSubtract),
+      .range = [](const Node&, Ranges in) { return in[0] - in[1]; },
+      .preimage = [](const Node&, int input, Ranges in,
+                     Interval out) { return input == 0 ? out + in[1] : in[0] - out; },
+      .prepare = PrepareBinary([](double a, double b, StepRatios m) { return a * m.a - b * m.b; })};
 }
 
 OpDef Mul() {
-  return {.op = "Mul",
-          .eval = EvalFold(kMultiply),
-          .commutative = true,
-          .range = [](const Node&, Ranges in) { return in[0] * in[1]; },
-          .preimage = [](const Node&, int input, Ranges in,
-                         Interval out) { return out / in[1 - input]; },
-          .prepare =
-              PrepareBinary([](double a, double b, Multipliers m) { return a * b * m.product; })};
+  return {
+      .op = "Mul",
+      .eval = EvalFold(kMultiply),
+      .commutative = true,
+      .range = [](const Node&, Ranges in) { return in[0] * in[1]; },
+      .preimage = [](const Node&, int input, Ranges in,
+                     Interval out) { return out / in[1 - input]; },
+      .prepare = PrepareBinary([](double a, double b, StepRatios m) { return a * b * m.product; })};
 }
 
 OpDef Div() {
@@ -172,7 +180,7 @@ OpDef Div() {
                 return input == 0 && !in[1].Contains(0.0) ? out * in[1] : Interval{};
               },
           .prepare =
-              PrepareBinary([](double a, double b, Multipliers m) { return a / b * m.quotient; })};
+              PrepareBinary([](double a, double b, StepRatios m) { return a / b * m.quotient; })};
 }
 
 OpDef PRelu() {
@@ -185,7 +193,7 @@ OpDef PRelu() {
           },
       .preimage = [](const Node&, int input, Ranges in,
                      Interval out) { return input == 0 ? LeakyPreimage(in[1], out) : Interval{}; },
-      .prepare = PrepareBinary([](double x, double slope, Multipliers m) {
+      .prepare = PrepareBinary([](double x, double slope, StepRatios m) {
         return x < 0 ? x * slope * m.product : x * m.a;
       })};
 }
@@ -217,7 +225,7 @@ std::vector<OpDef> ArithmeticOps() {
       PRelu(),
       Clip(),
       {.op = "Mod", .eval = EvalMod},
-      {.op = "Pow", .eval = EvalPow, .range = RangeOfPow},
+      {.op = "Pow", .eval = EvalPow, .range = RangeOfPow, .prepare = PreparePow},
       {.op = "Min", .eval = EvalFold(kMin), .flow = Flow::kSelects, .commutative = true},
       {.op = "Max", .eval = EvalFold(kMax), .flow = Flow::kSelects, .commutative = true},
       {.op = "Sum", .eval = EvalFold(kAdd), .commutative = true},

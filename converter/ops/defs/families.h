@@ -17,10 +17,18 @@ std::vector<OpDef> LayoutOps();
 std::vector<OpDef> LogicOps();
 std::vector<OpDef> MatrixOps();
 std::vector<OpDef> NormalizationOps();
+std::vector<OpDef> OrderingOps();
 std::vector<OpDef> PoolingOps();
 std::vector<OpDef> QuantizationOps();
+std::vector<OpDef> QuantizedLinearOps();
+std::vector<OpDef> RecurrentOps();
 std::vector<OpDef> ReductionOps();
 std::vector<OpDef> ResizeOps();
+std::vector<OpDef> SamplingOps();
+std::vector<OpDef> ScatteringOps();
+std::vector<OpDef> SignalOps();
+std::vector<OpDef> SoftmaxOps();
+std::vector<OpDef> SuppressionOps();
 std::vector<OpDef> UnaryOps();
 
 }  // namespace qconv

@@ -2,7 +2,6 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,32 +14,6 @@
 
 namespace qconv {
 namespace {
-
-// For each axis, the positions of the input that the output takes.
-using Tables = std::vector<std::vector<int64_t>>;
-
-std::vector<int64_t> Progression(int64_t start, int64_t count, int64_t step = 1) {
-  return StridedOffsets({count}, {step}, start);
-}
-
-Tables WholeOf(const Shape& shape) {
-  Tables tables;
-  for (const int64_t size : shape) tables.push_back(Progression(0, size));
-  return tables;
-}
-
-Tensor Select(const Tensor& source, const Tables& tables, const Tensor* fill = nullptr) {
-  Shape shape;
-  for (const std::vector<int64_t>& table : tables) shape.push_back(std::ssize(table));
-  return source.Take(shape, OffsetsFromTables(tables, source.shape()), fill);
-}
-
-absl::StatusOr<int64_t> NormalizeIndex(int64_t index, int64_t size) {
-  if (index < -size || index >= size) {
-    return ModelFault("the index ", index, " is outside an axis of size ", size);
-  }
-  return index < 0 ? index + size : index;
-}
 
 std::vector<int64_t> SlicePositions(int64_t size, int64_t start, int64_t end, int64_t step) {
   if (size == 0) return {};
@@ -81,13 +54,11 @@ absl::StatusOr<Tensors> EvalSplit(const OpCall& call) {
     sizes.assign(parts, CeilDiv(total, parts));
     sizes.back() = total - (parts - 1) * sizes.front();
   }
-  Tables tables = WholeOf(call[0].shape());
   Tensors results;
   int64_t start = 0;
   for (const int64_t size : sizes) {
     if (size < 0 || size > total - start) break;
-    tables[axis] = Progression(start, size);
-    results.push_back(Select(call[0], tables));
+    results.push_back(SelectAlong(call[0], axis, Progression(start, size)));
     start += size;
   }
   if (std::ssize(results) != parts || start != total) {
@@ -128,59 +99,67 @@ absl::StatusOr<Tensors> EvalGather(const OpCall& call) {
   Shape shape = in;
   shape.insert(shape.erase(shape.begin() + axis), call[1].shape().begin(), call[1].shape().end());
   ABSL_RETURN_IF_ERROR(CheckShape(shape));
-  Tables tables = WholeOf(in);
-  tables[axis] = call.Ints(1);
-  for (int64_t& index : tables[axis]) {
+  std::vector<int64_t> positions = call.Ints(1);
+  for (int64_t& index : positions) {
     ABSL_ASSIGN_OR_RETURN(index, NormalizeIndex(index, in[axis]));
   }
-  return Tensors{Select(call[0], tables).Reshaped(shape)};
+  return Tensors{SelectAlong(call[0], axis, positions).Reshaped(shape)};
 }
 
 absl::StatusOr<Tensors> EvalGatherElements(const OpCall& call) {
-  const Shape& in = call[0].shape();
-  ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.node.Int("axis"), in.size()));
-  Shape limits = in;
-  limits[axis] = std::numeric_limits<int64_t>::max();
-  if (!std::ranges::equal(call[1].shape(), limits, std::less_equal<>())) {
-    return ModelFault("its indices are larger than its data");
-  }
-  Shape strides = StridesOf(in);
-  const int64_t stride = std::exchange(strides[axis], 0);
-  std::vector<int64_t> offsets = StridedOffsets(call[1].shape(), strides);
-  const std::vector<int64_t> indices = call.Ints(1);
-  for (size_t i = 0; i < offsets.size(); ++i) {
-    ABSL_ASSIGN_OR_RETURN(const int64_t index, NormalizeIndex(indices[i], in[axis]));
-    offsets[i] += index * stride;
-  }
+  ABSL_ASSIGN_OR_RETURN(const std::vector<int64_t> offsets,
+                        ElementOffsets(call[0].shape(), call[1], call.node.Int("axis")));
   return Tensors{call[0].Take(call[1].shape(), offsets)};
 }
 
 absl::StatusOr<Tensors> EvalGatherND(const OpCall& call) {
-  const Shape& in = call[0].shape();
-  Shape shape = call[1].shape();
-  const int64_t batch_axes = call.node.Int("batch_dims");
-  if (batch_axes < 0 || batch_axes >= std::ssize(shape) || shape.back() < 1 ||
-      batch_axes + shape.back() > std::ssize(in) ||
-      !std::equal(shape.begin(), shape.begin() + batch_axes, in.begin())) {
-    return ModelFault("its indices do not fit its data");
+  ABSL_ASSIGN_OR_RETURN(const Slices slices,
+                        SliceOffsets(call[0].shape(), call[1], call.node.Int("batch_dims")));
+  return Tensors{call[0].Take(slices.shape, slices.offsets)};
+}
+
+absl::StatusOr<Tensors> EvalCompress(const OpCall& call) {
+  const bool flat = call.node.Find<int64_t>("axis") == nullptr;
+  const Tensor data = flat ? call[0].Reshaped({call[0].size()}) : call[0];
+  ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.node.Int("axis"), data.rank()));
+  const std::vector<int64_t> keep = call.Ints(1);
+  std::vector<int64_t> positions;
+  for (int64_t i = 0; i < std::min(std::ssize(keep), data.shape()[axis]); ++i) {
+    if (keep[i] != 0) positions.push_back(i);
   }
-  const int64_t depth = shape.back();
-  shape.pop_back();
-  const int64_t tuples = ElementCount(shape);
-  const int64_t tuples_per_batch = ElementCount(shape, batch_axes, shape.size());
-  const int64_t run = ElementCount(in, batch_axes + depth, in.size());
-  shape.insert(shape.end(), in.begin() + batch_axes + depth, in.end());
-  ABSL_RETURN_IF_ERROR(CheckShape(shape));
-  const std::vector<int64_t> indices = call.Ints(1);
-  std::vector<int64_t> offsets;
-  for (int64_t tuple = 0; tuple < tuples; ++tuple) {
-    int64_t start = tuple / tuples_per_batch;
-    for (int64_t i = 0; i < depth; ++i) {
-      ABSL_ASSIGN_OR_RETURN(const int64_t index,
-                            NormalizeIndex(indices[tuple * depth + i], in[batch_axes + i]));
-      start = start * in[batch_axes + i] + index;
-    }
-    for (int64_t i = 0; i < run; ++i) offsets.push_back(start * run + i);
+  return Tensors{SelectAlong(data, axis, positions)};
+}
+
+absl::StatusOr<Tensors> EvalNonZero(const OpCall& call) {
+  const Shape& shape = call[0].shape();
+  Shape index(shape.size());
+  std::vector<int64_t> found;
+  int64_t count = 0;
+  for (const double x : call[0].ToDoubles()) {
+    if (x != 0) found.insert(found.end(), index.begin(), index.end());
+    if (x != 0) ++count;
+    NextIndex(index, shape);
+  }
+  return Tensors{
+      Tensor::FromInts(DType::kInt64, {count, std::ssize(shape)}, found).Transposed({1, 0})};
+}
+
+absl::StatusOr<Tensors> EvalReverseSequence(const OpCall& call) {
+  const Shape& shape = call[0].shape();
+  ABSL_ASSIGN_OR_RETURN(
+      const std::vector<int64_t> axes,
+      NormalizeAxes({call.node.Int("batch_axis"), call.node.Int("time_axis")}, shape.size()));
+  const std::vector<int64_t> lengths = call.Ints(1);
+  if (std::ssize(lengths) != shape[axes[0]] ||
+      std::ranges::any_of(lengths, [&](int64_t n) { return n < 0 || n > shape[axes[1]]; })) {
+    return ModelFault("it needs a length of at most ", shape[axes[1]], " for each sequence");
+  }
+  const Shape strides = StridesOf(shape);
+  std::vector<int64_t> offsets = Progression(0, call[0].size());
+  for (int64_t& at : offsets) {
+    const int64_t length = lengths[at / strides[axes[0]] % shape[axes[0]]];
+    const int64_t time = at / strides[axes[1]] % shape[axes[1]];
+    if (time < length) at += (length - 1 - 2 * time) * strides[axes[1]];
   }
   return Tensors{call[0].Take(shape, offsets)};
 }
@@ -210,6 +189,9 @@ std::vector<OpDef> IndexingOps() {
       {"GatherElements", EvalGatherElements, {kData, kIndices}, Flow::kSelects},
       {"GatherND", EvalGatherND, {kData, kParameter}, Flow::kSelects},
       {"Trilu", EvalTrilu, {kData, kParameter}, Flow::kSelects},
+      {"Compress", EvalCompress, {kData, kParameter}, Flow::kSelects},
+      {"ReverseSequence", EvalReverseSequence, {kData, kParameter}, Flow::kSelects},
+      {"NonZero", EvalNonZero},
   };
 }
 

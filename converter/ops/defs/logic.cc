@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -7,11 +9,38 @@
 #include <string_view>
 #include <vector>
 
+#include "converter/ops/code_table.h"
 #include "converter/ops/defs/families.h"
 #include "converter/ops/elementwise.h"
 
 namespace qconv {
 namespace {
+
+// For each code of `grid`, how many numbers of both grids lie below its own. Places compare as the
+// numbers do.
+Tensor PlacesAmong(const Encoding& grid, const std::array<Encoding, 2>& both) {
+  const std::vector<double> own = Dequantize(AllCodes(grid.type()), grid).ToDoubles();
+  std::vector<int64_t> places(own.size());
+  for (const Encoding& other : both) {
+    const std::vector<double> numbers = Dequantize(AllCodes(other.type()), other).ToDoubles();
+    size_t below = 0;
+    for (size_t i = 0; i < own.size(); ++i) {
+      while (below < numbers.size() && numbers[below] < own[i]) ++below;
+      places[i] += static_cast<int64_t>(below);
+    }
+  }
+  return Tensor::FromInts(DType::kInt32, {std::ssize(places)}, places);
+}
+
+absl::StatusOr<IntegerKernel> PrepareComparison(const KernelRequest& request) {
+  const std::array grids = {request.input_grid(0), request.input_grid(1)};
+  return [grids, first = PlacesAmong(grids[0], grids), second = PlacesAmong(grids[1], grids),
+          eval = request.def.eval](const OpCall& call) {
+    const Tensors places = {LookUp(first, call[0], grids[0].type()),
+                            LookUp(second, call[1], grids[1].type())};
+    return eval({call.node, places, call.pool});
+  };
+}
 
 template <typename Predicate>
 OpDef Test(std::string_view op, Predicate predicate, bool commutative = false) {
@@ -21,7 +50,33 @@ OpDef Test(std::string_view op, Predicate predicate, bool commutative = false) {
                 return Only(Combine(call[0], call[1], DType::kBool, predicate));
               },
           .commutative = commutative,
+          .broadcasts = true,
+          .prepare = PrepareComparison};
+}
+
+// `combine` works on the bits of two integers.
+OpDef Bitwise(std::string_view op, uint64_t (*combine)(const Node&, uint64_t, uint64_t)) {
+  return {.op = std::string(op),
+          .eval =
+              [combine](const OpCall& call) {
+                return Only(CombineAs<int64_t>(
+                    call[0], call.inputs.back(), call[0].dtype(),
+                    [&](int64_t a, int64_t b) { return combine(call.node, a, b); }));
+              },
           .broadcasts = true};
+}
+
+uint64_t Shift(const Node& node, uint64_t bits, uint64_t distance) {
+  if (distance >= 64) return 0;
+  return node.Text("direction") == "LEFT" ? bits << distance : bits >> distance;
+}
+
+absl::StatusOr<Tensors> EvalIsInf(const OpCall& call) {
+  const bool negative = call.node.Flag("detect_negative");
+  const bool positive = call.node.Flag("detect_positive");
+  return Only(CombineAs<double>(call[0], call[0], DType::kBool, [&](double x, double /*same*/) {
+    return std::isinf(x) && (x < 0 ? negative : positive);
+  }));
 }
 
 absl::StatusOr<Tensors> EvalNot(const OpCall& call) {
@@ -53,6 +108,27 @@ absl::StatusOr<Tensors> EvalCast(const OpCall& call) {
   return Tensors{call[0].Cast(to)};
 }
 
+// Integers go onto the output's grid, and codes go through a table.
+absl::StatusOr<IntegerKernel> PrepareCast(const KernelRequest& request) {
+  const Encoding* out = request.graph.value(request.node.output()).encoding();
+  const auto cast = [&](const Tensor& numbers) {
+    return out ? Requantizer(*out, request.ties)(numbers, 1.0 / out->scale()) : numbers;
+  };
+  if (!request.input(0).is_float()) {
+    return [requantize = Requantizer(request.output_grid(), request.ties),
+            per_unit = 1.0 / request.output_grid().scale()](const OpCall& call) {
+      return Tensors{requantize(call[0], per_unit)};
+    };
+  }
+  const CodeType type = request.input_grid().type();
+  const Tensors reals = {Dequantize(AllCodes(type), request.input_grid())};
+  ThreadPool pool;
+  ABSL_ASSIGN_OR_RETURN(const Tensors results, EvalCast({request.node, reals, pool}));
+  return [table = cast(results[0]), type](const OpCall& call) {
+    return Tensors{LookUp(table, call[0], type)};
+  };
+}
+
 }  // namespace
 
 std::vector<OpDef> LogicOps() {
@@ -67,6 +143,12 @@ std::vector<OpDef> LogicOps() {
       Test("Xor", std::not_equal_to<>(), /*commutative=*/true),
       {.op = "Not", .eval = EvalNot, .broadcasts = true},
       {.op = "IsNaN", .eval = EvalIsNaN},
+      {.op = "IsInf", .eval = EvalIsInf},
+      Bitwise("BitwiseAnd", [](const Node&, uint64_t a, uint64_t b) { return a & b; }),
+      Bitwise("BitwiseOr", [](const Node&, uint64_t a, uint64_t b) { return a | b; }),
+      Bitwise("BitwiseXor", [](const Node&, uint64_t a, uint64_t b) { return a ^ b; }),
+      Bitwise("BitwiseNot", [](const Node&, uint64_t a, uint64_t) { return ~a; }),
+      Bitwise("BitShift", Shift),
       {.op = "Where",
        .eval = EvalWhere,
        .roles = {Role::kParameter, Role::kData},
@@ -75,7 +157,8 @@ std::vector<OpDef> LogicOps() {
       {.op = "Cast",
        .eval = EvalCast,
        .broadcasts = true,
-       .range = [](const Node&, std::span<const Interval> inputs) { return inputs[0]; }},
+       .range = [](const Node&, std::span<const Interval> inputs) { return inputs[0]; },
+       .prepare = PrepareCast},
       {.op = "CastLike", .eval = EvalCast, .roles = {Role::kData, Role::kShapeOnly}},
   };
 }

@@ -1,13 +1,19 @@
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
+#include <string>
+#include <utility>
 #include <vector>
 
+#include "converter/kernels/row_statistics.h"
 #include "converter/ops/defs/families.h"
 #include "converter/ops/elementwise.h"
+#include "converter/ops/norm_parameters.h"
 #include "converter/ops/rows.h"
 
 namespace qconv {
@@ -17,21 +23,39 @@ Rows RowsFrom(const Tensor& tensor, int64_t first_axis) {
   return Rows(tensor, StridedOffsets({std::ssize(tensor.shape()) - first_axis}, {1}, first_axis));
 }
 
+// A norm is the same on real numbers and on codes, but for how it measures a row.
+using Measure = std::function<Standardization(const Node&, std::span<const double>)>;
+using Norm = absl::StatusOr<Tensors> (*)(const OpCall&, const Measure&);
+
+bool Centres(const Node& node) { return !node.Is("RMSNormalization"); }
+
+Standardization MeasureReals(const Node& node, std::span<const double> row) {
+  const double mean = Centres(node) ? Mean(row) : 0;
+  double squares = 0;
+  for (const double x : row) squares += (x - mean) * (x - mean);
+  return {mean, 1 / std::sqrt(squares / static_cast<double>(row.size()) + node.Float("epsilon"))};
+}
+
+Measure MeasureCodes(double step) {
+  return [step](const Node& node, std::span<const double> row) {
+    CodeSums sums{.count = std::ssize(row), .sum = Centres(node) ? std::llround(Sum(row)) : 0};
+    for (const double code : row) sums.squares += static_cast<int64_t>(code * code);
+    return sums.Standardize(step, node.Float("epsilon"));
+  };
+}
+
 struct Moments {
   std::vector<double> means;
-  std::vector<double> inverse_deviations;
+  std::vector<double> factors;
 };
 
-Moments Standardize(Rows& rows, double epsilon) {
+Moments Standardize(Rows& rows, const Node& node, const Measure& measure) {
   Moments moments;
   for (int64_t i = 0; i < rows.count(); ++i) {
-    const std::span<double> row = rows[i];
-    const double mean = moments.means.emplace_back(Mean(row));
-    for (double& x : row) x -= mean;
-    const double variance = SumOfSquares(row) / static_cast<double>(row.size());
-    const double factor =
-        moments.inverse_deviations.emplace_back(1 / std::sqrt(variance + epsilon));
-    for (double& x : row) x *= factor;
+    const auto [mean, factor] = measure(node, rows[i]);
+    for (double& x : rows[i]) x = (x - mean) * factor;
+    moments.means.push_back(mean);
+    moments.factors.push_back(factor);
   }
   return moments;
 }
@@ -70,28 +94,28 @@ absl::StatusOr<Tensors> EvalBatchNorm(const OpCall& call) {
   return Only(ScaleAndShift(centred, gain, beta, call[0].dtype()));
 }
 
-absl::StatusOr<Tensors> EvalInstanceNorm(const OpCall& call) {
+absl::StatusOr<Tensors> InstanceNorm(const OpCall& call, const Measure& measure) {
   ABSL_ASSIGN_OR_RETURN(const Tensor gain, PerChannel(call[1], call[0]));
   ABSL_ASSIGN_OR_RETURN(const Tensor shift, PerChannel(call[2], call[0]));
   Rows rows = RowsFrom(call[0], 2);
-  Standardize(rows, call.node.Float("epsilon"));
+  Standardize(rows, call.node, measure);
   return Only(ScaleAndShift(rows.Restored(), gain, shift, call[0].dtype()));
 }
 
-absl::StatusOr<Tensors> EvalLayerNorm(const OpCall& call) {
+absl::StatusOr<Tensors> LayerNorm(const OpCall& call, const Measure& measure) {
   ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.node.Int("axis"), call[0].rank()));
   Rows rows = RowsFrom(call[0], axis);
-  const Moments moments = Standardize(rows, call.node.Float("epsilon"));
+  const Moments moments = Standardize(rows, call.node, measure);
   ABSL_ASSIGN_OR_RETURN(
       const Tensor y,
       ScaleAndShift(rows.Restored(), call[1], call.has(2) ? call[2] : Tensor::FloatScalar(0),
                     call[0].dtype()));
   const Shape reduced = rows.ReducedShape(/*keep_axes=*/true);
   return Tensors{y, Tensor::FromDoubles(DType::kFloat32, reduced, moments.means),
-                 Tensor::FromDoubles(DType::kFloat32, reduced, moments.inverse_deviations)};
+                 Tensor::FromDoubles(DType::kFloat32, reduced, moments.factors)};
 }
 
-absl::StatusOr<Tensors> EvalGroupNorm(const OpCall& call) {
+absl::StatusOr<Tensors> GroupNorm(const OpCall& call, const Measure& measure) {
   ABSL_ASSIGN_OR_RETURN(const Tensor gain, PerChannel(call[1], call[0]));
   ABSL_ASSIGN_OR_RETURN(const Tensor shift, PerChannel(call[2], call[0]));
   const Shape& shape = call[0].shape();
@@ -100,18 +124,14 @@ absl::StatusOr<Tensors> EvalGroupNorm(const OpCall& call) {
     return ModelFault(shape[1], " channels do not make ", groups, " groups");
   Rows rows = RowsFrom(
       call[0].Reshaped({shape[0] * groups, ElementCount(shape, 1, shape.size()) / groups}), 1);
-  Standardize(rows, call.node.Float("epsilon"));
+  Standardize(rows, call.node, measure);
   return Only(ScaleAndShift(rows.Restored().Reshaped(shape), gain, shift, call[0].dtype()));
 }
 
-absl::StatusOr<Tensors> EvalRmsNorm(const OpCall& call) {
+absl::StatusOr<Tensors> RmsNorm(const OpCall& call, const Measure& measure) {
   ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.node.Int("axis"), call[0].rank()));
   Rows rows = RowsFrom(call[0], axis);
-  for (int64_t i = 0; i < rows.count(); ++i) {
-    const double mean_square = SumOfSquares(rows[i]) / static_cast<double>(rows[i].size());
-    const double root = std::sqrt(mean_square + call.node.Float("epsilon"));
-    for (double& x : rows[i]) x /= root;
-  }
+  Standardize(rows, call.node, measure);
   return Only(CombineAs<double>(rows.Restored(), call[1], call[1].dtype(), std::multiplies<>()));
 }
 
@@ -127,32 +147,83 @@ Interval RangeOfNorm(const Graph& graph, const Node& node, std::span<const Inter
   return Interval{-reach, reach} * inputs[1] + (node.has_input(2) ? inputs[2] : Interval::Point(0));
 }
 
-// `transform` changes one row along the attribute `axis` in place.
-EvalFn EvalAlongAxis(void (*transform)(const Node&, std::span<double>)) {
-  return [transform](const OpCall& call) -> absl::StatusOr<Tensors> {
-    ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.node.Int("axis"), call[0].rank()));
-    Rows rows(call[0], {axis});
-    for (int64_t i = 0; i < rows.count(); ++i) transform(call.node, rows[i]);
-    return Tensors{rows.Restored()};
+// Runs `eval` on codes less their zero point, with the gain and the shift in steps of the output.
+absl::StatusOr<IntegerKernel> PrepareAffine(const KernelRequest& request, EvalFn eval) {
+  if (request.node.outputs.size() > 1) return Unsupported("it gives its statistics too");
+  std::array<Tensor, 3> constants;
+  std::array<std::optional<Encoding>, 3> grids;
+  for (size_t i = 1; i < constants.size() && request.node.has_input(i); ++i) {
+    ABSL_ASSIGN_OR_RETURN(constants[i], ConstantInOutputSteps(request, i));
+    if (!constants[i].has_value()) grids[i] = request.input_grid(i);
+  }
+  return [constants, grids, eval = std::move(eval), in = request.input_grid(),
+          out = request.output_grid(),
+          ties = request.ties](const OpCall& call) -> absl::StatusOr<Tensors> {
+    Tensors inputs = call.inputs;
+    inputs[0] = Centred(call[0], in).Cast(DType::kFloat64);
+    for (size_t i = 1; i < std::min(inputs.size(), constants.size()); ++i) {
+      inputs[i] = grids[i] ? InOutputSteps(Dequantize(call[i], *grids[i]), out) : constants[i];
+    }
+    ABSL_ASSIGN_OR_RETURN(const Tensors steps, eval({call.node, inputs, call.pool}));
+    return Tensors{Requantizer(out, ties)(steps[0], 1)};
   };
 }
 
-void LogSoftmax(const Node& /*node*/, std::span<double> row) {
-  const double largest = Largest(row);
-  double total = 0;
-  for (double& x : row) total += std::exp(x -= largest);
-  const double log_total = std::log(total);
-  for (double& x : row) x -= log_total;
+OpDef NormOp(std::string op, Norm norm, SizedRangeFn range = RangeOfNorm) {
+  const auto with = [norm](const Measure& measure) -> EvalFn {
+    return [norm, measure](const OpCall& call) { return norm(call, measure); };
+  };
+  return {.op = std::move(op),
+          .eval = with(MeasureReals),
+          .roles = {Role::kData, Role::kWeight, Role::kBias},
+          .extra_outputs_optional = norm == LayerNorm,
+          .sized_range = std::move(range),
+          .prepare = [with](const KernelRequest& request) {
+            return PrepareAffine(request, with(MeasureCodes(request.input_grid().scale())));
+          }};
 }
 
-void Softmax(const Node& node, std::span<double> row) {
-  LogSoftmax(node, row);
-  for (double& x : row) x = std::exp(x);
+absl::StatusOr<IntegerKernel> PrepareBatchNorm(const KernelRequest& request) {
+  const Tensor step = Tensor::FloatScalar(request.input_grid().scale());
+  return PrepareAffine(request, [step](const OpCall& call) -> absl::StatusOr<Tensors> {
+    Tensors inputs = call.inputs;
+    ABSL_ASSIGN_OR_RETURN(inputs[0],
+                          CombineAs<double>(call[0], step, DType::kFloat64, std::multiplies<>()));
+    return EvalBatchNorm({call.node, inputs, call.pool});
+  });
 }
 
-void LpNormalize(const Node& node, std::span<double> row) {
-  const double norm = node.Int("p") == 1 ? SumOfSizes(row) : std::sqrt(SumOfSquares(row));
-  for (double& x : row) x = norm == 0 ? 0 : x / norm;
+absl::StatusOr<Tensors> EvalLpNorm(const OpCall& call) {
+  return Only(AlongAxis(call[0], call.node.Int("axis"), [&](std::span<double> row) {
+    const double norm = call.node.Int("p") == 1 ? SumOfSizes(row) : std::sqrt(SumOfSquares(row));
+    for (double& x : row) x = norm == 0 ? 0 : x / norm;
+  }));
+}
+
+// The input's scale cancels.
+absl::StatusOr<IntegerKernel> PrepareLpNorm(const KernelRequest& request) {
+  return [in = request.input_grid(), out = request.output_grid(),
+          ties = request.ties](const OpCall& call) -> absl::StatusOr<Tensors> {
+    const Tensors codes = {Centred(call[0], in).Cast(DType::kFloat64)};
+    ABSL_ASSIGN_OR_RETURN(const Tensors unit, EvalLpNorm({call.node, codes, call.pool}));
+    return Tensors{Requantizer(out, ties)(unit[0], 1.0 / out.scale())};
+  };
+}
+
+absl::StatusOr<Tensors> EvalLrn(const OpCall& call) {
+  const int64_t size = call.node.Int("size");
+  if (size < 1) return ModelFault("its size must be positive");
+  const double alpha = call.node.Float("alpha") / static_cast<double>(size);
+  const double beta = call.node.Float("beta");
+  const double bias = call.node.Float("bias");
+  return Only(AlongAxis(call[0], 1, [&](std::span<double> row) {
+    const std::vector<double> given(row.begin(), row.end());
+    for (int64_t i = 0; i < std::ssize(row); ++i) {
+      const auto first = given.begin() + std::max<int64_t>(i - (size - 1) / 2, 0);
+      const auto last = given.begin() + std::min(i + size / 2 + 1, std::ssize(row));
+      row[i] /= std::pow(bias + alpha * SumOfSquares({first, last}), beta);
+    }
+  }));
 }
 
 }  // namespace
@@ -160,28 +231,19 @@ void LpNormalize(const Node& node, std::span<double> row) {
 std::vector<OpDef> NormalizationOps() {
   using enum Role;
   return {
-      {"BatchNormalization", EvalBatchNorm, {kData, kWeight, kBias, kParameter}},
-      {"GroupNormalization", EvalGroupNorm, {kData, kWeight, kBias}},
-      {.op = "InstanceNormalization",
-       .eval = EvalInstanceNorm,
-       .roles = {kData, kWeight, kBias},
-       .sized_range = RangeOfNorm},
-      {.op = "RMSNormalization",
-       .eval = EvalRmsNorm,
-       .roles = {kData, kWeight},
-       .sized_range = RangeOfNorm},
-      {.op = "LayerNormalization",
-       .eval = EvalLayerNorm,
-       .roles = {kData, kWeight, kBias},
-       .extra_outputs_optional = true,
-       .sized_range = RangeOfNorm},
+      {.op = "BatchNormalization",
+       .eval = EvalBatchNorm,
+       .roles = {kData, kWeight, kBias, kParameter},
+       .prepare = PrepareBatchNorm},
+      NormOp("GroupNormalization", GroupNorm, nullptr),
+      NormOp("InstanceNormalization", InstanceNorm),
+      NormOp("LayerNormalization", LayerNorm),
+      NormOp("RMSNormalization", RmsNorm),
       {.op = "LpNormalization",
-       .eval = EvalAlongAxis(LpNormalize),
-       .range = [](const Node&, std::span<const Interval>) { return Interval{-1, 1}; }},
-      {"LogSoftmax", EvalAlongAxis(LogSoftmax)},
-      {.op = "Softmax",
-       .eval = EvalAlongAxis(Softmax),
-       .range = [](const Node&, std::span<const Interval>) { return Interval{0, 1}; }},
+       .eval = EvalLpNorm,
+       .range = [](const Node&, std::span<const Interval>) { return Interval{-1, 1}; },
+       .prepare = PrepareLpNorm},
+      {.op = "LRN", .eval = EvalLrn},
   };
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -38,14 +39,48 @@ absl::StatusOr<Tensors> EvalPool(const OpCall& call, Pool pool) {
   return Tensors{Tensor::FromDoubles(call[0].dtype(), shape, result)};
 }
 
+// `taps` holds each maximum's place in its channel.
+Tensor IndicesOf(const OpCall& call, const Shape& shape, std::vector<int64_t> taps) {
+  const Shape image(call[0].shape().begin() + 2, call[0].shape().end());
+  Shape strides = StridesOf(image);
+  if (call.node.Flag("storage_order")) {
+    strides = StridesOf({image.rbegin(), image.rend()});
+    std::ranges::reverse(strides);
+  }
+  const std::vector<int64_t> places = StridedOffsets(image, strides);
+  const int64_t positions = ElementCount(shape, 2, shape.size());
+  for (int64_t i = 0; i < std::ssize(taps); ++i) {
+    if (taps[i] >= 0) taps[i] = i / positions * std::ssize(places) + places[taps[i]];
+  }
+  return Tensor::FromInts(DType::kInt64, shape, taps);
+}
+
 absl::StatusOr<Tensors> EvalMaxPool(const OpCall& call) {
-  if (call.node.outputs.size() > 1) return Unsupported("the Indices output is not supported");
-  return EvalPool(call, [](const double* channel, std::span<const int32_t> taps) {
-    double largest = -Interval::kInfinity;
+  const bool with_indices = call.node.outputs.size() > 1;
+  std::vector<int64_t> winners;
+  ABSL_ASSIGN_OR_RETURN(Tensors results,
+                        EvalPool(call, [&](const double* channel, std::span<const int32_t> taps) {
+                          double largest = -Interval::kInfinity;
+                          int32_t winner = -1;
+                          for (const int32_t tap : taps) {
+                            if (tap >= 0 && (channel[tap] > largest || winner < 0)) winner = tap;
+                            if (tap >= 0) largest = std::max(largest, channel[tap]);
+                          }
+                          if (with_indices) winners.push_back(winner);
+                          return largest;
+                        }));
+  if (with_indices) results.push_back(IndicesOf(call, results[0].shape(), winners));
+  return results;
+}
+
+absl::StatusOr<Tensors> EvalLpPool(const OpCall& call) {
+  const auto p = static_cast<double>(call.node.Int("p"));
+  return EvalPool(call, [p](const double* channel, std::span<const int32_t> taps) {
+    double sum = 0;
     for (const int32_t tap : taps) {
-      if (tap >= 0) largest = std::max(largest, channel[tap]);
+      if (tap >= 0) sum += std::pow(std::abs(channel[tap]), p);
     }
-    return largest;
+    return std::pow(sum, 1 / p);
   });
 }
 
@@ -75,6 +110,8 @@ std::vector<OpDef> PoolingOps() {
            },
        .extra_outputs_optional = true},
       {.op = "GlobalMaxPool", .eval = EvalMaxPool, .flow = Flow::kSelects},
+      {.op = "LpPool", .eval = EvalLpPool},
+      {.op = "GlobalLpPool", .eval = EvalLpPool},
       {.op = "AveragePool", .eval = EvalAveragePool, .flow = Flow::kBlends},
       {.op = "GlobalAveragePool", .eval = EvalAveragePool, .flow = Flow::kBlends},
   };

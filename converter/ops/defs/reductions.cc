@@ -11,6 +11,7 @@
 
 #include "converter/ops/axes.h"
 #include "converter/ops/defs/families.h"
+#include "converter/ops/elementwise.h"
 #include "converter/ops/rows.h"
 
 namespace qconv {
@@ -50,37 +51,28 @@ OpDef ReduceSum() {
   return def;
 }
 
-absl::StatusOr<Tensors> EvalCumSum(const OpCall& call) {
-  if (call[1].size() != 1) return ModelFault("it needs one axis");
-  ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.Ints(1)[0], call[0].rank()));
-  Rows rows(call[0], {axis});
-  for (int64_t i = 0; i < rows.count(); ++i) {
-    const std::span<double> row = rows[i];
-    if (call.node.Flag("reverse")) std::ranges::reverse(row);
-    if (call.node.Flag("exclusive")) {
-      std::exclusive_scan(row.begin(), row.end(), row.begin(), 0.0);
-    } else {
-      std::partial_sum(row.begin(), row.end(), row.begin());
-    }
-    if (call.node.Flag("reverse")) std::ranges::reverse(row);
-  }
-  return Tensors{rows.Restored()};
+template <typename Operator>
+EvalFn EvalRunning(Operator combine, double neutral) {
+  return [combine, neutral](const OpCall& call) -> absl::StatusOr<Tensors> {
+    if (call[1].size() != 1) return ModelFault("it needs one axis");
+    return Only(AlongAxis(call[0], call.Ints(1)[0], [&](std::span<double> row) {
+      if (call.node.Flag("reverse")) std::ranges::reverse(row);
+      if (call.node.Flag("exclusive")) {
+        std::exclusive_scan(row.begin(), row.end(), row.begin(), neutral, combine);
+      } else {
+        std::partial_sum(row.begin(), row.end(), row.begin(), combine);
+      }
+      if (call.node.Flag("reverse")) std::ranges::reverse(row);
+    }));
+  };
 }
 
-template <typename Better>
-OpDef Position(std::string op, Better better) {
-  auto eval = [better](const OpCall& call) -> absl::StatusOr<Tensors> {
-    ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.node.Int("axis"), call[0].rank()));
-    const bool last = call.node.Flag("select_last_index");
-    return Tensors{Reduce(call, {axis}, DType::kInt64, [&](Row row) {
-      size_t best = 0;
-      for (size_t i = 1; i < row.size(); ++i) {
-        if (better(row[i], row[best]) || (last && row[i] == row[best])) best = i;
-      }
-      return static_cast<double>(best);
-    })};
-  };
-  return {std::move(op), std::move(eval)};
+double LogSumExp(Row row) {
+  const double largest = Largest(row);
+  if (std::isinf(largest)) return largest;
+  double total = 0;
+  for (const double x : row) total += std::exp(x - largest);
+  return largest + std::log(total);
 }
 
 }  // namespace
@@ -88,7 +80,8 @@ OpDef Position(std::string op, Better better) {
 std::vector<OpDef> ReductionOps() {
   return {
       ReduceSum(),
-      {"CumSum", EvalCumSum, {Role::kData, Role::kParameter}, Flow::kSums},
+      {"CumSum", EvalRunning(std::plus<>(), 0), {Role::kData, Role::kParameter}, Flow::kSums},
+      {"CumProd", EvalRunning(std::multiplies<>(), 1), {Role::kData, Role::kParameter}},
       Reduction("ReduceMean", Flow::kBlends, Mean),
       Reduction("ReduceMax", Flow::kSelects, Largest),
       Reduction("ReduceMin", Flow::kSelects,
@@ -100,8 +93,8 @@ std::vector<OpDef> ReductionOps() {
       Reduction("ReduceL1", Flow::kComputes, SumOfSizes),
       Reduction("ReduceL2", Flow::kComputes, [](Row row) { return std::sqrt(SumOfSquares(row)); }),
       Reduction("ReduceSumSquare", Flow::kComputes, SumOfSquares),
-      Position("ArgMax", std::greater<>()),
-      Position("ArgMin", std::less<>()),
+      Reduction("ReduceLogSum", Flow::kComputes, [](Row row) { return std::log(Sum(row)); }),
+      Reduction("ReduceLogSumExp", Flow::kComputes, LogSumExp),
   };
 }
 

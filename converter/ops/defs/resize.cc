@@ -3,14 +3,20 @@
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "converter/ops/axes.h"
 #include "converter/ops/defs/families.h"
+#include "converter/ops/interpolation.h"
 
 namespace qconv {
 namespace {
+
+constexpr std::string_view kCrop = "tf_crop_and_resize";
+
+std::string MappingOf(const Node& node) { return node.Text("coordinate_transformation_mode"); }
 
 // How one axis is resized. Coordinates are float32, as in the runtimes, since a nearest pixel
 // depends on their last bit.
@@ -19,11 +25,17 @@ struct AxisResize {
   int64_t input;
   int64_t output;
   float scale;
+  float crop_start = 0;
+  float crop_end = 1;
 
   float Source(const std::string& mode, int64_t index) const {
     const auto at = static_cast<float>(index);
     const auto in = static_cast<float>(input);
     const auto out = static_cast<float>(output);
+    if (mode == kCrop) {
+      const float span = (crop_end - crop_start) * (in - 1);
+      return crop_start * (in - 1) + (output == 1 ? span / 2 : at * span / (out - 1));
+    }
     if (mode == "asymmetric") return at / scale;
     if (mode == "align_corners") return output == 1 ? 0 : at * (in - 1) / (out - 1);
     if (mode == "pytorch_half_pixel" && output == 1) return 0;
@@ -48,6 +60,13 @@ absl::StatusOr<std::vector<AxisResize>> PlanResize(const OpCall& call) {
     scales.assign(scales.size(),
                   policy == "not_larger" ? std::ranges::min(scales) : std::ranges::max(scales));
   }
+  const bool crops = MappingOf(call.node) == kCrop;
+  const std::vector<double> region =
+      crops && call.has(1) ? call[1].ToDoubles() : std::vector<double>();
+  if (crops && (region.size() != 2 * axes.size() ||
+                !std::ranges::all_of(region, [](double x) { return std::abs(x) < 0x1p20; }))) {
+    return ModelFault("it needs a start and an end of its region for each axis");
+  }
   std::vector<AxisResize> plan;
   Shape shape = call[0].shape();
   for (size_t i = 0; i < axes.size(); ++i) {
@@ -60,7 +79,10 @@ absl::StatusOr<std::vector<AxisResize>> PlanResize(const OpCall& call) {
         static_cast<int64_t>(sizes.empty() ? static_cast<float>(exact) : std::round(exact));
     shape[axes[i]] = output;
     ABSL_RETURN_IF_ERROR(CheckShape(shape));
-    if (scales[i] != 1) plan.push_back({axes[i], input, output, static_cast<float>(scales[i])});
+    if (scales[i] == 1 && !crops) continue;
+    plan.push_back({axes[i], input, output, static_cast<float>(scales[i]),
+                    static_cast<float>(crops ? region[i] : 0),
+                    static_cast<float>(crops ? region[axes.size() + i] : 1)});
   }
   return plan;
 }
@@ -71,31 +93,24 @@ double Nearest(const std::string& rounding, double source) {
   return rounding == "round_prefer_ceil" ? std::floor(source + 0.5) : std::ceil(source - 0.5);
 }
 
-double CubicWeight(double a, double distance) {
-  const double d = std::abs(distance);
-  return d <= 1 ? ((a + 2) * d - (a + 3)) * d * d + 1 : ((a * d - 5 * a) * d + 8 * a) * d - 4 * a;
-}
-
-struct Tap {
-  int64_t position;
-  double weight;
-};
-
 std::vector<Tap> TapsOf(const Node& node, const AxisResize& axis, int64_t index) {
-  const double source = axis.Source(node.Text("coordinate_transformation_mode"), index);
+  const double source = axis.Source(MappingOf(node), index);
   const auto inside = [&](double at) {
     return std::clamp<int64_t>(static_cast<int64_t>(at), 0, axis.input - 1);
   };
   const std::string mode = node.Text("mode");
   if (mode == "nearest") return {{inside(Nearest(node.Text("nearest_mode"), source)), 1}};
-  const int reach = mode == "cubic" ? 2 : 1;
+  // Antialiasing widens the kernel as much as the axis shrinks.
+  const double shrink = node.Flag("antialias") ? std::min(axis.scale, 1.0F) : 1;
+  const auto reach = static_cast<int64_t>(std::ceil((mode == "cubic" ? 2 : 1) / shrink));
   std::vector<Tap> taps;
   double total = 0;
-  for (int i = 1 - reach; i <= reach; ++i) {
-    const double at = std::floor(source) + i;
+  for (int64_t i = 1 - reach; i <= reach; ++i) {
+    const double at = std::floor(source) + static_cast<double>(i);
     if (node.Flag("exclude_outside") && static_cast<double>(inside(at)) != at) continue;
-    const double weight = mode == "cubic" ? CubicWeight(node.Float("cubic_coeff_a"), at - source)
-                                          : 1 - std::abs(at - source);
+    const double distance = (at - source) * shrink;
+    const double weight = mode == "cubic" ? CubicWeight(node.Float("cubic_coeff_a"), distance)
+                                          : LinearWeight(distance);
     taps.push_back({inside(at), weight});
     total += weight;
   }
@@ -103,12 +118,18 @@ std::vector<Tap> TapsOf(const Node& node, const AxisResize& axis, int64_t index)
   return taps;
 }
 
-absl::StatusOr<Tensors> EvalResize(const OpCall& call) {
-  if (call.node.Flag("antialias") ||
-      call.node.Text("coordinate_transformation_mode") == "tf_crop_and_resize") {
-    return Unsupported("antialiasing and cropping are not supported");
+Tensor Picked(const OpCall& call, const std::vector<AxisResize>& plan) {
+  Tables tables = WholeOf(call[0].shape());
+  for (const AxisResize& axis : plan) {
+    tables[axis.axis].resize(axis.output);
+    for (int64_t index = 0; index < axis.output; ++index) {
+      tables[axis.axis][index] = TapsOf(call.node, axis, index)[0].position;
+    }
   }
-  ABSL_ASSIGN_OR_RETURN(const std::vector<AxisResize> plan, PlanResize(call));
+  return Select(call[0], tables);
+}
+
+Tensor Blended(const OpCall& call, const std::vector<AxisResize>& plan) {
   Shape shape = call[0].shape();
   std::vector<double> numbers = call[0].ToDoubles();
   for (const AxisResize& axis : plan) {
@@ -127,11 +148,30 @@ absl::StatusOr<Tensors> EvalResize(const OpCall& call) {
     shape[axis.axis] = axis.output;
     numbers = std::move(resized);
   }
-  return Tensors{Tensor::FromDoubles(call[0].dtype(), shape, numbers)};
+  return Tensor::FromDoubles(call[0].dtype(), shape, numbers);
+}
+
+absl::StatusOr<Tensors> EvalResize(const OpCall& call) {
+  if (!IsFloat(call[0].dtype()) && call.node.Text("mode") != "nearest") {
+    return Unsupported("blending integers is not supported, as ONNX defines no rounding for it");
+  }
+  ABSL_ASSIGN_OR_RETURN(const std::vector<AxisResize> plan, PlanResize(call));
+  const Tensor resized =
+      call.node.Text("mode") == "nearest" ? Picked(call, plan) : Blended(call, plan);
+  if (MappingOf(call.node) != kCrop) return Tensors{resized};
+  Tables tables = WholeOf(resized.shape());
+  for (const AxisResize& axis : plan) {
+    for (int64_t& index : tables[axis.axis]) {
+      const float source = axis.Source(MappingOf(call.node), index);
+      if (source < 0 || source > static_cast<float>(axis.input - 1)) index = -1;
+    }
+  }
+  const Tensor beyond = Tensor::FloatScalar(call.node.Float("extrapolation_value"));
+  return Tensors{Select(resized, tables, &beyond)};
 }
 
 Flow FlowOfResize(const Node& node) {
-  if (node.Text("coordinate_transformation_mode") == "tf_crop_and_resize") return Flow::kComputes;
+  if (MappingOf(node) == kCrop) return Flow::kComputes;
   if (node.Text("mode") == "nearest") return Flow::kSelects;
   return node.Text("mode") == "linear" ? Flow::kBlends : Flow::kSums;
 }

@@ -1,0 +1,128 @@
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+#include <system_error>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "converter/base/mapped_file.h"
+#include "converter/base/text.h"
+#include "converter/compare/layout.h"
+#include "converter/compare/names.h"
+#include "converter/driver/samples/data_set.h"
+#include "converter/formats/input_list.h"
+
+namespace qconv {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The SDK looks from the current folder. A list that has moved with its files is found from its
+// own.
+std::string Located(const std::string& given, const std::string& list) {
+  std::error_code error;
+  const fs::path beside = fs::path(list).parent_path() / given;
+  return !fs::exists(given, error) && fs::exists(beside, error) ? beside.string() : given;
+}
+
+absl::Status CheckSize(const TensorType& type, int64_t bytes) {
+  const int64_t count = ElementCount(*type.shape);
+  if (bytes == count * 4 || bytes == count * BytesOf(type.dtype)) return absl::OkStatus();
+  return BadInput("it has ", bytes, " bytes, but the model takes ", ToString(*type.shape),
+                  ", which is ", count * 4, " bytes as float32");
+}
+
+// The SDK's default is float32 for inputs of any type. It stores a 64-bit integer as int32, and no
+// int32 that a model takes reads as a whole float32, but for zero.
+absl::StatusOr<Tensor> ReadRaw(const std::string& path, const TensorType& type) {
+  ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  const std::string_view bytes = file->bytes();
+  ABSL_RETURN_IF_ERROR(CheckSize(type, std::ssize(bytes)));
+  if (std::ssize(bytes) != ElementCount(*type.shape) * 4) {
+    return Tensor::FromBytes(type.dtype, *type.shape, bytes);
+  }
+  Tensor given = Tensor::FromBytes(DType::kFloat32, *type.shape, bytes);
+  if (IsFloat(type.dtype)) return given.Cast(type.dtype);
+  const auto is_whole = [](float x) { return x == std::trunc(x); };
+  const auto is_integer = [](float x) { return !std::isnormal(x); };
+  if (!std::ranges::all_of(given.elements<float>(), is_whole)) {
+    if (!std::ranges::all_of(given.elements<float>(), is_integer)) {
+      return BadInput(
+          "it holds neither whole float32 numbers nor int32 ones under 2^23, and the model takes ",
+          NameOf(type.dtype), "; give the samples as an .npz");
+    }
+    given = Tensor::FromBytes(DType::kInt32, *type.shape, bytes);
+  }
+  Tensor cast = given.Cast(type.dtype);
+  if (cast.ToDoubles() == given.ToDoubles()) return cast;
+  return BadInput("it holds a number that does not fit ", NameOf(type.dtype));
+}
+
+// Whether the order of its numbers depends on where the channels are.
+bool HasLayout(const Shape& shape) {
+  return shape.size() >= 3 && shape[1] > 1 && ElementCount(shape, 2, shape.size()) > 1;
+}
+
+}  // namespace
+
+absl::StatusOr<DataSet> OpenListedSamples(const std::string& path, const Graph& graph,
+                                          bool channel_last) {
+  DataSet data{.stacked = true, .files = {path}};
+  NameIndex index;
+  ListedInputs listed{.find = [&index](std::string_view name) {
+    const std::optional<NameIndex::Match> match = index.Find(std::string(name));
+    return match && match->likeness != Likeness::kStem ? std::optional(match->item) : std::nullopt;
+  }};
+  std::vector<TensorType> types;
+  for (const ValueId id : graph.inputs()) {
+    const Value& input = graph.value(id);
+    if (!input.type.is_static() || BitsOf(input.type.dtype) == 0) {
+      return BadInput(path, ": a raw file does not tell the shape of the input ",
+                      Quoted(input.name), "; fix it with --input-shape");
+    }
+    index.Add(input.name, types.size());
+    listed.names.push_back(input.name);
+    types.push_back(input.type);
+    if (HasLayout(*input.type.shape)) data.layout_unknown.push_back(input.name);
+  }
+  ABSL_ASSIGN_OR_RETURN(const std::string text, Within(path, ReadTextFile(path)));
+  if (text.find('\0') != std::string::npos) {
+    return BadInput(
+        path,
+        ": neither an .npz archive nor an input list; save the samples with numpy.savez, "
+        "or list their raw files in a text file");
+  }
+  ABSL_ASSIGN_OR_RETURN(std::vector<ListedSample> samples,
+                        Within(path, ParseInputList(text, listed)));
+  data.size = std::ssize(samples);
+  const auto place = [path](const ListedSample& sample, size_t input) {
+    return absl::StrCat(path, ": line ", sample.line, ": ", sample.paths[input]);
+  };
+  // A bad file should not end a long run near its end.
+  for (ListedSample& sample : samples) {
+    for (size_t i = 0; i < types.size(); ++i) {
+      data.files.push_back(sample.paths[i] = Located(sample.paths[i], path));
+      ABSL_ASSIGN_OR_RETURN(const auto file,
+                            Within(place(sample, i), MappedFile::Open(sample.paths[i])));
+      ABSL_RETURN_IF_ERROR(
+          Within(place(sample, i), CheckSize(types[i], std::ssize(file->bytes()))));
+    }
+  }
+  data.next = [samples = std::move(samples), types, place, channel_last,
+               done = size_t{0}]() mutable -> absl::StatusOr<Tensors> {
+    const ListedSample& sample = samples[done++];
+    Tensors inputs;
+    for (size_t i = 0; i < types.size(); ++i) {
+      ABSL_ASSIGN_OR_RETURN(const Tensor raw,
+                            Within(place(sample, i), ReadRaw(sample.paths[i], types[i])));
+      inputs.push_back(channel_last && HasLayout(raw.shape()) ? FromChannelLast(raw) : raw);
+    }
+    return inputs;
+  };
+  return data;
+}
+
+}  // namespace qconv

@@ -1,0 +1,30 @@
+#ifndef QCONV_FAST_INTERNAL_SUM_PASSES_H_
+#define QCONV_FAST_INTERNAL_SUM_PASSES_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "converter/fast/internal/gemm.h"
+
+namespace qconv {
+
+inline constexpr int kTileRows = 6;
+
+// Bytes of a row's factors that lie side by side.
+struct Stretch {
+  int64_t begin;
+  int64_t end;
+};
+
+// As much of a sum as is sure to fit 32 bits: some steps, with one plane of digits.
+struct SumPass {
+  int plane;
+  int64_t first_step;
+  std::vector<Stretch> stretches;
+};
+
+std::vector<SumPass> PassesOf(const RowLayout& rows, int64_t steps, const Factoring& factoring);
+
+}  // namespace qconv
+
+#endif  // QCONV_FAST_INTERNAL_SUM_PASSES_H_

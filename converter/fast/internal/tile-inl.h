@@ -1,0 +1,109 @@
+// The innermost loop of a matrix product. Highway compiles it once for each instruction set.
+
+#if defined(QCONV_FAST_INTERNAL_TILE_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef QCONV_FAST_INTERNAL_TILE_INL_H_
+#undef QCONV_FAST_INTERNAL_TILE_INL_H_
+#else
+#define QCONV_FAST_INTERNAL_TILE_INL_H_
+#endif
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <utility>
+
+#include "converter/fast/internal/lanes-inl.h"
+#include "converter/fast/internal/packed_weights.h"
+#include "converter/fast/internal/sum_passes.h"
+#include "converter/kernels/matrix.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace qconv::HWY_NAMESPACE {
+
+// Without an instruction for quads, pairs are faster. The baseline takes quads all the same: no
+// current CPU runs it, and so every machine can test them.
+inline constexpr bool kHasQuads = HWY_TARGET != HWY_AVX3 && HWY_TARGET != HWY_AVX2;
+
+// A tile's sums stay in registers.
+inline constexpr int kTileVectors = kLanes == kMostLanes || HWY_ARCH_ARM_A64 ? 4 : 2;
+
+using TileSums = std::array<int32_t, kTileRows * kPanelColumns>;
+
+struct TileJob {
+  std::array<const char*, kTileRows> rows;
+  std::span<const Stretch> stretches;
+  int64_t step_bytes;  // of the digits
+  const char* ahead;   // digits to bring into the cache, a line for each step
+};
+
+template <LaneForm kForm>
+HWY_INLINE Ints AddStep(Ints sum, Ints left, Ints right) {
+  if constexpr (kForm == LaneForm::kPairs) return AddPairProducts(sum, left, right);
+  return hn::SumOfMulQuadAccumulate(IntTag(), hn::BitCast(hn::Repartition<uint8_t, IntTag>(), left),
+                                    hn::BitCast(hn::Repartition<int8_t, IntTag>(), right), sum);
+}
+
+template <LaneForm kForm, int kRows, int kVectors>
+QCONV_SUMS_IN_REGISTERS void MultiplyTile(const TileJob& job, const char* digits, int32_t* out) {
+  const IntTag d;
+  std::array<Ints, size_t{kRows} * kVectors> sums;
+#pragma GCC unroll 24
+  for (int i = 0; i < kRows * kVectors; ++i) sums[i] = hn::Zero(d);
+  const char* ahead = job.ahead;
+  const Stretch* stretch = job.stretches.data();
+  int64_t at = stretch->begin;
+  while (true) {
+    __builtin_prefetch(ahead, /*rw=*/0, /*locality=*/2);
+    std::array<Ints, kVectors> right;
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) {
+      right[v] = hn::LoadU(d, reinterpret_cast<const int32_t*>(digits) + v * kLanes);
+    }
+#pragma GCC unroll 6
+    for (int r = 0; r < kRows; ++r) {
+      int32_t lane = 0;
+      std::memcpy(&lane, job.rows[r] + at, kLaneBytes);
+      const Ints left = hn::Set(d, lane);
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v) {
+        sums[r * kVectors + v] = AddStep<kForm>(sums[r * kVectors + v], left, right[v]);
+      }
+    }
+    digits += job.step_bytes;
+    ahead += kMostLanes * kLaneBytes;
+    at += kLaneBytes;
+    if (HWY_LIKELY(at != stretch->end)) continue;
+    if (++stretch == job.stretches.data() + job.stretches.size()) break;
+    at = stretch->begin;
+  }
+#pragma GCC unroll 24
+  for (int i = 0; i < kRows * kVectors; ++i) {
+    hn::StoreU(sums[i], d, out + i / kVectors * kPanelColumns + i % kVectors * kLanes);
+  }
+}
+
+template <LaneForm kForm, int... kIndex>
+constexpr auto TilesOfAllSizes(std::integer_sequence<int, kIndex...> /*indices*/) {
+  return std::array{&MultiplyTile<kForm, kIndex / kTileVectors + 1, kIndex % kTileVectors + 1>...};
+}
+
+// The sums of up to kTileRows rows with the columns of one panel.
+HWY_INLINE void MultiplyPanel(const TileJob& job, LaneForm form, int64_t rows, int64_t columns,
+                              const char* digits, TileSums& sums) {
+  constexpr auto kSizes = std::make_integer_sequence<int, kTileRows * kTileVectors>();
+  static constexpr std::array kTiles = {
+      TilesOfAllSizes<kHasQuads ? LaneForm::kQuads : LaneForm::kPairs>(kSizes),
+      TilesOfAllSizes<LaneForm::kPairs>(kSizes)};
+  for (int64_t column = 0; column < columns; column += kTileVectors * kLanes) {
+    const int64_t vectors = std::min<int64_t>(kTileVectors, CeilDiv(columns - column, kLanes));
+    kTiles[static_cast<size_t>(form)][(rows - 1) * kTileVectors + vectors - 1](
+        job, digits + column * kLaneBytes, &sums[column]);
+  }
+}
+
+}  // namespace qconv::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
