@@ -33,7 +33,7 @@ namespace qconv::HWY_NAMESPACE {
 namespace {
 
 template <typename Code>
-HWY_INLINE Ints AddProducts(Ints sum, const char* codes, int64_t at, Ints weights) {
+HWY_INLINE Sums AddProducts(Sums sum, const char* codes, int64_t at, Ints weights) {
   Ints x = LoadAs<Code>(codes, at);
   if constexpr (sizeof(Code) == 2) x = hn::Xor(x, hn::Set(IntTag(), kWideCentre));
   return AddPairProducts(sum, x, weights);
@@ -57,13 +57,13 @@ void FilterSpanAs(const WindowSpan span, const DepthwiseFilters& filters, const 
     for (int tap = 0; tap < kTaps; ++tap) held[tap] = hn::LoadU(d, weights + tap * padded);
     for (int64_t position = 0; position < span.positions; ++position) {
       const int64_t at = position * span.step + channel;
-      Ints sum = hn::Zero(d);
+      Sums sum{};
 #pragma GCC unroll 9
       for (int tap = 0; tap < kTaps; ++tap) sum = AddProducts<Code>(sum, taps[tap], at, held[tap]);
       for (int64_t tap = 0; kTaps == 0 && tap < std::ssize(span.taps); ++tap) {
         sum = AddProducts<Code>(sum, span.taps[tap], at, hn::LoadU(d, weights + tap * padded));
       }
-      StoreCodes(requantize((ToReals(sum) + offset) * multiplier), span.output,
+      StoreCodes(requantize((ToReals(AsInts(sum)) + offset) * multiplier), span.output,
                  position * span.channels + channel, wide, span.channels - channel);
     }
   }

@@ -20,19 +20,19 @@ namespace qconv::HWY_NAMESPACE {
 namespace {
 
 // Each chain waits only for itself, and there are enough to keep every unit busy.
-QCONV_SUMS_IN_REGISTERS int64_t MultiplyAndAdd(int32_t* result) {
+int64_t MultiplyAndAdd(int32_t* result) {
   constexpr int kChains = kLanes == 16 ? 24 : 14;
   constexpr int64_t kRounds = 200'000;
   const Ints factor = hn::Set(IntTag(), *result);
-  std::array<Ints, kChains> sums;
+  std::array<Sums, kChains> sums;
 #pragma GCC unroll 24
-  for (int i = 0; i < kChains; ++i) sums[i] = hn::Iota(IntTag(), i);
+  for (int i = 0; i < kChains; ++i) sums[i] = AsSums(hn::Iota(IntTag(), i));
   for (int64_t round = 0; round < kRounds; ++round) {
 #pragma GCC unroll 24
-    for (int i = 0; i < kChains; ++i) sums[i] = AddPairProducts(sums[i], sums[i], factor);
+    for (int i = 0; i < kChains; ++i) sums[i] = AddPairProducts(sums[i], AsInts(sums[i]), factor);
   }
 #pragma GCC unroll 24
-  for (int i = 0; i < kChains; ++i) *result ^= hn::GetLane(sums[i]);
+  for (int i = 0; i < kChains; ++i) *result ^= sums[i][0];
   return kRounds * kChains * kLanes;
 }
 

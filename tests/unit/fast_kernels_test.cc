@@ -28,6 +28,11 @@ Shape Joined(Shape front, const Shape& back) {
   return front;
 }
 
+std::string KernelOf(const Interpreter& interpreter, const Graph& graph) {
+  const std::vector<NodeCost> costs = interpreter.costs();
+  return std::string(std::ranges::find(costs, graph.value(graph.Find("y")).producer, &NodeCost::node)->kernel);
+}
+
 // One node that gives y. Its operands w and b are constants, and any others are computed.
 struct Layer {
   std::string kernel;
@@ -77,7 +82,7 @@ class FastKernels : public EachInstructionSet {
     Interpreter plain(graph, ops, one, {.ties = ties, .plain = true});
     const auto expected = plain.Run(inputs);
     ASSERT_THAT(expected, IsOk());
-    ASSERT_EQ(plain.costs().back().kernel, "plain");
+    ASSERT_EQ(KernelOf(plain, graph), "plain");
     for (ThreadPool* pool : {&one, &three_}) {
       Interpreter fast(graph, ops, *pool, {.ties = ties, .keep_weights = true});
       for (int run = 0; run < 2; ++run) {  // the second finds its buffers used
@@ -86,7 +91,7 @@ class FastKernels : public EachInstructionSet {
         ASSERT_EQ((*actual)[0].shape(), (*expected)[0].shape());
         ASSERT_EQ((*actual)[0].ToDoubles(), (*expected)[0].ToDoubles());
       }
-      ASSERT_THAT(std::string(fast.costs().back().kernel), testing::MatchesRegex(layer.kernel));
+      ASSERT_THAT(KernelOf(fast, graph), testing::MatchesRegex(layer.kernel));
     }
   }
 

@@ -164,7 +164,7 @@ auto Names(Code code, const std::string& tensor) {
 }
 
 TEST(Verify, AnOpThatCannotRunIsNotAPassAndCheckingResumesAfterIt) {
-  const Verification result = Verified("g (float[4] x) => (float[4] y) { a = Sinh(x) y = Neg(a) }",
+  const Verification result = Verified("g (float[4] x) => (float[4] y) { a = RandomUniformLike(x) y = Neg(a) }",
                                        "{x: {type: uint8, scale: 0.01}, a: {type: uint8, scale: "
                                        "0.03}, y: {type: uint8, scale: 0.03, zero_point: 255}}");
   EXPECT_EQ(result.verdict, Verdict::kNotChecked);

@@ -13,15 +13,6 @@
 #include "converter/quant/rounding-inl.h"
 #include "hwy/highway.h"
 
-// For a loop with as many integer sums as there are registers. GCC would keep each in two, since
-// its intrinsics view a vector as two types.
-#undef QCONV_SUMS_IN_REGISTERS
-#if HWY_COMPILER_GCC_ACTUAL
-#define QCONV_SUMS_IN_REGISTERS __attribute__((optimize("no-tree-pre", "no-tree-ter")))
-#else
-#define QCONV_SUMS_IN_REGISTERS
-#endif
-
 HWY_BEFORE_NAMESPACE();
 namespace qconv::HWY_NAMESPACE {
 
@@ -60,15 +51,20 @@ HWY_INLINE Ints LoadCentred(const char* codes, int64_t at, bool wide, Ints zero_
                             hn::Sub(LoadCodes(codes, at, wide), zero_point));
 }
 
+// Running sums, in the compiler's own type for such lanes. Intrinsics view a vector as another
+// type, and GCC would keep each sum in two registers, one for each view.
+using Sums = int32_t __attribute__((vector_size(sizeof(Ints))));
+
+HWY_INLINE Sums AsSums(Ints ints) { return __builtin_bit_cast(Sums, ints); }
+HWY_INLINE Ints AsInts(Sums sums) { return __builtin_bit_cast(Ints, sums); }
+
 // Each lane of `a` and `b` holds two int16. The sum must fit 32 bits.
-HWY_INLINE Ints AddPairProducts(Ints sum, Ints a, Ints b) {
+HWY_INLINE Sums AddPairProducts(Sums sums, Ints a, Ints b) {
   const hn::Repartition<int16_t, IntTag> halves;
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
-  return hn::SatWidenMulPairwiseAccumulate(IntTag(), hn::BitCast(halves, a), hn::BitCast(halves, b),
-                                           sum);
+  return AsSums(hn::SatWidenMulPairwiseAccumulate(IntTag(), hn::BitCast(halves, a), hn::BitCast(halves, b), AsInts(sums)));
 #else
-  return hn::Add(sum,
-                 hn::WidenMulPairwiseAdd(IntTag(), hn::BitCast(halves, a), hn::BitCast(halves, b)));
+  return sums + AsSums(hn::WidenMulPairwiseAdd(IntTag(), hn::BitCast(halves, a), hn::BitCast(halves, b)));
 #endif
 }
 

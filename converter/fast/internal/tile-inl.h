@@ -39,18 +39,18 @@ struct TileJob {
 };
 
 template <LaneForm kForm>
-HWY_INLINE Ints AddStep(Ints sum, Ints left, Ints right) {
-  if constexpr (kForm == LaneForm::kPairs) return AddPairProducts(sum, left, right);
-  return hn::SumOfMulQuadAccumulate(IntTag(), hn::BitCast(hn::Repartition<uint8_t, IntTag>(), left),
-                                    hn::BitCast(hn::Repartition<int8_t, IntTag>(), right), sum);
+HWY_INLINE Sums AddStep(Sums sums, Ints left, Ints right) {
+  if constexpr (kForm == LaneForm::kPairs) return AddPairProducts(sums, left, right);
+  return AsSums(hn::SumOfMulQuadAccumulate(IntTag(), hn::BitCast(hn::Repartition<uint8_t, IntTag>(), left),
+                                    hn::BitCast(hn::Repartition<int8_t, IntTag>(), right), AsInts(sums)));
 }
 
 template <LaneForm kForm, int kRows, int kVectors>
-QCONV_SUMS_IN_REGISTERS void MultiplyTile(const TileJob& job, const char* digits, int32_t* out) {
+void MultiplyTile(const TileJob& job, const char* digits, int32_t* out) {
   const IntTag d;
-  std::array<Ints, size_t{kRows} * kVectors> sums;
+  std::array<Sums, size_t{kRows} * kVectors> sums;
 #pragma GCC unroll 24
-  for (int i = 0; i < kRows * kVectors; ++i) sums[i] = hn::Zero(d);
+  for (int i = 0; i < kRows * kVectors; ++i) sums[i] = Sums{};
   const char* ahead = job.ahead;
   const Stretch* stretch = job.stretches.data();
   int64_t at = stretch->begin;
@@ -80,7 +80,7 @@ QCONV_SUMS_IN_REGISTERS void MultiplyTile(const TileJob& job, const char* digits
   }
 #pragma GCC unroll 24
   for (int i = 0; i < kRows * kVectors; ++i) {
-    hn::StoreU(sums[i], d, out + i / kVectors * kPanelColumns + i % kVectors * kLanes);
+    std::memcpy(out + i / kVectors * kPanelColumns + i % kVectors * kLanes, &sums[i], sizeof(Sums));
   }
 }
 
