@@ -4,17 +4,18 @@
 #include <array>
 #include <cstring>
 
+#include "converter/fast/internal/sum_passes.h"
+#include "converter/kernels/matrix.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/fast/gemm.cc"
 #include "hwy/foreach_target.h"
 // Vector code must follow foreach_target.h.
-#include "converter/fast/internal/tile-inl.h"
+#include "converter/fast/internal/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace qconv::HWY_NAMESPACE {
 namespace {
-
-bool HasQuads() { return kHasQuads; }
 
 // The sums of one pass, on top of what came before it.
 struct TileTotals {
@@ -59,10 +60,7 @@ void MultiplyBlock(const Gemm& gemm, std::span<const SumPass> passes, const Prod
   const int64_t first = panel * kPanelColumns;
   const int64_t columns = std::min(kPanelColumns, weights.columns() - first);
   const int64_t stride = gemm.output_stride;
-  // While the first rows work on this panel, they fetch the next, a share each.
-  const int64_t share = weights.steps() * kMostLanes * kLaneBytes;
-  const int64_t next = std::min(panel + 1, weights.panels() - 1);
-  const int64_t shares = weights.PanelWidth(next) / kMostLanes;
+  const PanelMultiplier multiply = PanelMultiplierOfThisCpu();
 
   TileJob job{.step_bytes = weights.PanelWidth(panel) * kLaneBytes};
   HWY_ALIGN TileSums sums;
@@ -83,11 +81,8 @@ void MultiplyBlock(const Gemm& gemm, std::span<const SumPass> passes, const Prod
     for (const SumPass& pass : passes) {
       const char* digits = weights.Digits(panel, pass.plane) + pass.first_step * job.step_bytes;
       job.stretches = pass.stretches;
-      job.ahead = top / kTileRows < shares
-                      ? weights.Digits(next, pass.plane) + top / kTileRows * share +
-                            pass.first_step * kMostLanes * kLaneBytes
-                      : digits;
-      MultiplyPanel(job, form, rows, columns, digits, sums);
+      job.ahead = weights.Ahead(panel, pass.plane, pass.first_step, top / kTileRows);
+      multiply(job, form, rows, columns, digits, sums);
       totals.place = pass.plane == 0 ? 1 : 256;
       if (&pass == &passes.back()) break;
       KeepTile(totals, rows, columns, kept.data());
@@ -124,13 +119,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace qconv {
 
-HWY_EXPORT(HasQuads);
 HWY_EXPORT(MultiplyBlock);
 HWY_EXPORT(CopyAsPairs);
-
-Factoring FactoringFor(const KernelRequest& request) {
-  return {InputGrid(request, 0), InputGrid(request, 1), HWY_DYNAMIC_DISPATCH(HasQuads)()};
-}
 
 void CopyAsFactors(const Codes& from, int64_t first, int64_t count, LaneForm form, char* to) {
   const char* codes = from.data() + first * from.width();

@@ -10,7 +10,66 @@
 #include "converter/fast/codes.h"
 #include "converter/kernels/matrix.h"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "converter/fast/packed_weights.cc"
+#include "hwy/foreach_target.h"
+// Vector code must follow foreach_target.h.
+#include "converter/fast/internal/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace qconv::HWY_NAMESPACE {
+namespace {
+
+template <int kBits, bool kSplits>
+void ToDigitsAs(const PackedWeights& weights, int64_t panel, const int32_t* zero_points,
+                double* sums) {
+  const IntTag d;
+  const Ints mask = hn::Set(d, (1 << kBits) - 1);
+  const int64_t width = weights.PanelWidth(panel);
+  auto* low = reinterpret_cast<int32_t*>(weights.Digits(panel, 0));
+  auto* high = reinterpret_cast<int32_t*>(weights.Digits(panel, kSplits ? 1 : 0));
+  std::fill_n(sums, width, 0);
+  for (int64_t step = 0; step < weights.steps(); ++step, low += width, high += width) {
+    for (int64_t column = 0; column < width; column += kLanes) {
+      const Ints codes = hn::LoadU(d, low + column);
+      Ints lows = hn::Zero(d);
+      Ints highs = hn::Zero(d);
+      Ints sum = hn::Zero(d);
+#pragma GCC unroll 4
+      for (int shift = 0; shift < 32; shift += kBits) {
+        const Ints centred = hn::Sub(hn::And(hn::ShiftRightSame(codes, shift), mask),
+                                     hn::LoadU(d, zero_points + column));
+        const Ints carry =
+            kSplits ? hn::ShiftRight<8>(hn::Add(centred, hn::Set(d, 128))) : hn::Zero(d);
+        lows = hn::Or(lows, hn::ShiftLeftSame(
+                                hn::And(hn::Sub(centred, hn::ShiftLeft<8>(carry)), mask), shift));
+        highs = hn::Or(highs, hn::ShiftLeftSame(hn::And(carry, mask), shift));
+        sum = hn::Add(sum, centred);
+      }
+      hn::StoreU(lows, d, low + column);
+      if constexpr (kSplits) hn::StoreU(highs, d, high + column);
+      StoreReals(LoadReals(sums + column) + ToReals(sum), sums + column);
+    }
+  }
+}
+
+// Turns the codes in a panel's first plane into digits, and sums each column's factors.
+void ToDigits(const PackedWeights& weights, int64_t panel, const Factoring& factoring,
+              const int32_t* zero_points, double* sums) {
+  const auto pairs = factoring.planes == 2 ? ToDigitsAs<16, true> : ToDigitsAs<16, false>;
+  (factoring.form == LaneForm::kQuads ? ToDigitsAs<8, false> : pairs)(weights, panel, zero_points,
+                                                                      sums);
+}
+
+}  // namespace
+}  // namespace qconv::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace qconv {
+
+HWY_EXPORT(ToDigits);
+
 namespace {
 
 int64_t PaddedColumns(const WeightView& view) {
@@ -21,35 +80,26 @@ int64_t StepsOf(const WeightView& view, const Factoring& factoring) {
   return std::ssize(view.rows) * FactorBytes(factoring.form) / kLaneBytes;
 }
 
-struct Panel {
-  const char* codes;
-  int64_t used;   // columns
-  int64_t width;  // those, and the padding
-  char* low;
-  char* high;
-  std::array<int32_t, kPanelColumns> zero_points{};
-  std::array<int64_t, kPanelColumns> sums{};  // of the codes less their zero point
-};
+using ZeroPoints = std::array<int32_t, kPanelColumns>;
 
-// The digits start as zeros.
-template <typename Code, typename Digit>
-void FillPanel(const WeightView& view, Panel& panel) {
-  constexpr int64_t kTerms = kLaneBytes / sizeof(Digit);
+// Puts each code of a panel in the place of its digit. A missing row gets the zero points.
+template <typename Code, typename Place>
+void Arrange(const WeightView& view, int64_t first, int64_t width, const ZeroPoints& zero_points,
+             char* to) {
+  constexpr int64_t kTerms = kLaneBytes / sizeof(Place);
   const int64_t stride = view.column_stride;
-  const int64_t used = panel.used;
+  const int64_t used = std::min(width, view.columns - first);
   for (int64_t row = 0; row < std::ssize(view.rows); ++row) {
-    if (view.rows[row] == WeightView::kNoRow) continue;
-    const Code* codes = reinterpret_cast<const Code*>(panel.codes) + view.rows[row];
-    const int64_t first = row / kTerms * panel.width * kTerms + row % kTerms;
-    Digit* low = reinterpret_cast<Digit*>(panel.low) + first;
-    Digit* high = reinterpret_cast<Digit*>(panel.high) + first;
-    for (int64_t column = 0; column < used; ++column) {
-      const int32_t centred = codes[column * stride] - panel.zero_points[column];
-      const int32_t carry = sizeof(Code) == 2 ? (centred + 128) >> 8 : 0;
-      panel.sums[column] += centred;
-      low[column * kTerms] = static_cast<Digit>(centred - 256 * carry);
-      if constexpr (sizeof(Code) == 2) high[column * kTerms] = static_cast<Digit>(carry);
+    Place* places = reinterpret_cast<Place*>(to) + row / kTerms * width * kTerms + row % kTerms;
+    int64_t column = 0;
+    if (view.rows[row] != WeightView::kNoRow) {
+      const Code* codes =
+          reinterpret_cast<const Code*>(view.data) + first * stride + view.rows[row];
+#pragma GCC unroll 4
+      for (; column < used; ++column) places[column * kTerms] = codes[column * stride];
     }
+    for (; column < width; ++column)
+      places[column * kTerms] = static_cast<Place>(zero_points[column]);
   }
 }
 
@@ -95,26 +145,28 @@ PackedWeights::PackedWeights(const WeightView& view, const Factoring& factoring,
       planes_(factoring.planes),
       digits_(std::move(digits)),
       numbers_(2 * padded_columns_) {
-  std::memset(digits_.get(), 0, bytes());
-  auto fill = planes_ == 2 ? FillPanel<uint16_t, int16_t> : FillPanel<uint8_t, int16_t>;
-  if (factoring.form == LaneForm::kQuads) fill = FillPanel<uint8_t, int8_t>;
-  const std::vector<int64_t>& zero_points = factoring.right_grid.zero_points();
-  for (int64_t first = 0; first < columns_; first += kPanelColumns) {
-    const int64_t index = first / kPanelColumns;
+  auto arrange = Codes::AreWide(factoring.right_grid) ? Arrange<uint16_t, uint16_t>
+                                                      : Arrange<uint8_t, uint16_t>;
+  if (factoring.form == LaneForm::kQuads) arrange = Arrange<uint8_t, uint8_t>;
+  for (int64_t panel = 0; panel < panels(); ++panel) {
+    const int64_t first = panel * kPanelColumns;
+    const int64_t used = std::min(kPanelColumns, columns_ - first);
     const int64_t channel = view.first_channel + first;
-    Panel panel{view.data + first * view.column_stride * planes_,
-                std::min(kPanelColumns, columns_ - first), PanelWidth(index), Digits(index, 0),
-                Digits(index, planes_ - 1)};
-    for (int64_t i = 0; i < panel.used; ++i) {
-      panel.zero_points[i] = static_cast<int32_t>(OfChannel(zero_points, channel + i));
+    ZeroPoints zero_points{};
+    for (int64_t i = 0; i < used; ++i) {
+      zero_points[i] =
+          static_cast<int32_t>(OfChannel(factoring.right_grid.zero_points(), channel + i));
     }
-    fill(view, panel);
-    for (int64_t i = 0; i < panel.used; ++i) {
-      numbers_[first + i] =
-          static_cast<double>(stage.bias(channel + i) - factoring.left_zero_factor * panel.sums[i]);
-      numbers_[padded_columns_ + first + i] = stage.multiplier(channel + i);
+    arrange(view, first, PanelWidth(panel), zero_points, Digits(panel, 0));
+    double* offsets = &numbers_[first];
+    HWY_DYNAMIC_DISPATCH(ToDigits)(*this, panel, factoring, zero_points.data(), offsets);
+    for (int64_t i = 0; i < used; ++i) {
+      offsets[i] = static_cast<double>(stage.bias(channel + i)) -
+                   static_cast<double>(factoring.left_zero_factor) * offsets[i];
+      offsets[padded_columns_ + i] = stage.multiplier(channel + i);
     }
   }
 }
 
 }  // namespace qconv
+#endif

@@ -15,36 +15,63 @@ HWY_BEFORE_NAMESPACE();
 namespace qconv::HWY_NAMESPACE {
 namespace {
 
-template <typename Code>
-void SoftmaxRowsAs(const Codes& in, int64_t length, const Exponentials& power,
-                   const OutputGrid& grid, char* out, int64_t begin, int64_t end) {
-  const VectorRequantizer requantize(grid.requantize);
-  std::vector<double> powers(length + kLanes);
-  for (int64_t first = begin * length; first < end * length; first += length) {
-    Ints top = hn::Zero(IntTag());
-    for (int64_t i = 0; i < length; i += kLanes) {
-      top = hn::Max(top, LoadCentred(in.data(), first + i, sizeof(Code) == 2, hn::Zero(IntTag()),
-                                     length - i));
-    }
-    const int64_t largest = hn::ReduceMax(IntTag(), top);
-    const Code* codes = reinterpret_cast<const Code*>(in.data()) + first;
-    int64_t sum = 0;
-    for (int64_t i = 0; i < length; ++i) {
-      const int64_t term = power(largest - codes[i]);
-      sum += term;
-      powers[i] = static_cast<double>(term);
-    }
-    const Reals share = Splat(1 / (static_cast<double>(sum) * grid.scale));
-    for (int64_t i = 0; i < length; i += kLanes) {
-      StoreCodes(requantize(LoadReals(&powers[i]) * share), out, first + i, grid.wide, length - i);
-    }
+// Exponentials, operation for operation, and zero from lane `room` on.
+HWY_INLINE Reals PowersOf(Ints distances, const Exponentials& power, int64_t room) {
+  const FloatTag d;
+  const Floats halvings =
+      hn::Min(hn::Mul(hn::ConvertTo(d, distances), hn::Set(d, power.halvings_a_step)),
+              hn::Set(d, Exponentials::kMostHalvings));
+  const Ints whole = hn::NearestInt(halvings);
+  const Floats rest = hn::Sub(hn::ConvertTo(d, whole), halvings);
+  Floats series = hn::Set(d, Exponentials::kSeries[0]);
+#pragma GCC unroll 6
+  for (size_t i = 1; i < Exponentials::kSeries.size(); ++i) {
+    series = hn::Add(hn::Mul(series, rest), hn::Set(d, Exponentials::kSeries[i]));
   }
+  const Ints exponent =
+      hn::ShiftLeft<23>(hn::Sub(hn::Set(IntTag(), Exponentials::kFractionBits), whole));
+  const Floats scaled = hn::IfThenElseZero(
+      hn::FirstN(d, std::min(room, kLanes)),
+      hn::Round(hn::BitCast(d, hn::Add(hn::BitCast(IntTag(), series), exponent))));
+  return {hn::PromoteLowerTo(DoubleTag(), scaled), hn::PromoteUpperTo(DoubleTag(), scaled)};
 }
 
+// Each loop runs over all rows, so that a short row need not wait for its own maximum and sum.
 void SoftmaxRows(const Codes& in, int64_t length, const Exponentials& power, const OutputGrid& grid,
                  char* out, int64_t begin, int64_t end) {
-  (in.wide ? SoftmaxRowsAs<uint16_t> : SoftmaxRowsAs<uint8_t>)(in, length, power, grid, out, begin,
-                                                               end);
+  const IntTag d;
+  const VectorRequantizer requantize(grid.requantize);
+  const int64_t rows = end - begin;
+  const char* codes = in.data() + begin * length * in.width();
+  const bool wide = in.wide;
+  const Buffer scratch = AllocateBuffer((rows * (length + 1) + kLanes) * sizeof(double));
+  auto* of_rows = reinterpret_cast<double*>(scratch.get());  // the largest code, and then the share
+  double* powers = of_rows + rows;
+  for (int64_t row = 0; row < rows; ++row) {
+    Ints top = hn::Zero(d);
+    for (int64_t i = 0; i < length; i += kLanes) {
+      top = hn::Max(top, LoadCentred(codes, row * length + i, wide, hn::Zero(d), length - i));
+    }
+    of_rows[row] = hn::ReduceMax(d, top);
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    const Ints largest = hn::Set(d, static_cast<int32_t>(of_rows[row]));
+    Reals sum = Splat(0);
+    for (int64_t i = 0; i < length; i += kLanes) {
+      const Ints distances = hn::Sub(largest, LoadCodes(codes, row * length + i, wide));
+      const Reals terms = PowersOf(distances, power, length - i);
+      StoreReals(terms, powers + row * length + i);
+      sum = sum + terms;
+    }
+    of_rows[row] = 1 / (SumOfLanes(sum) * grid.scale);
+  }
+  for (int64_t row = 0; row < rows; ++row) {
+    const Reals share = Splat(of_rows[row]);
+    for (int64_t i = 0; i < length; i += kLanes) {
+      StoreCodes(requantize(LoadReals(powers + row * length + i) * share), out,
+                 (begin + row) * length + i, grid.wide, length - i);
+    }
+  }
 }
 
 }  // namespace
@@ -60,14 +87,15 @@ absl::StatusOr<FastKernel> PrepareSoftmax(const KernelRequest& request) {
   if (!request.node.Is("Softmax")) return Declined();
   auto run = [power = Exponentials(request.input_grid().scale()),
               grid = OutputGrid(request)](const FastCall& call) -> FastResult {
-    constexpr int64_t kLongestRow = 1 << 22;  // whose sum fits 64 bits
+    constexpr int64_t kLongestRow =
+        1 << (53 - Exponentials::kFractionBits);  // whose sum a double holds
     ABSL_ASSIGN_OR_RETURN(const int axis,
                           NormalizeAxis(call.node.Int("axis"), call[0].shape.size()));
     const int64_t length = call[0].shape[axis];
     if (length > kLongestRow) return Declined();
     const Codes in = call[0].InOrder(EndingWith(axis, call[0].order()), call.workspace);
     Codes out = Codes::Unfilled(in.shape, in.strides, grid.wide, call.workspace);
-    call.workspace.ForEachPart(in.size() / length, 4 * length, [&](int64_t begin, int64_t end) {
+    call.workspace.ForEachPart(in.size() / length, 2 * length, [&](int64_t begin, int64_t end) {
       HWY_DYNAMIC_DISPATCH(SoftmaxRows)(in, length, power, grid, out.data(), begin, end);
     });
     return One(std::move(out));

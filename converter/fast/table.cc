@@ -26,24 +26,38 @@ void LookUpAs(const char* table, const char* in, char* out, int64_t begin, int64
   for (int64_t i = begin; i < end; ++i) results[i] = entries[codes[i]];
 }
 
+using ByteTag = hn::Repartition<uint8_t, IntTag>;
+using Bytes = hn::Vec<ByteTag>;
+
+// Looks up the low `kBits` of each code. One instruction takes some bits, and each further one
+// chooses between two halves of the table.
+template <int kBits>
+HWY_INLINE Bytes LookUpBits(const uint8_t* entries, Bytes codes) {
+  const ByteTag d;
+  constexpr int kBitsAtOnce = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL ? 6 : 4;
+  if constexpr (kBits > kBitsAtOnce) {
+    constexpr int kHalf = 1 << (kBits - 1);
+    return hn::IfThenElse(hn::TestBit(codes, hn::Set(d, kHalf)),
+                          LookUpBits<kBits - 1>(entries + kHalf, codes),
+                          LookUpBits<kBits - 1>(entries, codes));
+  } else if constexpr (kBits == 6) {
+    return hn::TableLookupLanes(hn::LoadU(d, entries),
+                                hn::IndicesFromVec(d, hn::And(codes, hn::Set(d, 63))));
+  } else {
+    return hn::TableLookupBytes(hn::LoadDup128(d, entries), hn::And(codes, hn::Set(d, 15)));
+  }
+}
+
 void LookUpPart(const Codes& table, const Codes& in, char* out, int64_t begin, int64_t end) {
-#if HWY_TARGET <= HWY_AVX3_DL
-  if (!in.wide && !table.wide && table.size() == 256) {  // it fits four registers
-    const hn::ScalableTag<uint8_t> d;
+  if (!in.wide && !table.wide && table.size() == 256 && HWY_TARGET != HWY_SSE2) {
     const auto* entries = reinterpret_cast<const uint8_t*>(table.data());
-    for (int64_t i = begin; i < end; i += 64) {
-      const auto codes = hn::LoadU(d, reinterpret_cast<const uint8_t*>(in.data()) + i);
-      const auto places = hn::IndicesFromVec(d, hn::And(codes, hn::Set(d, 127)));
-      const auto low =
-          hn::TwoTablesLookupLanes(hn::LoadU(d, entries), hn::LoadU(d, entries + 64), places);
-      const auto high = hn::TwoTablesLookupLanes(hn::LoadU(d, entries + 128),
-                                                 hn::LoadU(d, entries + 192), places);
-      hn::StoreN(hn::IfThenElse(hn::Gt(codes, hn::Set(d, 127)), high, low), d,
+    const auto* codes = reinterpret_cast<const uint8_t*>(in.data());
+    for (int64_t i = begin; i < end; i += 4 * kLanes) {
+      hn::StoreN(LookUpBits<8>(entries, hn::LoadU(ByteTag(), codes + i)), ByteTag(),
                  reinterpret_cast<uint8_t*>(out) + i, end - i);
     }
     return;
   }
-#endif
   const auto from_wide = table.wide ? LookUpAs<uint16_t, uint16_t> : LookUpAs<uint16_t, uint8_t>;
   const auto from_narrow = table.wide ? LookUpAs<uint8_t, uint16_t> : LookUpAs<uint8_t, uint8_t>;
   (in.wide ? from_wide : from_narrow)(table.data(), in.data(), out, begin, end);

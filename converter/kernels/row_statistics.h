@@ -1,9 +1,12 @@
 #ifndef QCONV_KERNELS_ROW_STATISTICS_H_
 #define QCONV_KERNELS_ROW_STATISTICS_H_
 
+#include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstddef>
 #include <cstdint>
+#include <numbers>
 
 #include "absl/numeric/int128.h"
 
@@ -11,25 +14,29 @@ namespace qconv {
 
 // What the plain and the fast kernels of Softmax and the norms both derive from a row of codes.
 
-// e to the power of minus `distance` steps, in fixed point, from a table for each of its bytes.
-class Exponentials {
- public:
-  static constexpr double kOne = 0x1p40;
+// e to the power of minus `distance` steps, in fixed point. It is good to about 2^-22, and takes
+// only such operations as every CPU rounds alike.
+struct Exponentials {
+  static constexpr int kFractionBits = 36;
+  static constexpr double kOne = int64_t{1} << kFractionBits;
+  static constexpr float kMostHalvings = kFractionBits + 2;  // which leave nothing
+  // Taylor's series of 2^x, from its last term, for x within a half of zero.
+  static constexpr std::array kSeries = {1.5403530e-4F, 1.3333558e-3F, 9.6181291e-3F, 5.5504109e-2F,
+                                         0.24022651F,   0.69314718F,   1.0F};
 
-  explicit Exponentials(double step) {
-    for (int i = 0; i < 256; ++i) {
-      low_[i] = std::exp(-step * i);
-      high_[i] = kOne * std::exp(-step * 256 * i);
-    }
-  }
+  explicit Exponentials(double step)
+      : halvings_a_step(
+            static_cast<float>(std::min<double>(step * std::numbers::log2e, kMostHalvings))) {}
 
   int64_t operator()(int64_t distance) const {
-    return static_cast<int64_t>(high_[distance >> 8] * low_[distance & 0xFF]);
+    const float halvings = std::min(static_cast<float>(distance) * halvings_a_step, kMostHalvings);
+    const float whole = std::nearbyint(halvings);
+    float power = kSeries[0];
+    for (size_t i = 1; i < kSeries.size(); ++i) power = power * (whole - halvings) + kSeries[i];
+    return std::llrint(std::ldexp(power, kFractionBits - static_cast<int>(whole)));
   }
 
- private:
-  std::array<double, 256> low_{};
-  std::array<double, 256> high_{};
+  float halvings_a_step;
 };
 
 // A norm turns x into (x - mean) * factor.

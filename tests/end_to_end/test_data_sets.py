@@ -92,11 +92,27 @@ def test_damage_in_the_last_sample_leaves_no_output(tmp_path):
 
 def test_samples_stream_through_less_memory_than_they_fill(tmp_path):
     size, limit = 2**18, 96 * 2**20
-    onnx.save(model_of(f"g (float[{size}] x) => (float[{size}] y) {{ y = Identity(x) }}"), tmp_path / "m.onnx")
+    onnx.save(
+        model_of(f"g (float[{size}] x) => (float[{size}] y) {{ y = Identity(x) }}"),
+        tmp_path / "m.onnx",
+    )
     samples = normal(size) + np.arange(128, dtype=np.float32)[:, None]
     assert samples.nbytes > limit
     np.savez(tmp_path / "in.npz", x=samples)
     limited = f"import os, resource, sys; resource.setrlimit(resource.RLIMIT_DATA, ({limit}, {limit})); os.execv(sys.argv[1], sys.argv[1:])"
-    flags = ["--in", "m.onnx", "--inputs", "in.npz", "--outputs", "out.npz", "--mode", "float", "--threads", "1"]
-    subprocess.run([sys.executable, "-c", limited, PROGRAM, "run", *flags], check=True, cwd=tmp_path)
+    flags = [
+        "--in",
+        "m.onnx",
+        "--inputs",
+        "in.npz",
+        "--outputs",
+        "out.npz",
+        "--mode",
+        "float",
+        "--threads",
+        "1",
+    ]
+    subprocess.run(
+        [sys.executable, "-c", limited, PROGRAM, "run", *flags], check=True, cwd=tmp_path
+    )
     assert np.array_equal(np.load(tmp_path / "out.npz")["y"], samples)

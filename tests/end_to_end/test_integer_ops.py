@@ -17,8 +17,14 @@ BODIES = {
         op: f"c = {op}(x, z) y = Where(c, x, p)"
         for op in ("Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual")
     },
-    **{op: f"a = Less(x, z) b = Less(x, p) c = {op}(a, b) y = Where(c, x, p)" for op in ("And", "Or", "Xor")},
-    **{op: f"i = {op}<axis = 1>(x) y = GatherElements<axis = 1>(z, i)" for op in ("ArgMax", "ArgMin")},
+    **{
+        op: f"a = Less(x, z) b = Less(x, p) c = {op}(a, b) y = Where(c, x, p)"
+        for op in ("And", "Or", "Xor")
+    },
+    **{
+        op: f"i = {op}<axis = 1>(x) y = GatherElements<axis = 1>(z, i)"
+        for op in ("ArgMax", "ArgMin")
+    },
     **{op: f"y = {op}<kernel_shape = [2, 3]>(x)" for op in ("AveragePool", "MaxPool")},
     **{op: f"y = {op}<blocksize = 2>(x)" for op in ("DepthToSpace", "SpaceToDepth")},
     "Cast": "c = Less(x, z) y = Cast<to = 1>(c)",

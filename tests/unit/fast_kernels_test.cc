@@ -30,7 +30,8 @@ Shape Joined(Shape front, const Shape& back) {
 
 std::string KernelOf(const Interpreter& interpreter, const Graph& graph) {
   const std::vector<NodeCost> costs = interpreter.costs();
-  return std::string(std::ranges::find(costs, graph.value(graph.Find("y")).producer, &NodeCost::node)->kernel);
+  return std::string(
+      std::ranges::find(costs, graph.value(graph.Find("y")).producer, &NodeCost::node)->kernel);
 }
 
 // One node that gives y. Its operands w and b are constants, and any others are computed.

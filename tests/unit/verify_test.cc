@@ -164,9 +164,10 @@ auto Names(Code code, const std::string& tensor) {
 }
 
 TEST(Verify, AnOpThatCannotRunIsNotAPassAndCheckingResumesAfterIt) {
-  const Verification result = Verified("g (float[4] x) => (float[4] y) { a = RandomUniformLike(x) y = Neg(a) }",
-                                       "{x: {type: uint8, scale: 0.01}, a: {type: uint8, scale: "
-                                       "0.03}, y: {type: uint8, scale: 0.03, zero_point: 255}}");
+  const Verification result =
+      Verified("g (float[4] x) => (float[4] y) { a = RandomUniformLike(x) y = Neg(a) }",
+               "{x: {type: uint8, scale: 0.01}, a: {type: uint8, scale: "
+               "0.03}, y: {type: uint8, scale: 0.03, zero_point: 255}}");
   EXPECT_EQ(result.verdict, Verdict::kNotChecked);
   EXPECT_EQ(result.unchecked.size(), 1);
   EXPECT_TRUE(result.layers.contains("y"));

@@ -5,13 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "converter/fast/internal/kernels.h"
-#include "converter/fast/internal/packed_weights.h"
+#include "converter/fast/internal/tile.h"
 
 namespace qconv {
-
-// For the node's first two operands, on this CPU.
-Factoring FactoringFor(const KernelRequest& request);
 
 // Writes the left factors of `count` codes.
 void CopyAsFactors(const Codes& from, int64_t first, int64_t count, LaneForm form, char* to);

@@ -19,6 +19,7 @@ absl::StatusOr<FastKernel> PreparePool(const KernelRequest& request);
 absl::StatusOr<FastKernel> PrepareReduction(const KernelRequest& request);
 absl::StatusOr<FastKernel> PrepareSoftmax(const KernelRequest& request);
 absl::StatusOr<FastKernel> PrepareTable(const KernelRequest& request);
+absl::StatusOr<FastKernel> PrepareWinograd(const KernelRequest& request);
 
 inline absl::Status Declined() { return Unsupported("no fast kernel takes it"); }
 

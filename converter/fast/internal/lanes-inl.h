@@ -62,9 +62,11 @@ HWY_INLINE Ints AsInts(Sums sums) { return __builtin_bit_cast(Ints, sums); }
 HWY_INLINE Sums AddPairProducts(Sums sums, Ints a, Ints b) {
   const hn::Repartition<int16_t, IntTag> halves;
 #if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
-  return AsSums(hn::SatWidenMulPairwiseAccumulate(IntTag(), hn::BitCast(halves, a), hn::BitCast(halves, b), AsInts(sums)));
+  return AsSums(hn::SatWidenMulPairwiseAccumulate(IntTag(), hn::BitCast(halves, a),
+                                                  hn::BitCast(halves, b), AsInts(sums)));
 #else
-  return sums + AsSums(hn::WidenMulPairwiseAdd(IntTag(), hn::BitCast(halves, a), hn::BitCast(halves, b)));
+  return sums +
+         AsSums(hn::WidenMulPairwiseAdd(IntTag(), hn::BitCast(halves, a), hn::BitCast(halves, b)));
 #endif
 }
 

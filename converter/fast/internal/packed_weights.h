@@ -83,6 +83,13 @@ class PackedWeights {
            (panel * kPanelColumns * planes_ + plane * PanelWidth(panel)) * steps_ * kLaneBytes;
   }
 
+  // While the first tiles work on a panel, they fetch the next, a share each.
+  const char* Ahead(int64_t panel, int plane, int64_t step, int64_t tile) const {
+    const bool has_share = panel + 1 < panels() && tile < PanelWidth(panel + 1) / kMostLanes;
+    if (!has_share) return Digits(panel, plane) + step * PanelWidth(panel) * kLaneBytes;
+    return Digits(panel + 1, plane) + (tile * steps_ + step) * kMostLanes * kLaneBytes;
+  }
+
   // By column, and padded to whole vectors.
   const double* offsets() const { return numbers_.data(); }
   const double* multipliers() const { return offsets() + padded_columns_; }

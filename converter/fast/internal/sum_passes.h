@@ -8,14 +8,6 @@
 
 namespace qconv {
 
-inline constexpr int kTileRows = 6;
-
-// Bytes of a row's factors that lie side by side.
-struct Stretch {
-  int64_t begin;
-  int64_t end;
-};
-
 // As much of a sum as is sure to fit 32 bits: some steps, with one plane of digits.
 struct SumPass {
   int plane;

@@ -1,48 +1,34 @@
-// The innermost loop of a matrix product. Highway compiles it once for each instruction set.
-
-#if defined(QCONV_FAST_INTERNAL_TILE_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef QCONV_FAST_INTERNAL_TILE_INL_H_
-#undef QCONV_FAST_INTERNAL_TILE_INL_H_
-#else
-#define QCONV_FAST_INTERNAL_TILE_INL_H_
-#endif
+#include "converter/fast/internal/tile.h"
 
 #include <algorithm>
-#include <array>
-#include <cstdint>
 #include <cstring>
-#include <span>
 #include <utility>
 
-#include "converter/fast/internal/lanes-inl.h"
-#include "converter/fast/internal/packed_weights.h"
-#include "converter/fast/internal/sum_passes.h"
 #include "converter/kernels/matrix.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "converter/fast/tile.cc"
+#include "hwy/foreach_target.h"
+// Vector code must follow foreach_target.h.
+#include "converter/fast/internal/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace qconv::HWY_NAMESPACE {
+namespace {
 
 // Without an instruction for quads, pairs are faster. The baseline takes quads all the same: no
 // current CPU runs it, and so every machine can test them.
-inline constexpr bool kHasQuads = HWY_TARGET != HWY_AVX3 && HWY_TARGET != HWY_AVX2;
+constexpr bool kHasQuads = HWY_TARGET != HWY_AVX3 && HWY_TARGET != HWY_AVX2;
 
 // A tile's sums stay in registers.
-inline constexpr int kTileVectors = kLanes == kMostLanes || HWY_ARCH_ARM_A64 ? 4 : 2;
-
-using TileSums = std::array<int32_t, kTileRows * kPanelColumns>;
-
-struct TileJob {
-  std::array<const char*, kTileRows> rows;
-  std::span<const Stretch> stretches;
-  int64_t step_bytes;  // of the digits
-  const char* ahead;   // digits to bring into the cache, a line for each step
-};
+constexpr int kTileVectors = kLanes == kMostLanes || HWY_ARCH_ARM_A64 ? 4 : 2;
 
 template <LaneForm kForm>
 HWY_INLINE Sums AddStep(Sums sums, Ints left, Ints right) {
   if constexpr (kForm == LaneForm::kPairs) return AddPairProducts(sums, left, right);
-  return AsSums(hn::SumOfMulQuadAccumulate(IntTag(), hn::BitCast(hn::Repartition<uint8_t, IntTag>(), left),
-                                    hn::BitCast(hn::Repartition<int8_t, IntTag>(), right), AsInts(sums)));
+  return AsSums(hn::SumOfMulQuadAccumulate(
+      IntTag(), hn::BitCast(hn::Repartition<uint8_t, IntTag>(), left),
+      hn::BitCast(hn::Repartition<int8_t, IntTag>(), right), AsInts(sums)));
 }
 
 template <LaneForm kForm, int kRows, int kVectors>
@@ -89,10 +75,9 @@ constexpr auto TilesOfAllSizes(std::integer_sequence<int, kIndex...> /*indices*/
   return std::array{&MultiplyTile<kForm, kIndex / kTileVectors + 1, kIndex % kTileVectors + 1>...};
 }
 
-// The sums of up to kTileRows rows with the columns of one panel.
-HWY_INLINE void MultiplyPanel(const TileJob& job, LaneForm form, int64_t rows, int64_t columns,
-                              const char* digits, TileSums& sums) {
-  constexpr auto kSizes = std::make_integer_sequence<int, kTileRows * kTileVectors>();
+void MultiplyPanel(const TileJob& job, LaneForm form, int64_t rows, int64_t columns,
+                   const char* digits, TileSums& sums) {
+  constexpr auto kSizes = std::make_integer_sequence<int, int{kTileRows} * kTileVectors>();
   static constexpr std::array kTiles = {
       TilesOfAllSizes<kHasQuads ? LaneForm::kQuads : LaneForm::kPairs>(kSizes),
       TilesOfAllSizes<LaneForm::kPairs>(kSizes)};
@@ -103,7 +88,23 @@ HWY_INLINE void MultiplyPanel(const TileJob& job, LaneForm form, int64_t rows, i
   }
 }
 
+bool HasQuads() { return kHasQuads; }
+
+}  // namespace
 }  // namespace qconv::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
+#if HWY_ONCE
+namespace qconv {
+
+HWY_EXPORT(HasQuads);
+HWY_EXPORT(MultiplyPanel);
+
+Factoring FactoringFor(const KernelRequest& request) {
+  return {InputGrid(request, 0), InputGrid(request, 1), HWY_DYNAMIC_DISPATCH(HasQuads)()};
+}
+
+PanelMultiplier PanelMultiplierOfThisCpu() { return HWY_DYNAMIC_POINTER(MultiplyPanel); }
+
+}  // namespace qconv
 #endif

@@ -1,0 +1,41 @@
+#ifndef QCONV_FAST_INTERNAL_TILE_H_
+#define QCONV_FAST_INTERNAL_TILE_H_
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "converter/fast/internal/kernels.h"
+#include "converter/fast/internal/packed_weights.h"
+
+namespace qconv {
+
+// The innermost loop of every matrix product: a few rows, times one panel of packed weights.
+
+inline constexpr int64_t kTileRows = 6;
+
+using TileSums = std::array<int32_t, kTileRows * kPanelColumns>;
+
+// Bytes of a row's factors that lie side by side.
+struct Stretch {
+  int64_t begin;
+  int64_t end;
+};
+
+struct TileJob {
+  std::array<const char*, kTileRows> rows;
+  std::span<const Stretch> stretches;
+  int64_t step_bytes;  // of the digits
+  const char* ahead;   // digits to bring into the cache, a line for each step
+};
+
+using PanelMultiplier = void (*)(const TileJob& job, LaneForm form, int64_t rows, int64_t columns,
+                                 const char* digits, TileSums& sums);
+PanelMultiplier PanelMultiplierOfThisCpu();
+
+// For the node's first two operands, on this CPU.
+Factoring FactoringFor(const KernelRequest& request);
+
+}  // namespace qconv
+
+#endif  // QCONV_FAST_INTERNAL_TILE_H_
