@@ -1,5 +1,6 @@
 #include "converter/formats/onnx_reader.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <exception>
@@ -10,6 +11,7 @@
 #include "converter/formats/onnx_schema.h"
 #include "converter/formats/wire.h"
 #include "onnx/defs/parser.h"
+#include "onnx/defs/schema.h"
 #include "onnx/inliner/inliner.h"
 #include "onnx/onnx_pb.h"
 
@@ -33,6 +35,15 @@ absl::StatusOr<onnx::ModelProto> ParseSkeleton(const MappedFile& file) {
   return proto;
 }
 
+// Whether each op means at `opset` what it means at the oldest one that is read.
+bool IsAheadOfItsOpset(const onnx::GraphProto& graph, int64_t opset) {
+  return std::ranges::all_of(graph.node(), [opset](const onnx::NodeProto& node) {
+    const onnx::OpSchema* schema = onnx::OpSchemaRegistry::Schema(node.op_type(), kOldestOpset);
+    const bool has_body = std::ranges::any_of(node.attribute(), &onnx::AttributeProto::has_g);
+    return schema != nullptr && schema->since_version() <= opset && !has_body;
+  });
+}
+
 absl::StatusOr<Model> ImportModel(onnx::ModelProto& proto, const InputShapes& input_shapes,
                                   ExternalData& external) {
   try {
@@ -47,7 +58,8 @@ absl::StatusOr<Model> ImportModel(onnx::ModelProto& proto, const InputShapes& in
     model.opsets[opset.domain() == "ai.onnx" ? "" : opset.domain()] = opset.version();
   }
   if (model.opsets.empty()) return BadInput("it names no opset; export or copy it again");
-  const int64_t opset = model.opsets.emplace("", kOldestOpset).first->second;
+  int64_t& opset = model.opsets.emplace("", kOldestOpset).first->second;
+  if (opset < kOldestOpset && IsAheadOfItsOpset(proto.graph(), opset)) opset = kOldestOpset;
   if (opset < kOldestOpset) {
     return BadInput("opset ", opset, " is too old; export the model at opset ", kOldestOpset,
                     " or later");

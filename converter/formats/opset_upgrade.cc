@@ -81,7 +81,8 @@ absl::StatusOr<std::vector<Node>> OpsetUpgrader::Upgrade(Node node) {
       (node.op == "QuantizeLinear" || node.op == "DequantizeLinear")) {
     node.domain.clear();
   }
-  if (opset_ < 9 && node.Is("Scan")) return Unsupported("export Scan at opset 9 or later");
+  if (opset_ < 9 && node.Is("Scan"))
+    return Unsupported("Scan before opset 9 is not supported; export the model at a later one");
   if (!node.domain.empty() || !node.has_input(0)) {
     if (node.Is("Constant")) NormalizeConstant(node);
     return std::vector<Node>{std::move(node)};

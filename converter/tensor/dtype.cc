@@ -34,6 +34,14 @@ constexpr auto kDTypes = std::to_array<DTypeInfo>({
     {DType::kInt4, "int4", 4, Family::kSigned},
     {DType::kUInt2, "uint2", 2, Family::kUnsigned},
     {DType::kInt2, "int2", 2, Family::kSigned},
+    // These are known only so that they can be refused by name.
+    {DType{8}, "string"},
+    {DType{17}, "float8e4m3fn"},
+    {DType{18}, "float8e4m3fnuz"},
+    {DType{19}, "float8e5m2"},
+    {DType{20}, "float8e5m2fnuz"},
+    {DType{23}, "float4e2m1"},
+    {DType{24}, "float8e8m0"},
 });
 
 DTypeInfo InfoOf(DType dtype) {

@@ -1,6 +1,7 @@
 """Each op that an HTP profile lists runs in integers, within a step of ONNX Runtime."""
 
 import numpy as np
+import onnx
 import pytest
 import yaml
 from support import ROOT, all_tensors, convert, grid, model_of, normal, run, run_ort, weight_grid
@@ -84,9 +85,11 @@ def test_each_listed_op_has_a_body():
 )
 def test_op_runs_in_integers(tmp_path, op, bits, weight_bits):
     signature = ", ".join(f"float[1,4,6,6] {name}" for name in INPUTS)
-    constants = {name: x for name, x in CONSTANTS.items() if name in BODIES[op]}
+    # The HTP has no weights wider than their input, and other targets leave a bias in float.
+    body = BODIES[op].replace(", four", "") if weight_bits > bits else BODIES[op]
+    constants = {name: x for name, x in CONSTANTS.items() if name in body}
     opset = 23 if op == "RMSNormalization" else 21
-    model = model_of(f"g ({signature}) => (float[] y) {{ {BODIES[op]} }}", opset, **constants)
+    model = model_of(f"g ({signature}) => (float[] y) {{ {body} }}", opset, **constants)
     grids = {name: grid(x.min(), x.max(), bits) for name, x in all_tensors(model, INPUTS).items()}
     grids |= {name: grid(-3, 3, bits) for name in ("six", "gains") if name in constants}
     if op in CHANNEL_AXES:
@@ -97,7 +100,9 @@ def test_op_runs_in_integers(tmp_path, op, bits, weight_bits):
     outputs, process = run(tmp_path, ["--in", fixed.path], INPUTS, "integer")
     assert "In float  nothing" in process.stdout
     difference = np.abs(outputs["y"] - run_ort(fixed.model, INPUTS)["y"])
-    assert np.round(difference / grids["y"]["y_scale"]).max() <= 1
+    (last,) = (node for node in fixed.model.graph.node if "y" in node.output)
+    (scale,) = (t for t in fixed.model.graph.initializer if t.name == last.input[1])
+    assert np.round(difference / onnx.numpy_helper.to_array(scale)).max() <= 1
 
 
 def test_softmax_of_a_masked_row_is_verified_beyond_float32(tmp_path):

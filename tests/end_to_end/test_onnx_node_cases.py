@@ -111,13 +111,19 @@ def results(tmp_path_factory):
         return dict(zip(names, pool.map(lambda name: judge(CASES / name, scratch / name), names)))
 
 
+def in_brief(reason):
+    if re.search("float[48]", reason, re.IGNORECASE):
+        return "8- and 4-bit floats"
+    return re.sub(r" (is|are) not supported.*|qconv cannot run | \(\d+\)", "", reason)
+
+
 def page_of(results):
     passed, refused = Counter(), defaultdict(list)
     for ops, outcome, reason in results.values():
         if len(ops) == 1 and outcome == "passed":
             passed[ops[0]] += 1
         elif len(ops) == 1:
-            refused[ops[0]].append(re.sub(r" (is|are) not supported.*", "", reason))
+            refused[ops[0]].append(in_brief(reason))
     outcomes = Counter(outcome for _, outcome, _ in results.values())
     return PAGE.format(
         version=onnx.__version__,

@@ -13,9 +13,6 @@ namespace {
 
 // NumPy's default types are wider than most models', so only a change of kind is refused.
 absl::StatusOr<Tensor> AsInputType(const Tensor& array, DType wanted) {
-  if (BitsOf(wanted) == 0) {
-    return Unsupported("inputs of type ", NameOf(wanted), " are not supported");
-  }
   Tensor cast = array.Cast(wanted);
   const bool same_kind = IsFloat(array.dtype()) == IsFloat(wanted);
   if (same_kind && (IsFloat(wanted) || cast.ToInts() == array.ToInts())) return cast;
@@ -54,6 +51,7 @@ struct Feed {
 }  // namespace
 
 absl::StatusOr<DataSet> OpenArchivedSamples(const std::string& path, const Graph& graph) {
+  ABSL_RETURN_IF_ERROR(CheckCanBeFed(graph));
   ABSL_ASSIGN_OR_RETURN(const auto arrays, OpenNpz(path));
   DataSet data{.files = {path}};
   for (const auto& [name, array] : arrays) {

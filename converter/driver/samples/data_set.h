@@ -25,6 +25,9 @@ struct DataSet {
   std::function<absl::StatusOr<Tensors>()> next;
 };
 
+// Fails if an input is a sequence, say, or holds strings.
+absl::Status CheckCanBeFed(const Graph& graph);
+
 // Matches arrays to the inputs by name, with or without an extra first axis.
 absl::StatusOr<DataSet> OpenArchivedSamples(const std::string& path, const Graph& graph);
 

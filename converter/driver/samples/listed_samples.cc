@@ -70,6 +70,7 @@ bool HasLayout(const Shape& shape) {
 
 absl::StatusOr<DataSet> OpenListedSamples(const std::string& path, const Graph& graph,
                                           bool channel_last) {
+  ABSL_RETURN_IF_ERROR(CheckCanBeFed(graph));
   DataSet data{.stacked = true, .files = {path}};
   NameIndex index;
   ListedInputs listed{.find = [&index](std::string_view name) {
@@ -79,7 +80,7 @@ absl::StatusOr<DataSet> OpenListedSamples(const std::string& path, const Graph& 
   std::vector<TensorType> types;
   for (const ValueId id : graph.inputs()) {
     const Value& input = graph.value(id);
-    if (!input.type.is_static() || BitsOf(input.type.dtype) == 0) {
+    if (!input.type.is_static()) {
       return BadInput(path, ": a raw file does not tell the shape of the input ",
                       Quoted(input.name), "; fix it with --input-shape");
     }
