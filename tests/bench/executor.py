@@ -20,6 +20,7 @@ import onnxruntime as ort
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "accept"))
 from judging import PROGRAM, real_export
+
 from memory import allowance, peak_bytes
 
 THREADS = (1, 2)

@@ -1,15 +1,18 @@
 """`qconv run` on input lists and on many samples."""
 
-import subprocess
-import sys
+import resource
+from functools import partial
 
 import numpy as np
 import onnx
 import pytest
-from support import EXAMPLE, EXAMPLE_FLAGS, PROGRAM, model_of, normal, qconv, run
+from support import EXAMPLE, EXAMPLE_FLAGS, model_of, normal, qconv, run
 
 IMAGES = np.load(EXAMPLE / "inputs.npz")["image"]
-TWO_INPUTS = 'g (float[2] "my x", int64[2] "in/ids") => (float[2] y) { c = Cast<to = 1>("in/ids") y = Add("my x", c) }'
+TWO_INPUTS = """g (float[2] "my x", int64[2] "in/ids") => (float[2] y) {
+  c = Cast<to = 1>("in/ids")
+  y = Add("my x", c)
+}"""
 
 
 def run_list(folder, text, *flags, encoding="utf-8", cwd=None):
@@ -99,7 +102,6 @@ def test_samples_stream_through_less_memory_than_they_fill(tmp_path):
     samples = normal(size) + np.arange(128, dtype=np.float32)[:, None]
     assert samples.nbytes > limit
     np.savez(tmp_path / "in.npz", x=samples)
-    limited = f"import os, resource, sys; resource.setrlimit(resource.RLIMIT_DATA, ({limit}, {limit})); os.execv(sys.argv[1], sys.argv[1:])"
     flags = [
         "--in",
         "m.onnx",
@@ -112,7 +114,7 @@ def test_samples_stream_through_less_memory_than_they_fill(tmp_path):
         "--threads",
         "1",
     ]
-    subprocess.run(
-        [sys.executable, "-c", limited, PROGRAM, "run", *flags], check=True, cwd=tmp_path
-    )
+    restrict = partial(resource.setrlimit, resource.RLIMIT_DATA, (limit, limit))
+    process = qconv("run", *flags, cwd=tmp_path, preexec_fn=restrict)
+    assert process.returncode == 0, process.stderr
     assert np.array_equal(np.load(tmp_path / "out.npz")["y"], samples)

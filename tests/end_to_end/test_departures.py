@@ -15,7 +15,8 @@ def run_as(folder, model, x, *flags):
 
 
 def pair(name, source):
-    return f"{name}q = QuantizeLinear({source}, {name}s, {name}z) {name} = DequantizeLinear({name}q, {name}s, {name}z)"
+    grid = f"{name}s, {name}z"
+    return f"{name}q = QuantizeLinear({source}, {grid}) {name} = DequantizeLinear({name}q, {grid})"
 
 
 def gemm(dtype, zero_point, bias, bias_scale, output_scale):

@@ -1,7 +1,6 @@
 """Each op that an HTP profile lists runs in integers, within a step of ONNX Runtime."""
 
 import numpy as np
-import onnx
 import pytest
 import yaml
 from support import ROOT, all_tensors, convert, grid, model_of, normal, run, run_ort, weight_grid
@@ -39,7 +38,7 @@ BODIES = {
     "Gather": "y = Gather<axis = 2>(x, one)",
     "GatherElements": "i = ArgMax<axis = 2>(z) y = GatherElements<axis = 2>(x, i)",
     "Gemm": "f = Flatten<axis = 3>(x) y = Gemm(f, matrix, four)",
-    "GridSample": "s = Constant<value_ints = [1, 8, 9, 2]>() g = Reshape(z, s) y = GridSample(x, g)",
+    "GridSample": "y = GridSample(x, points)",
     "InstanceNormalization": "y = InstanceNormalization(x, gains, four)",
     "LayerNormalization": "y = LayerNormalization(x, six)",
     "Not": "a = Less(x, z) c = Not(a) y = Where(c, x, p)",
@@ -49,7 +48,7 @@ BODIES = {
     "RMSNormalization": "y = RMSNormalization(x, six)",
     "Reshape": "s = Constant<value_ints = [2, -1]>() y = Reshape(x, s)",
     "Resize": 's = Constant<value_ints = [1, 4, 9, 12]>() y = Resize<mode = "linear">(x, , , s)',
-    "Slice": "a = Constant<value_ints = [0, 1]>() b = Constant<value_ints = [1, 3]>() y = Slice(x, a, b)",
+    "Slice": "y = Slice(x, starts, ends)",
     "Split": "a, y = Split<axis = 1, num_outputs = 2>(x)",
     "Squeeze": "y = Squeeze(x)",
     "Tile": "s = Constant<value_ints = [1, 2, 1, 2]>() y = Tile(x, s)",
@@ -60,6 +59,9 @@ INPUTS = {"x": normal(1, 4, 6, 6), "z": normal(1, 4, 6, 6, seed=1)}
 INPUTS["p"] = np.abs(normal(1, 4, 6, 6, seed=2)) + 0.5
 CONSTANTS = {
     "one": np.int64(1),
+    "starts": [0, 1],
+    "ends": [1, 3],
+    "points": normal(1, 8, 9, 2, seed=8),
     "half": 0.5,
     "four": normal(4, seed=3),
     "gains": normal(4, seed=4),
@@ -91,7 +93,9 @@ def test_op_runs_in_integers(tmp_path, op, bits, weight_bits):
     opset = 23 if op == "RMSNormalization" else 21
     model = model_of(f"g ({signature}) => (float[] y) {{ {body} }}", opset, **constants)
     grids = {name: grid(x.min(), x.max(), bits) for name, x in all_tensors(model, INPUTS).items()}
-    grids |= {name: grid(-3, 3, bits) for name in ("six", "gains") if name in constants}
+    grids |= {name: grid(-3, 3, bits) for name in ("six", "gains", "points") if name in constants}
+    if op == "Resize":  # any other grid would add a second rounding
+        grids["y"] = grids["x"]
     if op in CHANNEL_AXES:
         name, axis = CHANNEL_AXES[op]
         grids[name] = weight_grid(constants[name], axis, weight_bits)
@@ -100,9 +104,7 @@ def test_op_runs_in_integers(tmp_path, op, bits, weight_bits):
     outputs, process = run(tmp_path, ["--in", fixed.path], INPUTS, "integer")
     assert "In float  nothing" in process.stdout
     difference = np.abs(outputs["y"] - run_ort(fixed.model, INPUTS)["y"])
-    (last,) = (node for node in fixed.model.graph.node if "y" in node.output)
-    (scale,) = (t for t in fixed.model.graph.initializer if t.name == last.input[1])
-    assert np.round(difference / onnx.numpy_helper.to_array(scale)).max() <= 1
+    assert np.round(difference / grids["y"]["y_scale"]).max() <= 1
 
 
 def test_softmax_of_a_masked_row_is_verified_beyond_float32(tmp_path):

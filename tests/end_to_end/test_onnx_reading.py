@@ -76,11 +76,10 @@ def test_meaning_survives_a_change_of_opset(tmp_path, opset, nodes, constants, l
         (16, 'y = GridSample<mode = "bicubic">(x, p)', {"p": normal(1, 3, 3, 2) / 2}),
     ],
 )
-def test_ops_that_qconv_cannot_run_are_upgraded_too(tmp_path, opset, nodes, constants):
+def test_ops_that_stay_in_float_are_upgraded_too(tmp_path, opset, nodes, constants):
     model = four_axes(nodes, opset, constants)
     fixed = convert(tmp_path, model, {"x": grid(-4, 4, 16)})
-    assert (fixed.process.returncode, fixed.report["verification"]["verdict"]) == (0, "not_checked")
-    onnx.checker.check_model(fixed.path, full_check=True)
+    fixed.assert_verified()
     assert sqnr_db(run_ort(model, X)["y"], run_ort(fixed.model, X)["y"]) > 70
 
 

@@ -217,18 +217,21 @@ TEST_P(FastKernels, Convolution) {
   }
 }
 
-TEST_P(FastKernels, WideThreeByThreeConvolution) {
+TEST_P(FastKernels, WinogradConvolution) {
+  const bool has_no_quads = GetParam() == HWY_AVX2 || GetParam() == HWY_AVX3;
   for (int trial = 0; trial < 24 && !HasFailure(); ++trial) {
-    const int64_t in = Between(16, 70);
-    const int64_t out = Between(16, 70);
-    Check({.kernel = ".*convolution",
+    const bool extreme = trial % 6 == 0;
+    const int64_t in = extreme ? 916 : Between(16, 70);  // the most whose sums are sure to fit
+    const int64_t out = extreme ? 16 : Between(16, 70);
+    const Shape x = {Between(1, 2), in, Between(7, extreme ? 7 : 14), Between(7, extreme ? 7 : 14)};
+    Check({.kernel = has_no_quads ? "winograd convolution" : ".*convolution",
            .node = absl::Substitute("y = Conv<pads = $0>(x, w, b)", List(Sizes(4, 0, 2))),
-           .operands = {{"x", {Between(1, 2), in, Between(3, 14), Between(3, 14)}},
-                        {"w", {out, in, 3, 3}},
-                        {"b", {out}}},
+           .operands = {{"x", x}, {"w", {out, in, 3, 3}}, {"b", {out}}},
            .channel_axis = 0,
            .channels = out,
-           .extreme = trial % 4 == 0});
+           .bits = {8},
+           .weight_bits = {4, 8, 8},
+           .extreme = extreme});
   }
 }
 
