@@ -51,8 +51,8 @@ HWY_INLINE void FinishTile(const TileTotals totals, int64_t rows, int64_t column
   }
 }
 
-void MultiplyBlock(const Gemm& gemm, std::span<const SumPass> passes, const Product& product,
-                   int64_t panel, int64_t begin, int64_t end) {
+void MultiplyBlock(const Gemm& gemm, std::span<const SumPass> passes, const Tiling& tiling,
+                   const Product& product, int64_t panel, int64_t begin, int64_t end) {
   const PackedWeights& weights = *product.weights;
   const RowLayout& layout = gemm.rows;
   const LaneForm form = gemm.factoring.form;
@@ -65,10 +65,10 @@ void MultiplyBlock(const Gemm& gemm, std::span<const SumPass> passes, const Prod
   TileJob job{.step_bytes = weights.PanelWidth(panel) * kLaneBytes};
   HWY_ALIGN TileSums sums;
   HWY_ALIGN std::array<double, kTileRows * kPanelColumns> kept;
-  int64_t line = begin / layout.line_length;
-  int64_t place = begin % layout.line_length;
-  for (int64_t top = begin; top < end; top += kTileRows) {
-    const int64_t rows = std::min<int64_t>(kTileRows, end - top);
+  int64_t line = tiling.Top(begin) / layout.line_length;
+  int64_t place = tiling.Top(begin) % layout.line_length;
+  for (int64_t tile = begin; tile < end; ++tile) {
+    const int64_t rows = tiling.Height(tile);
     for (int64_t row = 0; row < rows; ++row) {
       const int64_t start =
           product.input_offset + layout.line_starts[line] + place * layout.row_step;
@@ -81,7 +81,7 @@ void MultiplyBlock(const Gemm& gemm, std::span<const SumPass> passes, const Prod
     for (const SumPass& pass : passes) {
       const char* digits = weights.Digits(panel, pass.plane) + pass.first_step * job.step_bytes;
       job.stretches = pass.stretches;
-      job.ahead = weights.Ahead(panel, pass.plane, pass.first_step, top / kTileRows);
+      job.ahead = weights.Ahead(panel, pass.plane, pass.first_step, tile);
       multiply(job, form, rows, columns, digits, sums);
       totals.place = pass.plane == 0 ? 1 : 256;
       if (&pass == &passes.back()) break;
@@ -90,7 +90,7 @@ void MultiplyBlock(const Gemm& gemm, std::span<const SumPass> passes, const Prod
       totals.before_stride = kPanelColumns;
     }
     const double* multipliers = weights.multipliers() + first;
-    const int64_t at = product.output_offset + top * stride + first;
+    const int64_t at = product.output_offset + tiling.Top(tile) * stride + first;
     if (gemm.grid.wide) {
       FinishTile<uint16_t>(totals, rows, columns, multipliers, requantize, gemm.output + 2 * at,
                            stride);
@@ -149,9 +149,10 @@ void Gemm::Run(std::span<const Product> products, Workspace& workspace) const {
   const std::vector<SumPass> passes = PassesOf(rows, weights.steps(), factoring);
   const int64_t count = rows.count();
   const int64_t row_bytes = weights.steps() * kLaneBytes;
+  const Tiling tiling(count);
   const int64_t block =
-      kTileRows * std::clamp<int64_t>(kBlockBytes / (kTileRows * row_bytes), 2, 12);
-  const int64_t blocks = CeilDiv(count, block);
+      std::clamp<int64_t>(kBlockBytes / (kTileRows * row_bytes), 1, 12);  // in tiles
+  const int64_t blocks = CeilDiv(tiling.count(), block);
   // The patches of a convolution overlap.
   const int64_t input_bytes = count * row_bytes / std::ssize(rows.runs);
   const int64_t band =
@@ -165,9 +166,9 @@ void Gemm::Run(std::span<const Product> products, Workspace& workspace) const {
       std::ssize(products) * tasks, lane_steps * kLaneBytes, [&](int64_t index) {
         const int64_t task = index % tasks;
         const int64_t begin = (task / (band * weights.panels()) * band + task % band) * block;
-        if (begin >= count) return;
-        multiply(*this, passes, products[index / tasks], task / band % weights.panels(), begin,
-                 std::min(begin + block, count));
+        if (begin >= tiling.count()) return;
+        multiply(*this, passes, tiling, products[index / tasks], task / band % weights.panels(),
+                 begin, std::min(begin + block, tiling.count()));
       });
 }
 

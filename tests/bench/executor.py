@@ -24,8 +24,8 @@ from judging import PROGRAM, real_export
 from memory import allowance, peak_bytes
 
 THREADS = (1, 2)
-ROUNDS = 5
-ROUND_SECONDS = 0.4
+ROUNDS = 9
+ROUND_SECONDS = 0.25
 MIB = 2**20
 
 

@@ -43,6 +43,7 @@ struct Layer {
   int64_t channels = 0;   // of a bias that joins a sum
   std::vector<int> bits = {8, 16};
   std::vector<int> weight_bits = {4, 8, 8, 16};
+  int spread_bits = 16;  // most inputs are within this many bits of their zero point
   bool extreme = false;  // every code is the one furthest from its zero point
 };
 
@@ -157,7 +158,12 @@ class FastKernels : public EachInstructionSet {
       SetGrid(graph, name, grid);
       SetGrid(graph, name + "_stored", grid);
       const Shape& stored = *graph.value(graph.Find(name + "_stored")).type.shape;
-      inputs.push_back(Dequantize(RandomCodes(grid.type(), stored, layer.extreme), grid));
+      std::vector<int64_t> codes = RandomCodes(grid.type(), stored, layer.extreme).ToInts();
+      for (int64_t& code : codes) {
+        if (Between(0, 999) > 0)
+          code = grid.zero_point() + (code - grid.zero_point()) / (1 << (16 - layer.spread_bits));
+      }
+      inputs.push_back(Dequantize(Tensor::FromInts(grid.type().storage(), stored, codes), grid));
     }
     const NodeId id = graph.value(graph.Find("y")).producer;
     for (int i = 0; i < std::ssize(graph.node(id).operands); ++i) {
@@ -208,7 +214,7 @@ TEST_P(FastKernels, Convolution) {
     Shape x = {Between(1, 2), in * groups};
     const std::string window = Window(kernel, /*dilates=*/true, x);
     const Shape w = Joined(transposed ? Shape{in * groups, out} : Shape{out * groups, in}, kernel);
-    Check({"convolution",
+    Check({".*convolution",
            absl::Substitute("y = $0<group = $1, $2>(x, w, b)",
                             transposed ? "ConvTranspose" : "Conv", groups, window),
            {{"x", x}, {"w", w}, {"b", {out * groups}}},
@@ -219,18 +225,20 @@ TEST_P(FastKernels, Convolution) {
 
 TEST_P(FastKernels, WinogradConvolution) {
   const bool has_no_quads = GetParam() == HWY_AVX2 || GetParam() == HWY_AVX3;
-  for (int trial = 0; trial < 24 && !HasFailure(); ++trial) {
-    const bool extreme = trial % 6 == 0;
+  for (int trial = 0; trial < 60 && !HasFailure(); ++trial) {
+    const bool extreme = trial % 5 == 0;
+    const int bits = trial % 3 == 0 ? 8 : 16;
     const int64_t in = extreme ? 916 : Between(16, 70);  // the most whose sums are sure to fit
     const int64_t out = extreme ? 16 : Between(16, 70);
     const Shape x = {Between(1, 2), in, Between(7, extreme ? 7 : 14), Between(7, extreme ? 7 : 14)};
-    Check({.kernel = has_no_quads ? "winograd convolution" : ".*convolution",
+    Check({.kernel = has_no_quads || bits == 16 ? "winograd convolution" : ".*convolution",
            .node = absl::Substitute("y = Conv<pads = $0>(x, w, b)", List(Sizes(4, 0, 2))),
            .operands = {{"x", x}, {"w", {out, in, 3, 3}}, {"b", {out}}},
            .channel_axis = 0,
            .channels = out,
-           .bits = {8},
+           .bits = {bits},
            .weight_bits = {4, 8, 8},
+           .spread_bits = bits == 8 ? 16 : static_cast<int>(Between(extreme ? 8 : 12, 16)),
            .extreme = extreme});
   }
 }

@@ -1,18 +1,36 @@
 #ifndef QCONV_FAST_INTERNAL_TILE_H_
 #define QCONV_FAST_INTERNAL_TILE_H_
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
 
 #include "converter/fast/internal/kernels.h"
 #include "converter/fast/internal/packed_weights.h"
+#include "converter/kernels/matrix.h"
 
 namespace qconv {
 
 // The innermost loop of every matrix product: a few rows, times one panel of packed weights.
 
 inline constexpr int64_t kTileRows = 6;
+
+// Rows shared out evenly, since a last tile of one row would wait for its weights.
+class Tiling {
+ public:
+  explicit Tiling(int64_t rows)
+      : count_(CeilDiv(rows, kTileRows)), least_(rows / count_), taller_(rows % count_) {}
+
+  int64_t count() const { return count_; }
+  int64_t Top(int64_t tile) const { return tile * least_ + std::min(tile, taller_); }
+  int64_t Height(int64_t tile) const { return least_ + (tile < taller_ ? 1 : 0); }
+
+ private:
+  int64_t count_;
+  int64_t least_;
+  int64_t taller_;
+};
 
 using TileSums = std::array<int32_t, kTileRows * kPanelColumns>;
 
