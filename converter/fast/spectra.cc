@@ -164,10 +164,9 @@ void FillOutput(const SpectrumBand& band, int64_t panel, int64_t tile) {
   const int64_t steps = weights.steps() / kSpectrum;
   const PanelMultiplier multiply = PanelMultiplierOfThisCpu();
   TileJob job{.step_bytes = weights.PanelWidth(panel) * kLaneBytes};
-  int unmerged = 0;
+  const int unmerged = band.UnmergedIn(tiling, tile);
   for (int64_t row = 0; row < rows; ++row) {
     job.rows[row] = reinterpret_cast<const char*>(band.SpectrumOf(top + row, 0));
-    unmerged |= band.unmerged[top + row];
   }
   HWY_ALIGN std::array<SpectrumSums, 2> sums;
   for (int64_t i = 0; i < kSpectrum; ++i) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -41,8 +42,13 @@ struct WinogradKernel {
       band.squares = std::min(height, squares - band.first);
       workspace.ForEachPart(band.squares, square_bytes / 2,
                             [&](int64_t begin, int64_t end) { band.FillSpectra(begin, end); });
-      const int64_t tiles = Tiling(band.squares).count();
-      const int64_t lane_steps = band.squares * filters.weights.steps() * filters.weights.columns();
+      const Tiling tiling(band.squares);
+      const int64_t tiles = tiling.count();
+      int64_t products = 0;
+      for (int64_t tile = 0; tile < tiles; ++tile) {
+        products += tiling.Height(tile) * (kSpectrum + std::popcount<unsigned>(band.UnmergedIn(tiling, tile)));
+      }
+      const int64_t lane_steps = products * filters.weights.steps() / kSpectrum * filters.weights.columns();
       workspace.lane_steps += lane_steps;
       workspace.pool().ForEach(filters.weights.panels() * tiles, lane_steps * kLaneBytes,
                                [&](int64_t task) { band.FillOutput(task / tiles, task % tiles); });

@@ -3,6 +3,8 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
+#include <numeric>
 
 #include "converter/fast/internal/tile.h"
 
@@ -38,6 +40,11 @@ struct SpectrumBand {
   // As [kSpectrum][padded_channels].
   int16_t* SpectrumOf(int64_t square, int plane) const {
     return spectra + (square * planes + plane) * kSpectrum * padded_channels;
+  }
+
+  int UnmergedIn(const Tiling& tiling, int64_t tile) const {
+    const uint16_t* top = unmerged + tiling.Top(tile);
+    return std::accumulate(top, top + tiling.Height(tile), 0, std::bit_or<>());
   }
 
   // Both fill what they are named after, for some squares or for one tile of them.
