@@ -42,6 +42,14 @@ class WeightedOp {
       edit.SetState(node_.input(1), weight_.quant.Restated(shifted));
       return rewriter_.Commit(std::move(edit));
     }
+    if (const std::optional<Encoding> expanded = ExpandedLpbqGrid(grid, rules_)) {
+      // The two products of three factors differ by float32's rounding.
+      Edit edit = rewriter_.Begin(
+          EditClass::kRegrid, "multiplied an LPBQ weight's codes out, onto its channels' scales");
+      edit.Cite(fact_);
+      edit.Regrid(node_.input(1), *expanded, Origin::kTarget, fact_.id);
+      return rewriter_.Commit(std::move(edit));
+    }
     const Fact* widening = CauseOfWidening(grid, is_taken);
     const Fact* centring = profile_.Against(GroupedAsymmetricWeight, graph_, node_);
     const Fact* limit =
@@ -127,14 +135,16 @@ absl::Status LegaliseWeights(Rewriter& rewriter) {
     if (fact == nullptr || rewriter.ops().FloatOperands(graph, id, Role::kWeight).empty())
       return absl::OkStatus();
     const Value& weight = graph.value(node.input(1));
-    if (weight.encoding() && weight.encoding()->granularity().kind == Granularity::Kind::kBlocked) {
+    const bool op_is_quantized =
+        graph.value(node.input(0)).encoding() && graph.value(node.output()).encoding();
+    // A float op can take the weight as it is.
+    if (weight.encoding() && weight.encoding()->granularity().kind == Granularity::Kind::kBlocked &&
+        (!op_is_quantized || rewriter.profile().runs_float())) {
       rewriter.Decline(id, "blockwise-weight",
                        "its weight has a scale for each block, and is left as it is");
       return absl::OkStatus();
     }
     if (weight.encoding()) return WeightedOp(rewriter, *fact, id).Restore();
-    const bool op_is_quantized =
-        graph.value(node.input(0)).encoding() && graph.value(node.output()).encoding();
     return op_is_quantized && weight.quant.unspecified()
                ? WeightedOp(rewriter, *fact, id).QuantizeAnew()
                : absl::OkStatus();

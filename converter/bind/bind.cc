@@ -15,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "converter/base/nearest_name.h"
 #include "converter/base/text.h"
+#include "converter/bind/blocks.h"
 #include "converter/ops/axes.h"
 
 namespace qconv {
@@ -143,7 +144,18 @@ class Binder {
       return Unsupported("the tensor is ", NameOf(type.dtype), "; export the model in float32");
     }
     Encoding grid = std::get<Encoding>(entry.form);
-    if (!grid.per_tensor()) {
+    if (entry.blocks) {
+      if (!type.is_static()) {
+        return ModelFault(
+            "it has a scale for each block of a tensor of unknown shape; quantize it per tensor");
+      }
+      const std::set<int> axes = ChannelAxes(graph_, ops_, id, kMostHopsToConsumer);
+      ABSL_ASSIGN_OR_RETURN(
+          const Encoding blocked,
+          BlockedGridOf(entry, *type.shape,
+                        axes.size() == 1 ? std::optional(*axes.begin()) : std::nullopt));
+      grid = blocked.WithRounding(grid.rounding());
+    } else if (!grid.per_tensor()) {
       if (!type.shape) {
         return ModelFault(
             "it has a scale for each channel of a tensor of unknown shape; quantize it per tensor");

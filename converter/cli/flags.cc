@@ -21,6 +21,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
 #include "converter/base/version.h"
+#include "converter/driver/model_folder.h"
 
 namespace qconv {
 namespace {
@@ -124,7 +125,7 @@ class Command {
 
   void Input(InputFiles& input, int& threads) {
     input_ = &input;
-    File("--in", input.model, "The ONNX model");
+    File("--in", input.model, "The ONNX model, or a folder with one model and its encodings");
     File("--encodings", input.encodings,
          "AIMET's encodings; leave out for a model with Q/DQ nodes");
     File("--config", input.config, "A .yaml file that renames entries, and sets ranges and widths");
@@ -165,6 +166,7 @@ class Command {
     }
     if (input_ != nullptr) {
       ABSL_ASSIGN_OR_RETURN(input_->input_shapes, ParseInputShapes(input_shapes_));
+      ABSL_RETURN_IF_ERROR(LookIntoFolder(*input_));
     }
     return request_;
   }

@@ -1,5 +1,6 @@
 #include "converter/driver/diff.h"
 
+#include <algorithm>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,6 +35,13 @@ absl::StatusOr<GridTable> ReadTable(const std::string& path, const OpRegistry& o
     return GridTable::OfEntries(entries, /*floats_are_implied=*/true);
   }
   ABSL_ASSIGN_OR_RETURN(const EncodingsFile encodings, ReadEncodings(path));
+  // Only a model tells the order of their scales.
+  if (std::ranges::any_of(encodings.entries,
+                          [](const FileEntry& entry) { return entry.blocks.has_value(); })) {
+    return Unsupported(path,
+                       ": a diff of blockwise entries is not supported; convert with --target "
+                       "onnx, and give that model");
+  }
   Append(diagnostics, encodings.diagnostics);
   return GridTable::OfEntries(encodings.entries, /*floats_are_implied=*/false);
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -36,7 +37,8 @@ std::string Misfit(const Graph& graph, const OpRegistry& ops, const Value& value
                ? absl::StrCat("stays ", value.quant.ToString())
                : "";
   }
-  if (!grid->per_tensor() && !grid->per_axis()) return "has a scale for each block";
+  if (version != kOperator && !grid->per_tensor() && !grid->per_axis())
+    return "has a scale for each block";
   if (version == kDictionary && grid->type().bits < 4) return "has fewer than 4 bits";
   if (version != kOperator && !AxisIsImplied(graph, ops, value))
     return "has scales along an axis that its reader does not imply";
@@ -90,14 +92,26 @@ Json ListEntry(const Value& value) {
           {"offset", offsets}};
 }
 
+template <typename T>
+Json Nested(std::span<const T> numbers, std::span<const int64_t> sizes) {
+  if (sizes.empty()) return numbers[0];
+  const size_t each = numbers.size() / sizes[0];
+  Json list = Json::array();
+  for (size_t at = 0; at < numbers.size(); at += each)
+    list.push_back(Nested(numbers.subspan(at, each), sizes.subspan(1)));
+  return list;
+}
+
 Json OperatorEntry(const Value& value) {
   const Encoding& grid = *value.encoding();
-  Json entry = {
-      {"name", value.name},
-      {"output_dtype", grid.type().name()},
-      {"y_scale", grid.per_tensor() ? Json(grid.scale()) : Json(grid.scales())},
-      {"y_zero_point", grid.per_tensor() ? Json(grid.zero_point()) : Json(grid.zero_points())}};
-  if (!grid.per_tensor()) entry["axis"] = grid.granularity().axis;
+  const Granularity& granularity = grid.granularity();
+  const Shape sizes = granularity.ScaleShape(value.type.shape.value_or(Shape()));
+  Json entry = {{"name", value.name},
+                {"output_dtype", grid.type().name()},
+                {"y_scale", Nested<float>(grid.scales(), sizes)},
+                {"y_zero_point", Nested<int64_t>(grid.zero_points(), sizes)}};
+  if (!grid.per_tensor()) entry["axis"] = granularity.axis;
+  if (granularity.block_size > 0) entry["block_size"] = granularity.block_size;
   return entry;
 }
 

@@ -67,7 +67,7 @@ absl::StatusOr<Tensor> Frame::LoadReal(ValueId id) {
   if (slot.real.has_value()) return slot.real;
   if (value.constant) {
     ABSL_ASSIGN_OR_RETURN(const Tensor numbers, value.constant->Materialize());
-    const Tensor real = Treated(id, numbers);
+    Tensor real = Treated(id, numbers);
     if (KeepsConstants()) slot.real = real;
     return real;
   }

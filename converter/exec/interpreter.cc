@@ -21,8 +21,8 @@ struct Interpreter::Plan {
       std::vector<ValueId>& ended = last_needed.emplace_back();
       const auto count = [&](ValueId touched, size_t read) {
         if (touched == ValueId::kNone || graph.value(touched).is_output) return;
-        if ((reads[IndexOf(touched)] += read) == graph.value(touched).uses.size())
-          ended.push_back(touched);
+        reads[IndexOf(touched)] += read;
+        if (reads[IndexOf(touched)] == graph.value(touched).uses.size()) ended.push_back(touched);
       };
       for (const ValueId operand : graph.node(id).operands) count(operand, 1);
       for (const ValueId output : graph.node(id).outputs) count(output, 0);

@@ -63,8 +63,7 @@ absl::StatusOr<std::vector<int64_t>> ReducedAxes(const FastCall& call) {
     if (rank < 3) return Declined();
     return Progression(2, rank - 2);
   }
-  const std::vector<int64_t> axes =
-      OpCall{call.node, call.parameters, call.workspace.pool()}.Ints(1);
+  std::vector<int64_t> axes = OpCall{call.node, call.parameters, call.workspace.pool()}.Ints(1);
   if (axes.empty() && call.node.Flag("noop_with_empty_axes")) return axes;
   return AxesOrAll(axes, rank);
 }

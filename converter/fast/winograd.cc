@@ -46,9 +46,11 @@ struct WinogradKernel {
       const int64_t tiles = tiling.count();
       int64_t products = 0;
       for (int64_t tile = 0; tile < tiles; ++tile) {
-        products += tiling.Height(tile) * (kSpectrum + std::popcount<unsigned>(band.UnmergedIn(tiling, tile)));
+        products += tiling.Height(tile) *
+                    (kSpectrum + std::popcount<unsigned>(band.UnmergedIn(tiling, tile)));
       }
-      const int64_t lane_steps = products * filters.weights.steps() / kSpectrum * filters.weights.columns();
+      const int64_t lane_steps =
+          products * filters.weights.steps() / kSpectrum * filters.weights.columns();
       workspace.lane_steps += lane_steps;
       workspace.pool().ForEach(filters.weights.panels() * tiles, lane_steps * kLaneBytes,
                                [&](int64_t task) { band.FillOutput(task / tiles, task % tiles); });

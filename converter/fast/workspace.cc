@@ -8,7 +8,7 @@ namespace qconv {
 
 // The block that was taken last is the likeliest to be in the cache.
 Buffer Workspace::Take(size_t bytes) {
-  const auto fitting = std::find_if(blocks_.rbegin(), blocks_.rend(), [&](const Block& block) {
+  const auto fitting = std::ranges::find_if(blocks_.rbegin(), blocks_.rend(), [&](const Block& block) {
     return block.bytes >= bytes && block.bytes <= bytes + bytes / 2 && block.idle();
   });
   if (fitting == blocks_.rend()) {

@@ -1,6 +1,8 @@
 #include "converter/formats/encodings_json.h"
 
 #include <algorithm>
+#include <cstddef>
+#include <span>
 #include <string_view>
 #include <utility>
 
@@ -27,17 +29,18 @@ char FirstCharacter(json::value& value) {
 
 absl::Status ReadField(json::value value, int depth, JsonField& field) {
   const char first = FirstCharacter(value);
-  if (first == '{') {
-    field.is_object = true;
-    return absl::OkStatus();
-  }
+  if (first == '{') return BadInput("an object stands where a number should");
   if (first == '[') {
     if (depth == kMaxListDepth) return BadInput("its lists are nested too deeply");
-    field.depth = std::max(field.depth, depth + 1);
+    const bool is_first = std::ssize(field.sizes) == depth;
+    if (is_first) field.sizes.push_back(0);
+    int64_t count = 0;
     for (json::value item : value.get_array()) {
       ABSL_RETURN_IF_ERROR(ReadField(item, depth + 1, field));
+      ++count;
     }
-    return absl::OkStatus();
+    if (is_first) field.sizes[depth] = count;
+    return count == field.sizes[depth] ? absl::OkStatus() : BadInput("its lists differ in length");
   }
   // Read from the token, because Python writes NaN and Infinity, which deserve a precise error.
   const std::string_view token = first == '"' ? value.get_string().value()
@@ -51,19 +54,57 @@ absl::Status ReadField(json::value value, int depth, JsonField& field) {
   return absl::OkStatus();
 }
 
+absl::Status ReadFields(json::value object, const std::string& prefix, JsonRecord& record) {
+  for (auto member : object.get_object()) {
+    const std::string key = absl::StrCat(prefix, member.unescaped_key().value());
+    json::value value = member.value();
+    JsonField field;
+    if (FirstCharacter(value) != '{') {
+      ABSL_RETURN_IF_ERROR(Within(Quoted(key), ReadField(value, 0, field)));
+      if (field.text.empty() && field.sizes.empty()) continue;
+    } else if (key == "y_scale") {
+      ABSL_RETURN_IF_ERROR(ReadFields(value, "y_scale.", record));
+    }
+    if (!record.emplace(key, std::move(field)).second)
+      return BadInput(Quoted(key), " is given twice");
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<JsonRecord> ReadRecord(json::value value) {
   if (FirstCharacter(value) != '{') return BadInput("an entry must be a JSON object");
   JsonRecord record;
-  for (auto member : value.get_object()) {
-    const std::string key(member.unescaped_key().value());
-    JsonField field;
-    ABSL_RETURN_IF_ERROR(Within(Quoted(key), ReadField(member.value(), 0, field)));
-    if (field.text.empty() && field.depth == 0 && !field.is_object) continue;
-    if (!record.emplace(key, std::move(field)).second) {
-      return BadInput(Quoted(key), " is given twice");
+  ABSL_RETURN_IF_ERROR(ReadFields(value, "", record));
+  return record;
+}
+
+// Where the string or the comment that starts at `at` ends. Any other character is its own end.
+size_t EndOfToken(std::string_view text, size_t at) {
+  const std::string_view rest = text.substr(at);
+  if (rest[0] == '#' || rest.starts_with("//"))
+    return std::min(text.find_first_of("\r\n", at), text.size());
+  if (const size_t close = rest.starts_with("/*") ? rest.find("*/", 2) : std::string_view::npos;
+      close != std::string_view::npos) {
+    return at + close + 2;
+  }
+  if (rest[0] != '"') return at + 1;
+  for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
+  return std::min(at + 1, text.size());
+}
+
+void BlankCommentsAndTrailingCommas(std::span<char> json) {
+  const std::string_view text(json.data(), json.size());
+  char* last = nullptr;  // the start of the token before this one
+  for (size_t at = 0, end = 0; at < text.size(); at = end) {
+    end = EndOfToken(text, at);
+    const char first = text[at];
+    if (first == '#' || (first == '/' && end > at + 1)) {
+      std::ranges::fill(json.subspan(at, end - at), ' ');
+    } else if (!absl::ascii_isspace(first)) {
+      if ((first == '}' || first == ']') && last != nullptr && *last == ',') *last = ' ';
+      last = &json[at];
     }
   }
-  return record;
 }
 
 class FileWalker {
@@ -152,13 +193,14 @@ class FileWalker {
 
 absl::Status ForEachJsonEntry(const std::string& text, Diagnostics& diagnostics,
                               const std::function<absl::Status(const JsonEntry&)>& visit) {
-  const std::string_view start = absl::StripLeadingAsciiWhitespace(text);
+  simdjson::padded_string padded(text);
+  BlankCommentsAndTrailingCommas({padded.data(), padded.size()});
+  const std::string_view start = absl::StripLeadingAsciiWhitespace({padded.data(), padded.size()});
   if (!start.starts_with('{') && !start.starts_with('[')) {
     return BadInput(text.starts_with('\x08')
                         ? "this is an ONNX model, not JSON; are --in and --encodings swapped?"
                         : "this is not JSON; give the .encodings file that AIMET exported");
   }
-  const simdjson::padded_string padded(text);
   json::parser parser;
   FileWalker walker(diagnostics, visit);
   try {

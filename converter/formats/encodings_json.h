@@ -19,11 +19,11 @@ enum class Section : uint8_t { kActivations, kParameters, kUnsplit };
 struct JsonField {
   std::string text;             // a string, or "true" or "false"
   std::vector<double> numbers;  // a number, a string that spells one, or lists of them, flattened
-  int depth = 0;                // of those lists
-  bool is_object = false;
+  std::vector<int64_t> sizes;   // of the first of those lists at each depth
 };
 
-// A null field is absent.
+// A null field is absent. A field that holds an object stands with no value, and the object's own
+// fields follow as `outer.inner`.
 using JsonRecord = std::map<std::string, JsonField, std::less<>>;
 
 struct JsonEntry {
@@ -32,6 +32,8 @@ struct JsonEntry {
   std::vector<JsonRecord> records;  // several only in the dictionary layout: one a channel
 };
 
+// Comments and trailing commas, as in a file edited by hand, are passed over.
+//
 // Streams through the text, and hands over one entry at a time. The layout is told from the
 // structure, since files misstate their version.
 absl::Status ForEachJsonEntry(const std::string& text, Diagnostics& diagnostics,

@@ -20,9 +20,31 @@ namespace {
 
 using Form = decltype(FileEntry::form);
 
-constexpr auto kKnownFields = std::to_array<std::string_view>(
-    {"axis", "bitwidth", "bw", "dtype", "enc_type", "is_sym", "is_symmetric", "max", "min", "name",
-     "offset", "output_dtype", "scale", "y_scale", "y_zero_point", "zero_point_shift"});
+constexpr auto kKnownFields = std::to_array<std::string_view>({"axis",
+                                                               "bitwidth",
+                                                               "bw",
+                                                               "dtype",
+                                                               "enc_type",
+                                                               "is_sym",
+                                                               "is_symmetric",
+                                                               "max",
+                                                               "min",
+                                                               "name",
+                                                               "offset",
+                                                               "output_dtype",
+                                                               "scale",
+                                                               "y_scale",
+                                                               "y_zero_point",
+                                                               "zero_point_shift",
+                                                               "block_size",
+                                                               "compressed_bw",
+                                                               "per_block_int_scale",
+                                                               "per_channel_float_scale",
+                                                               "y_scale.axis",
+                                                               "y_scale.input_dtype",
+                                                               "y_scale.x",
+                                                               "y_scale.x_scale",
+                                                               "y_scale.x_zero_point"});
 
 std::string Word(const JsonRecord& record, std::string_view key) {
   const auto found = record.find(key);
@@ -79,6 +101,67 @@ absl::StatusOr<std::vector<int64_t>> ZeroPoints(const JsonRecord& record, std::s
   return zero_points;
 }
 
+bool HasNonZero(const JsonRecord& record, std::string_view key) {
+  const auto found = record.find(key);
+  return found != record.end() &&
+         std::ranges::any_of(found->second.numbers, [](double x) { return x != 0; });
+}
+
+// Where an entry has the number of each block and, for LPBQ, that of each channel.
+struct ScaleKeys {
+  explicit ScaleKeys(const JsonRecord& record) {
+    const bool is_operator = record.contains("output_dtype") || record.contains("y_scale");
+    if (record.contains("y_scale.x")) {
+      finest = "y_scale.x";
+      of_channels = "y_scale.x_scale";
+    } else if (record.contains("per_block_int_scale") || Word(record, "enc_type") == "lpbq") {
+      finest = "per_block_int_scale";
+      of_channels = is_operator ? "per_channel_float_scale" : "scale";
+    } else {
+      finest = is_operator ? "y_scale" : "scale";
+    }
+  }
+
+  bool is_lpbq() const { return !of_channels.empty(); }
+
+  std::string_view finest;
+  std::string_view of_channels;
+};
+
+absl::StatusOr<std::optional<FileBlocks>> BlocksOf(const JsonRecord& record, bool is_operator) {
+  const ScaleKeys keys(record);
+  // ONNX's block size is 0 where there are no blocks.
+  if (!keys.is_lpbq() && !HasNonZero(record, "block_size") &&
+      Word(record, "enc_type") != "per_block") {
+    return std::nullopt;
+  }
+  if (!is_operator && !record.contains("bw")) {
+    return Unsupported(
+        "blocks are not supported in this layout; export encodings of version 1.0.0 or later");
+  }
+  FileBlocks blocks;
+  ABSL_ASSIGN_OR_RETURN(const double size, Number(record, "block_size"));
+  ABSL_ASSIGN_OR_RETURN(blocks.size, Whole(size, "block_size"));
+  if (blocks.size < 1) return BadInput("'block_size' is ", size, ", and must be positive");
+  ABSL_ASSIGN_OR_RETURN(const std::vector<double> numbers, Numbers(record, keys.finest));
+  if (is_operator) blocks.scale_shape = record.find(keys.finest)->second.sizes;
+  if (!keys.is_lpbq()) return blocks;
+
+  if (HasNonZero(record, "y_zero_point") || HasNonZero(record, "y_scale.x_zero_point") ||
+      HasNonZero(record, "y_scale.block_size")) {
+    return Unsupported(
+        "LPBQ with zero points, or with blocks of blocks, is not supported; quantize per block");
+  }
+  constexpr double kLargestMultiplier = 1 << 16;
+  if (!std::ranges::all_of(
+          numbers, [](double x) { return x == std::floor(x) && x <= kLargestMultiplier; })) {
+    return BadInput(Quoted(keys.finest), " must hold whole numbers of up to 65536");
+  }
+  ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, Numbers(record, keys.of_channels));
+  blocks.channel_scales = {scales.begin(), scales.end()};
+  return blocks;
+}
+
 // Forms whose meaning lies in fields that are not read must not pass as plain grids.
 absl::Status RefuseOtherForms(const JsonRecord& record) {
   if (record.contains("input") || record.contains("output")) {
@@ -87,16 +170,13 @@ absl::Status RefuseOtherForms(const JsonRecord& record) {
         "other .encodings file of the export, which is keyed by ONNX tensor");
   }
   const std::string kind = Word(record, "enc_type");
-  const auto scale = record.find("y_scale");
-  if (record.contains("block_size") || record.contains("per_block_int_scale") ||
-      (scale != record.end() && scale->second.is_object) ||
-      (!kind.empty() && kind != "per_tensor" && kind != "per_channel")) {
-    return Unsupported(
-        "blockwise, LPBQ and vector entries are not supported; quantize per channel");
+  constexpr auto kKinds =
+      std::to_array<std::string_view>({"", "per_tensor", "per_channel", "per_block", "lpbq"});
+  if (!absl::c_linear_search(kKinds, kind)) {
+    return Unsupported("entries of the kind ", Quoted(kind),
+                       " are not supported; quantize per channel or per block");
   }
-  const auto shift = record.find("zero_point_shift");
-  if (shift != record.end() &&
-      std::ranges::any_of(shift->second.numbers, [](double x) { return x != 0; })) {
+  if (HasNonZero(record, "zero_point_shift")) {
     return Unsupported(
         "a grid shifted by half a step is not supported; quantize without the shift");
   }
@@ -184,7 +264,12 @@ absl::StatusOr<Form> ReadListEntry(const JsonRecord& record) {
   ABSL_ASSIGN_OR_RETURN(const int bits, Width(record, "bw"));
   ABSL_ASSIGN_OR_RETURN(const std::optional<Form> plain, WithoutGrid(record, bits));
   if (plain) return *plain;
-  ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, Numbers(record, "scale"));
+  const ScaleKeys keys(record);
+  ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, Numbers(record, keys.finest));
+  if (keys.is_lpbq()) {  // `bw` and the offsets are those of the codes times their multipliers
+    ABSL_ASSIGN_OR_RETURN(const int stored_bits, Width(record, "compressed_bw"));
+    return GridOf({.bits = stored_bits, .is_signed = true}, scales, {0});
+  }
   ABSL_ASSIGN_OR_RETURN(std::vector<int64_t> zero_points, ZeroPoints(record, "offset", -1));
   if (Word(record, "enc_type") == "per_tensor" && scales.size() > 1) {
     return BadInput("it is PER_TENSOR, but has ", scales.size(), " scales");
@@ -203,7 +288,8 @@ absl::StatusOr<Form> ReadOperatorEntry(const JsonRecord& record) {
   }
   const std::optional<CodeType> type = CodeType::Named(name);
   if (!type) return BadInput("'output_dtype' must be a type such as uint8, not ", Quoted(name));
-  ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, Numbers(record, "y_scale"));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales,
+                        Numbers(record, ScaleKeys(record).finest));
   if (!record.contains("y_zero_point")) return GridOf(*type, scales, {0});
   ABSL_ASSIGN_OR_RETURN(std::vector<int64_t> zero_points, ZeroPoints(record, "y_zero_point", 1));
   return GridOf(*type, scales, std::move(zero_points));
@@ -221,6 +307,9 @@ absl::StatusOr<FileEntry> ReadEntry(const JsonEntry& json, Diagnostics& diagnost
   } else {
     ABSL_ASSIGN_OR_RETURN(entry.form,
                           is_operator ? ReadOperatorEntry(record) : ReadListEntry(record));
+  }
+  if (std::holds_alternative<Encoding>(entry.form)) {
+    ABSL_ASSIGN_OR_RETURN(entry.blocks, BlocksOf(record, is_operator));
   }
   entry.called_symmetric =
       Word(record, "is_symmetric") == "true" || Word(record, "is_sym") == "true";
@@ -250,7 +339,9 @@ absl::Status WithRemedy(const absl::Status& status) {
 bool FileEntry::SameForm(const FileEntry& other) const {
   const auto* grid = std::get_if<Encoding>(&form);
   const auto* other_grid = std::get_if<Encoding>(&other.form);
-  if (grid && other_grid) return grid->SameGrid(*other_grid) && stated_axis == other.stated_axis;
+  if (grid && other_grid)
+    return grid->SameGrid(*other_grid) && stated_axis == other.stated_axis &&
+           blocks == other.blocks;
   return form.index() == other.form.index();
 }
 

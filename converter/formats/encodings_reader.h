@@ -14,6 +14,16 @@
 
 namespace qconv {
 
+// What an entry with a scale for each block says beside its numbers.
+struct FileBlocks {
+  int64_t size = 0;
+  Shape scale_shape;  // version 1.0.0 does not say
+  // For LPBQ. The grid's scales are then the integers that multiply these.
+  std::vector<float> channel_scales;
+
+  bool operator==(const FileBlocks&) const = default;
+};
+
 // One tensor's entry. AIMET's versions and the sign of its offsets end here.
 struct FileEntry {
   std::string name;
@@ -22,6 +32,7 @@ struct FileEntry {
   std::variant<Unspecified, KeepFloat, Encoding> form;
   std::optional<int64_t> stated_axis;
   bool called_symmetric = false;
+  std::optional<FileBlocks> blocks;
 
   bool SameForm(const FileEntry& other) const;
 };
@@ -37,7 +48,7 @@ struct EncodingsFile {
   Diagnostics diagnostics;
 };
 
-// Reads AIMET's versions 0.4 to 2.1, per tensor and per channel.
+// Reads AIMET's versions 0.4 to 2.1.
 absl::StatusOr<EncodingsFile> ParseEncodings(const std::string& json,
                                              BadEntries bad_entries = BadEntries::kRefuse);
 absl::StatusOr<EncodingsFile> ReadEncodings(const std::string& path,

@@ -21,8 +21,9 @@ struct Exponentials {
   static constexpr double kOne = int64_t{1} << kFractionBits;
   static constexpr float kMostHalvings = kFractionBits + 2;  // which leave nothing
   // Taylor's series of 2^x, from its last term, for x within a half of zero.
-  static constexpr std::array kSeries = {1.5403530e-4F, 1.3333558e-3F, 9.6181291e-3F, 5.5504109e-2F,
-                                         0.24022651F,   0.69314718F,   1.0F};
+  static constexpr std::array kSeries = {1.5403530e-4F, 1.3333558e-3F, 9.6181291e-3F,
+                                         5.5504109e-2F, 0.24022651F,   std::numbers::ln2_v<float>,
+                                         1.0F};
 
   explicit Exponentials(double step)
       : halvings_a_step(

@@ -1,6 +1,7 @@
 #include "passes/support/weight_grids.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -55,6 +56,21 @@ absl::StatusOr<WeightGrid> FreshWeightGrid(const Tensor& numbers, const WeightRu
                                            ? SymmetricGrid(numbers, type.bits, granularity)
                                            : CoveringGrid(ChannelRanges(numbers, {})[0], type));
   return WeightGrid{std::move(grid), 0.5};
+}
+
+std::optional<Encoding> ExpandedLpbqGrid(const Encoding& grid, const WeightRules& rules) {
+  const std::optional<BlockMultipliers>& lpbq = grid.lpbq();
+  if (!lpbq || !grid.type().is_signed ||
+      FinestGranularity(rules) != Granularity::PerAxis(lpbq->channel_axis)) {
+    return std::nullopt;
+  }
+  const int bits =
+      grid.type().bits + std::bit_width<uint32_t>(std::ranges::max(lpbq->multipliers) - 1);
+  const CodeType type = NearestType(rules.types.per_channel, bits);
+  const absl::StatusOr<Encoding> expanded =
+      CentredGrid(type, FinestGranularity(rules), lpbq->channel_scales);
+  return type.is_signed && type.bits >= bits && expanded.ok() ? std::optional(*expanded)
+                                                              : std::nullopt;
 }
 
 absl::StatusOr<WeightGrid> WideWeightGrid(const Tensor& numbers, const Encoding& grid,

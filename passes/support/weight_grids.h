@@ -36,6 +36,10 @@ absl::StatusOr<WeightGrid> FreshWeightGrid(const Tensor& numbers, const WeightRu
 absl::StatusOr<WeightGrid> NearestWeightGrid(const Tensor& numbers, const Encoding& grid,
                                              const WeightRules& rules);
 
+// An LPBQ weight's codes times their multipliers lie on its channels' own scales. Nothing if the
+// grid is another kind, or no type with a scale for each channel holds those products.
+std::optional<Encoding> ExpandedLpbqGrid(const Encoding& grid, const WeightRules& rules);
+
 // Signed 16-bit codes that fill their range. Where it can, a channel's scale is `grid`'s divided by
 // a power of two, so that its numbers stay.
 absl::StatusOr<WeightGrid> WideWeightGrid(const Tensor& numbers, const Encoding& grid,

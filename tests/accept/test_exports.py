@@ -9,8 +9,7 @@ import make_layers
 import make_models
 from judging import STRESS_CASES, exports, judge, real_export
 
-# The reader refuses LPBQ encodings.
-REAL = [name for name in make_models.CASES if name != "smollm2_lpbq"]
+REAL = list(make_models.CASES)
 CONVOLUTIONAL = [name for name in REAL if name.startswith(("resnet", "digits_lite", "digits_mob"))]
 
 

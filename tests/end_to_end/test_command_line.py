@@ -84,7 +84,7 @@ def test_not_checked_is_not_a_pass(tmp_path, flags, status):
         (["--in", MODEL], "give its encodings with --encodings"),
         (["--in", MODEL, "--encodings", ""], "empty value"),
         (["--in", "absent.onnx"], "absent.onnx: cannot open"),
-        (["--in", EXAMPLE], "this is a folder"),
+        (["--in", EXAMPLE.parent], "this is a folder"),
         (["--in", ENCODINGS, "--encodings", MODEL], "swapped"),
         (["--in", EXAMPLE / "inputs.npz"], "not a readable ONNX model"),
         ([*EXAMPLE_FLAGS, "--target", "htp-v1"], "give htp-v68, htp-v69, htp-v73"),
@@ -213,3 +213,19 @@ def test_a_profile_file_changes_the_result(tmp_path):
         report = convert_files(tmp_path, *EXAMPLE_FLAGS, *flags).assert_verified().report
         gate = next(row for row in report["encodings"] if row["tensor"] == "gate")
         assert gate["scales"] == pytest.approx([scale], rel=1e-7)
+
+
+def test_a_folder_stands_for_its_model_and_encodings(tmp_path):
+    folder = tmp_path / "export.aimet"
+    folder.mkdir()
+    assert "no .onnx file" in convert_files(tmp_path, "--in", folder).process.stderr
+    for name in ("model.onnx", "model.encodings"):
+        (folder / name).symlink_to(EXAMPLE / name)
+    for twin in ("._model.onnx", "model_torch.encodings"):
+        (folder / twin).touch()
+    direct = convert_files(tmp_path, *EXAMPLE_FLAGS, name="direct")
+    assert convert_files(tmp_path, "--in", folder).assert_verified().model == direct.model
+    (folder / "other.encodings").touch()
+    process = convert_files(tmp_path, "--in", folder).process
+    assert process.returncode == 2
+    assert "model.encodings, other.encodings; name one with --encodings" in process.stderr

@@ -90,6 +90,17 @@ TEST(Encodings, SkipsNothingInSilence) {
   EXPECT_THAT(file.diagnostics[1].cause, testing::HasSubstr("scael"));
 }
 
+TEST(Encodings, CommentsAndTrailingCommasArePassedOver) {
+  const auto file = ParseEncodings(R"(// edited "by hand
+    {"encodings": [  # the only one
+      {"name": "a//b,]#\"/*", "bw": 8, /* "scale": [9], */ "scale": [0.5,], "offset": [-3], },
+    ]} // end)");
+  ASSERT_THAT(file, IsOk());
+  EXPECT_EQ(file->entries.at(0).name, R"(a//b,]#"/*)");
+  EXPECT_EQ(std::get<Encoding>(file->entries.at(0).form).ToString(),
+            "uint8, scale 0.5, zero point 3");
+}
+
 TEST(Encodings, ErrorsNameTheEntryAndTheCause) {
   for (const auto& [fields, cause] : {
            std::pair(R"("bw": 8, "scale": [NaN], "offset": [0])", "entry 't': the scale is nan"),
@@ -99,7 +110,11 @@ TEST(Encodings, ErrorsNameTheEntryAndTheCause) {
            {R"("bw": 8, "scale": [1, 2, 3], "offset": [0, 0])", "3 scales and 2 zero points"},
            {R"("bw": 8, "scale": [1])", "no 'offset'"},
            {R"("bw": 64, "scale": [1], "offset": [0])", "from 2 to 32"},
-           {R"("bw": 4, "enc_type": "LPBQ")", "LPBQ"},
+           {R"("bw": 4, "enc_type": "VECTOR")", "'vector' are not supported"},
+           {R"("bw": 8, "enc_type": "LPBQ")", "no 'per_block_int_scale'"},
+           {R"("bw": 4, "enc_type": "PER_BLOCK", "scale": [1], "offset": [0])", "no 'block_size'"},
+           {R"("output_dtype": "int4", "block_size": 2, "y_scale": [[1, 2], [3]])",
+            "differ in length"},
            {R"("output_dtype": "float8e4m3fn", "y_scale": 1)", "float8e4m3fn is not supported"},
            {R"("bw": 8 "scale": [1])", "not valid JSON"},
        }) {

@@ -135,7 +135,8 @@ absl::StatusOr<std::vector<std::vector<Taps>>> BinsOf(const Node& node, double s
     for (int i = 0; i < samples; ++i) {
       const double at = start * scale - (centred ? 0.5 : 0) + (bin + (i + 0.5) / samples) * width;
       Taps& taps = result[bin].emplace_back();
-      if (size == 0 || !(at >= -1 && at <= last + 1)) continue;
+      const bool is_near = at >= -1 && at <= last + 1;  // a NaN is not
+      if (size == 0 || !is_near) continue;
       const double inside = std::clamp(at, 0.0, last);
       const auto low = static_cast<int64_t>(inside);
       const double share = inside - static_cast<double>(low);

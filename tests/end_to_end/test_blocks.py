@@ -1,0 +1,130 @@
+"""Weights with a scale for each block, in each layout, against NumPy's arithmetic."""
+
+import json
+
+import numpy as np
+import onnx
+import pytest
+from support import (
+    assert_both_forms_agree,
+    convert_files,
+    grid,
+    model_of,
+    normal,
+    qconv,
+    run_ort,
+    sqnr_db,
+)
+
+BLOCK = 4
+# The node, the shapes of x and w, and the axes of w's output and input channels.
+LAYERS = {
+    "MatMul": ("MatMul(x, w)", (5, 12), (12, 3), 1, 0),
+    "Gemm": ("Gemm<transB = 1>(x, w)", (5, 12), (3, 12), 0, 1),
+    "Conv": ("Conv(x, w)", (1, 12, 4, 4), (3, 12, 2, 2), 0, 1),
+    "ConvTranspose": ("ConvTranspose(x, w)", (1, 12, 4, 4), (12, 3, 2, 2), 1, 0),
+}
+LAYOUTS = ["1.0.0 blocks", "1.0.0 lpbq", "2.0.0 blocks", "2.0.0 lpbq", "2.1.0 lpbq"]
+
+
+class Layer:
+    """Three channels of three blocks, so that a list read in the wrong order still fits."""
+
+    def __init__(self, name):
+        node, x_shape, w_shape, self.channel_axis, self.block_axis = LAYERS[name]
+        ones = (1,) * (len(w_shape) - 2)
+        self.multipliers = np.reshape([1, 16, 3, 7, 2, 12, 9, 5, 15], (3, 3, *ones))
+        self.channel_scales = np.expand_dims(
+            np.reshape([0.01, 0.02, 0.035], (3, *ones)), self.block_axis
+        )
+        self.scales = self.multipliers * self.channel_scales
+        steps = np.repeat(self.scales, BLOCK, self.block_axis)
+        weight = 4 * normal(*w_shape, seed=1) * steps
+        text = f"g (float{list(x_shape)} x) => (float[] y) {{ y = {node} }}"
+        self.model, self.inputs = model_of(text, w=weight), {"x": normal(*x_shape)}
+        snapped = np.clip(np.round(weight / steps), -8, 7) * steps
+        self.expected = run_ort(model_of(text, w=snapped), self.inputs)["y"]
+
+    def flat(self, numbers):
+        return (
+            (numbers.T if numbers.ndim == 2 and self.channel_axis == 1 else numbers)
+            .ravel()
+            .tolist()
+        )
+
+    def entry(self, layout):
+        stated = {"output_dtype": "int4", "axis": self.block_axis}
+        of_channels = self.channel_scales.ravel().tolist()
+        return {
+            "1.0.0 blocks": {
+                "enc_type": "PER_BLOCK",
+                "bw": 4,
+                "scale": self.flat(self.scales),
+                "offset": [-8] * 9,
+            },
+            "1.0.0 lpbq": {
+                "enc_type": "LPBQ",
+                "bw": 8,
+                "compressed_bw": 4,
+                "scale": of_channels,
+                "offset": [-128] * 3,
+                "per_block_int_scale": self.flat(self.multipliers),
+            },
+            "2.0.0 blocks": {**stated, "y_scale": self.scales.tolist()},
+            "2.0.0 lpbq": {
+                **stated,
+                "per_block_int_scale": self.multipliers.tolist(),
+                "per_channel_float_scale": self.channel_scales.tolist(),
+            },
+            "2.1.0 lpbq": {
+                **stated,
+                "y_scale": {
+                    "x": self.multipliers.tolist(),
+                    "x_scale": of_channels,
+                    "axis": self.channel_axis,
+                },
+            },
+        }[layout]
+
+    def save(self, folder, layout, block_size=BLOCK):
+        tensors = {**self.inputs, "y": self.expected}
+        entries = [{"name": name, **grid(x.min(), x.max(), 16)} for name, x in tensors.items()]
+        entries.append({"name": "w", "block_size": block_size, **self.entry(layout)})
+        onnx.save(self.model, folder / "model.onnx")
+        (folder / "model.encodings").write_text(json.dumps({"encodings": entries}))
+        return ["--in", folder / "model.onnx", "--encodings", folder / "model.encodings"]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("name", LAYERS)
+def test_blocks_run_in_integers_on_the_htp(tmp_path, name, layout):
+    layer = Layer(name)
+    fixed = convert_files(tmp_path, *layer.save(tmp_path, layout), "--strict").assert_verified()
+    assert fixed.report["verification"]["float_fallbacks"] == 0
+    assert ("LPBQ" in fixed.process.stdout) == layout.endswith("lpbq")
+    assert sqnr_db(layer.expected, run_ort(fixed.model, layer.inputs)["y"]) > 70
+
+
+@pytest.mark.parametrize("name", LAYERS)
+def test_a_target_with_float_ops_keeps_the_blocks_in_both_forms(tmp_path, name):
+    layer = Layer(name)
+    files = layer.save(tmp_path, "1.0.0 lpbq")
+    assert_both_forms_agree(tmp_path, files, ["--target", "onnx"], layer.inputs)
+    direct = onnx.load(tmp_path / "direct.onnx")
+    assert any(
+        a.name == "block_size" and a.i == BLOCK for n in direct.graph.node for a in n.attribute
+    )
+    assert sqnr_db(layer.expected, run_ort(direct, layer.inputs)["y"]) > 70
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_wrong_count_of_blocks_is_refused(tmp_path, layout):
+    process = convert_files(tmp_path, *Layer("MatMul").save(tmp_path, layout, block_size=6)).process
+    assert process.returncode == 1
+    assert "entry 'w': its 9 scales do not fit blocks of 6 along axis 0 of [12,3]" in process.stderr
+
+
+def test_diff_says_that_it_cannot_order_the_blocks_of_a_file(tmp_path):
+    encodings = Layer("MatMul").save(tmp_path, "1.0.0 blocks")[-1]
+    process = qconv("diff", encodings, encodings)
+    assert process.returncode == 1 and "not supported" in process.stderr
