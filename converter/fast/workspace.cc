@@ -8,9 +8,10 @@ namespace qconv {
 
 // The block that was taken last is the likeliest to be in the cache.
 Buffer Workspace::Take(size_t bytes) {
-  const auto fitting = std::ranges::find_if(blocks_.rbegin(), blocks_.rend(), [&](const Block& block) {
-    return block.bytes >= bytes && block.bytes <= bytes + bytes / 2 && block.idle();
-  });
+  const auto fitting =
+      std::ranges::find_if(blocks_.rbegin(), blocks_.rend(), [&](const Block& block) {
+        return block.bytes >= bytes && block.bytes <= bytes + bytes / 2 && block.idle();
+      });
   if (fitting == blocks_.rend()) {
     DropIdleBlocks();
     return blocks_.emplace_back(AllocateBuffer(bytes), bytes).buffer;

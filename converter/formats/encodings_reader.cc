@@ -308,7 +308,7 @@ absl::StatusOr<FileEntry> ReadEntry(const JsonEntry& json, Diagnostics& diagnost
     ABSL_ASSIGN_OR_RETURN(entry.form,
                           is_operator ? ReadOperatorEntry(record) : ReadListEntry(record));
   }
-  if (std::holds_alternative<Encoding>(entry.form)) {
+  if (!std::holds_alternative<KeepFloat>(entry.form)) {
     ABSL_ASSIGN_OR_RETURN(entry.blocks, BlocksOf(record, is_operator));
   }
   entry.called_symmetric =
