@@ -64,9 +64,10 @@ absl::StatusOr<int> ChannelAxisOf(const Listing& listing) {
     found = axis;
     ++count;
   }
-  if (count > 1)
+  if (count > 1) {
     return Unsupported(
         "LPBQ with channels along several axes is not supported; quantize per block");
+  }
   return found;
 }
 

@@ -339,9 +339,10 @@ absl::Status WithRemedy(const absl::Status& status) {
 bool FileEntry::SameForm(const FileEntry& other) const {
   const auto* grid = std::get_if<Encoding>(&form);
   const auto* other_grid = std::get_if<Encoding>(&other.form);
-  if (grid && other_grid)
+  if (grid && other_grid) {
     return grid->SameGrid(*other_grid) && stated_axis == other.stated_axis &&
            blocks == other.blocks;
+  }
   return form.index() == other.form.index();
 }
 

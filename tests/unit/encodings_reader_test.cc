@@ -111,7 +111,7 @@ TEST(Encodings, ErrorsNameTheEntryAndTheCause) {
            {R"("bw": 8, "scale": [1])", "no 'offset'"},
            {R"("bw": 64, "scale": [1], "offset": [0])", "from 2 to 32"},
            {R"("bw": 4, "enc_type": "VECTOR")", "'vector' are not supported"},
-           {R"("bw": 8, "enc_type": "LPBQ")", "no 'per_block_int_scale'"},
+           {R"("bw": 8, "enc_type": "LPBQ", "block_size": 2)", "no 'per_block_int_scale'"},
            {R"("bw": 4, "enc_type": "PER_BLOCK", "scale": [1], "offset": [0])", "no 'block_size'"},
            {R"("output_dtype": "int4", "block_size": 2, "y_scale": [[1, 2], [3]])",
             "differ in length"},

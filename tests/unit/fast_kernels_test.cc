@@ -117,7 +117,7 @@ class FastKernels : public EachInstructionSet {
       }
       Shape order(shape.size());
       std::iota(order.begin(), order.end(), 0);
-      std::rotate(order.begin(), order.begin() + Between(0, std::ssize(order) - 1), order.end());
+      std::ranges::rotate(order, order.begin() + Between(0, std::ssize(order) - 1));
       Shape stored(shape.size());
       for (size_t i = 0; i < shape.size(); ++i) stored[order[i]] = shape[i];
       inputs.push_back(absl::StrCat("float", List(stored), " ", name, "_stored"));
