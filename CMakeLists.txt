@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(qconv VERSION 0.1.0 LANGUAGES CXX)
 
 option(QCONV_BUILD_TESTS "Build the tests" ON)
+set(QCONV_SANITIZE "" CACHE STRING "With Clang: `address,undefined`, or `thread`")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -24,6 +25,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-
 add_compile_definitions(
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE|HWY_RVV)")
 
+if(QCONV_SANITIZE)
+  include(cmake/sanitize.cmake)
+endif()
+
 find_package(absl CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
@@ -45,17 +50,21 @@ function(qconv_module folder)
   list(TRANSFORM MODULE_USES PREPEND qconv_)
   add_library(qconv_${name} STATIC ${sources})
   target_link_libraries(qconv_${name} PUBLIC ${MODULE_USES} PRIVATE ${MODULE_LINKS})
+  if(QCONV_SANITIZE)
+    qconv_sanitize(qconv_${name})
+  endif()
 endfunction()
 
 # The dependency table. A module may include the modules that it uses and those that they use, but
 # only its own libraries. tests/end_to_end/test_architecture.py holds every #include to it.
-qconv_module(converter/base LINKS yaml-cpp::yaml-cpp)
+qconv_module(converter/base LINKS hwy::hwy Threads::Threads yaml-cpp::yaml-cpp)
 qconv_module(converter/tensor USES base)
 qconv_module(converter/quant USES tensor LINKS hwy::hwy)
 qconv_module(converter/ir USES quant)
 qconv_module(converter/formats USES ir
-             LINKS ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf simdjson::simdjson ${LIBZIP})
-qconv_module(converter/kernels USES quant LINKS hwy::hwy Threads::Threads)
+             LINKS absl::crc32c ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf simdjson::simdjson
+                   ${LIBZIP})
+qconv_module(converter/kernels USES quant LINKS hwy::hwy)
 qconv_module(converter/ops USES ir kernels)
 qconv_module(converter/target USES ops)
 qconv_module(converter/analysis USES ops)

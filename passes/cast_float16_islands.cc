@@ -38,9 +38,8 @@ ValueId Narrowed(Edit& edit, const Graph& graph, ValueId id) {
   const Value& value = graph.value(id);
   if (value.constant) {
     const Constant numbers = value.SimulatedConstant();
-    const auto narrow = [](const Tensor& tensor) { return tensor.Cast(DType::kFloat16); };
-    const ValueId half = edit.AddConstant(
-        value.name + "_half", numbers.Map(DType::kFloat16, numbers.shape(), narrow), HalfOf(value));
+    const ValueId half =
+        edit.AddConstant(value.name + "_half", numbers.Cast(DType::kFloat16), HalfOf(value));
     edit.NoteOriginal(half, numbers);
     return half;
   }

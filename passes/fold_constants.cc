@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "converter/base/limits.h"
+#include "converter/ops/axes.h"
 #include "converter/ops/qdq.h"
 #include "converter/quant/grids.h"
 #include "passes/builtin.h"
@@ -15,8 +17,6 @@
 namespace qconv {
 namespace {
 
-// A fold may make a constant this large, or as large as its inputs together.
-constexpr int64_t kMostNewElements = int64_t{1} << 24;
 // A recipe that reruns more steps than this is computed once and kept.
 constexpr int kCostliestRecipe = 16;
 
@@ -42,10 +42,12 @@ std::optional<Operands> KnownOperands(const Rewriter& rewriter, NodeId id) {
   return operands;
 }
 
-absl::StatusOr<Tensors> Evaluate(const EvalFn& eval, const Node& node, const Operands& operands) {
+absl::StatusOr<Tensors> Evaluate(const EvalFn& eval, const Node& node, const Operands& operands,
+                                 ThreadPool* threads = nullptr) {
   Tensors inputs;
   for (const std::optional<Constant>& operand : operands) {
-    ABSL_ASSIGN_OR_RETURN(inputs.emplace_back(), operand ? operand->Materialize() : Tensor());
+    ABSL_ASSIGN_OR_RETURN(inputs.emplace_back(),
+                          operand ? operand->Materialize(threads) : Tensor());
   }
   ThreadPool pool;
   ABSL_ASSIGN_OR_RETURN(Tensors outputs, eval({node, inputs, pool}));
@@ -56,15 +58,17 @@ absl::StatusOr<Tensors> Evaluate(const EvalFn& eval, const Node& node, const Ope
 }
 
 // Large results stay recipes, so that folding the weights of a model holds none of them in memory.
-absl::StatusOr<std::vector<Constant>> Results(const Graph& graph, const OpDef& def,
+absl::StatusOr<std::vector<Constant>> Results(const Rewriter& rewriter, const OpDef& def,
                                               const Node& node, const Operands& operands) {
   int cost = 1;
-  int64_t budget = kMostNewElements;
+  int64_t read = 0;
   for (const std::optional<Constant>& operand : operands) {
     cost += operand ? operand->cost() : 0;
-    budget += operand ? operand->size() : 0;
+    read += operand ? operand->size() : 0;
   }
-  const TensorType& type = graph.value(node.output()).type;
+  // A chain of folds that each double their input must end too.
+  const int64_t budget = kMostFoldedElements + std::min(read, rewriter.given_elements());
+  const TensorType& type = rewriter.graph().value(node.output()).type;
   const int64_t size = type.is_static() ? ElementCount(*type.shape) : 0;
   if (type.is_static() && (!CheckShape(*type.shape).ok() || size > budget)) {
     return Unsupported("its result would be too large to store");
@@ -74,8 +78,9 @@ absl::StatusOr<std::vector<Constant>> Results(const Graph& graph, const OpDef& d
     if (!def.reshapes && !node.Is("Transpose")) {
       ABSL_RETURN_IF_ERROR(Evaluate(def.eval, node, operands).status());
     }
-    const auto recipe = [eval = def.eval, node, operands]() -> absl::StatusOr<Tensor> {
-      ABSL_ASSIGN_OR_RETURN(const Tensors outputs, Evaluate(eval, node, operands));
+    const auto recipe = [eval = def.eval, node,
+                         operands](ThreadPool* pool) -> absl::StatusOr<Tensor> {
+      ABSL_ASSIGN_OR_RETURN(const Tensors outputs, Evaluate(eval, node, operands, pool));
       return outputs[0];
     };
     return std::vector<Constant>{Constant::Lazy(type.dtype, *type.shape, recipe, cost)};
@@ -88,8 +93,14 @@ absl::StatusOr<std::vector<Constant>> Results(const Graph& graph, const OpDef& d
 // the axis along which the result varies is the new channel axis.
 absl::StatusOr<Encoding> CarryChannels(const OpDef& def, const Node& node, Operands operands,
                                        size_t output, const Encoding& grid) {
-  if (!grid.per_axis()) return Unsupported("blockwise scales cannot follow it");
   const Shape shape = operands[0]->shape();
+  if (node.Is("Identity")) return grid;
+  if (node.Is("Transpose")) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<int64_t> permutation,
+                          PermutationOf(node, shape.size()));
+    return TransposedGrid(grid, shape, permutation);
+  }
+  if (!grid.per_axis()) return Unsupported("blockwise scales cannot follow it");
   Shape strides(shape.size());
   strides[grid.granularity().axis] = 1;
   operands[0] =
@@ -143,7 +154,8 @@ absl::StatusOr<Edit> StageFold(const Rewriter& rewriter, NodeId id, const Operan
   if (def == nullptr || IsQdq(node) || absl::c_linear_search(node.outputs, ValueId::kNone)) {
     return Unsupported("qconv does not fold ", node.op);
   }
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Constant> results, Results(graph, *def, node, operands));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Constant> results,
+                        Results(rewriter, *def, node, operands));
   Edit edit = rewriter.Begin(EditClass::kExact, "folded an op whose inputs are all known");
   edit.Remove(id);
   edit.DropErasedEncodings("its rounding was worked into a folded constant");

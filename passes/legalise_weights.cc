@@ -62,10 +62,12 @@ class WeightedOp {
     if (!is_taken) return Move(fact_, NearestWeightGrid(numbers, grid, rules_));
     if (centring != nullptr)
       return Move(*centring, FreshWeightGrid(numbers, rules_, grid.type().bits));
-    const double highest =
-        numbers.size() == 0 ? 0 : std::round(std::ranges::max(InSteps(numbers, grid)));
-    return highest > *limit->highest_code ? Move(*limit, WideWeightGrid(numbers, grid, rules_))
-                                          : absl::OkStatus();
+    const std::vector<Interval> ranges = ChannelRanges(numbers, grid.granularity());
+    for (size_t i = 0; i < ranges.size(); ++i) {
+      if (std::round(ranges[i].hi / grid.scale(i)) > *limit->highest_code)
+        return Move(*limit, WideWeightGrid(numbers, grid, rules_));
+    }
+    return absl::OkStatus();
   }
 
   absl::Status QuantizeAnew() {
@@ -137,6 +139,8 @@ absl::Status LegaliseWeights(Rewriter& rewriter) {
     const Value& weight = graph.value(node.input(1));
     const bool op_is_quantized =
         graph.value(node.input(0)).encoding() && graph.value(node.output()).encoding();
+    if (op_is_quantized && TakesLpbq(rewriter.profile(), rewriter.ops(), graph, id))
+      return absl::OkStatus();
     // A float op can take the weight as it is.
     if (weight.encoding() && weight.encoding()->granularity().kind == Granularity::Kind::kBlocked &&
         (!op_is_quantized || rewriter.profile().runs_float())) {

@@ -33,6 +33,15 @@ int OpenNameless([[maybe_unused]] const fs::path& folder) {
   return -1;
 }
 
+// The disk then works while the next part is computed, and Sync has little left to wait for.
+void StartFlush([[maybe_unused]] int descriptor, [[maybe_unused]] int64_t offset,
+                [[maybe_unused]] int64_t count) {
+#ifdef SYNC_FILE_RANGE_WRITE
+  constexpr int64_t kWorthACall = 1 << 19;
+  if (count >= kWorthACall) sync_file_range(descriptor, offset, count, SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<AtomicFile>> AtomicFile::Create(const std::string& path) {
@@ -64,6 +73,7 @@ AtomicFile::~AtomicFile() {
 }
 
 absl::Status AtomicFile::WriteAt(int64_t offset, std::string_view bytes) {
+  const int64_t start = offset;
   while (!bytes.empty()) {
     const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), offset);
     if (written < 0 && errno == EINTR) continue;
@@ -72,16 +82,27 @@ absl::Status AtomicFile::WriteAt(int64_t offset, std::string_view bytes) {
     offset += written;
   }
   size_ = std::max(size_, offset);
+  StartFlush(descriptor_, start, offset - start);
   return absl::OkStatus();
 }
 
+void AtomicFile::Rename(const std::string& path) {
+  given_path_ = path;
+  final_path_ = fs::path(final_path_).replace_filename(fs::path(path).filename());
+}
+
+absl::Status AtomicFile::Sync() {
+  return fsync(descriptor_) == 0 ? absl::OkStatus() : Failure("write");
+}
+
+bool AtomicFile::LinkAs(const std::string& path) const {
+  return linkat(AT_FDCWD, draft_path_.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+}
+
 absl::Status AtomicFile::Commit() {
-  if (fsync(descriptor_) != 0) return Failure("write");
+  ABSL_RETURN_IF_ERROR(Sync());
   const bool nameless = draft_path_ != temporary_path_;
-  if (nameless && linkat(AT_FDCWD, draft_path_.c_str(), AT_FDCWD, temporary_path_.c_str(),
-                         AT_SYMLINK_FOLLOW) != 0) {
-    return Failure("create");
-  }
+  if (nameless && !LinkAs(temporary_path_)) return Failure("create");
   if (std::rename(temporary_path_.c_str(), final_path_.c_str()) != 0) return Failure("replace");
   return absl::OkStatus();
 }

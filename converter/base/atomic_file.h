@@ -25,6 +25,16 @@ class AtomicFile {
   // Where what has been appended can be read before Commit.
   const std::string& draft_path() const { return draft_path_; }
 
+  // As the caller named it.
+  const std::string& path() const { return given_path_; }
+  int64_t size() const { return size_; }
+  // For a file that is named after its content. The folder must stay the same.
+  void Rename(const std::string& path);
+
+  // Waits until the content is on the disk, which is when a full one shows.
+  absl::Status Sync();
+  // Gives the draft a name beside its own. On failure, errno tells why.
+  bool LinkAs(const std::string& path) const;
   absl::Status Commit();
 
  private:

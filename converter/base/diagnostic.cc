@@ -72,6 +72,8 @@ CodeInfo InfoOf(Code code) {
       return {"restored-input", kWarning, kError};
     case Code::kRuinousMask:
       return {"ruinous-mask", kWarning, kWarning};
+    case Code::kShiftedGrid:
+      return {"shifted-grid", kNote, kNote};
     case Code::kSimulationFarFromFloat:
       return {"simulation-far-from-float", kWarning, kWarning};
     case Code::kStarvedBranch:
@@ -86,6 +88,8 @@ CodeInfo InfoOf(Code code) {
       return {"verification-differs", kError, kError};
     case Code::kWeightWithoutEntry:
       return {"weight-without-entry", kWarning, kError};
+    case Code::kWidenedFloat:
+      return {"widened-float", kWarning, kWarning};
   }
   return {};
 }

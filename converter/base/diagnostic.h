@@ -41,6 +41,7 @@ enum class Code : uint8_t {
   kRequantizedConstant,
   kRestoredInput,
   kRuinousMask,
+  kShiftedGrid,
   kSimulationFarFromFloat,
   kStarvedBranch,
   kTargetMiscomputes,
@@ -48,6 +49,7 @@ enum class Code : uint8_t {
   kUnmatchedEntry,
   kVerificationDiffers,
   kWeightWithoutEntry,
+  kWidenedFloat,
 };
 
 struct Diagnostic {

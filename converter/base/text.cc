@@ -74,11 +74,34 @@ std::string ShellQuoted(std::string_view word) {
   return absl::StrCat("'", absl::StrReplaceAll(word, {{"'", "'\\''"}}), "'");
 }
 
-absl::StatusOr<std::string> DecodeText(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE")) return DecodeUtf16(bytes.substr(2), /*big_endian=*/false);
-  if (bytes.starts_with("\xFE\xFF")) return DecodeUtf16(bytes.substr(2), /*big_endian=*/true);
-  if (bytes.starts_with("\xEF\xBB\xBF")) bytes.remove_prefix(3);
-  return std::string(bytes);
+// With no byte-order mark, two letters of ASCII tell.
+bool IsUtf16(std::string_view bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) return true;
+  const auto is_letter = [&](size_t low, size_t high) {
+    return bytes[high] == '\0' &&
+           (absl::ascii_isgraph(bytes[low]) || absl::ascii_isspace(bytes[low]));
+  };
+  return bytes.size() >= 4 &&
+         ((is_letter(0, 1) && is_letter(2, 3)) || (is_letter(1, 0) && is_letter(3, 2)));
+}
+
+absl::StatusOr<std::string> DecodeText(std::string bytes) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  if (IsUtf16(bytes)) {
+    const bool big_endian = bytes[0] == '\xFE' || bytes[0] == '\0';
+    ABSL_ASSIGN_OR_RETURN(bytes, DecodeUtf16(bytes, big_endian));
+  }
+  if (bytes.starts_with(kMark)) bytes.erase(0, kMark.size());
+  size_t end = std::min(bytes.find('\r'), bytes.size());
+  for (size_t at = end; at < bytes.size(); ++at) {
+    if (bytes[at] != '\r') {
+      bytes[end++] = bytes[at];
+    } else if (bytes[at + 1] != '\n') {
+      bytes[end++] = '\n';
+    }
+  }
+  bytes.resize(end);
+  return bytes;
 }
 
 }  // namespace qconv

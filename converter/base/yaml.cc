@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <optional>
+#include <sstream>
+#include <stdexcept>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -12,62 +16,192 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "converter/base/limits.h"
 #include "converter/base/text.h"
+#include "yaml-cpp/eventhandler.h"
 #include "yaml-cpp/yaml.h"
 
 namespace qconv {
 
-// Copies yaml-cpp's tree into ours. Aliases can make a small file endless, hence the limits.
-class YamlBuilder {
+// Builds our tree from yaml-cpp's events. A fault is thrown, since nothing else stops the parser.
+class YamlBuilder : public YAML::EventHandler {
  public:
+  static absl::StatusOr<Yaml> Parse(const std::string& text, const std::string& file) {
+    YamlBuilder builder(file);
+    try {
+      std::istringstream stream(text);
+      YAML::Parser parser(stream);
+      if (!parser.HandleNextDocument(builder) || !builder.root_)
+        return BadInput(file, ": expected one YAML document, found 0");
+      parser.HandleNextDocument(builder);
+      return *std::move(builder.root_);
+    } catch (const Refusal& refusal) {
+      return BadInput(refusal.what());
+    } catch (const YAML::Exception& error) {
+      return BadInput(builder.PlaceOf(error.mark), ": not valid YAML: ", error.msg);
+    }
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (root_) Refuse(PlaceOf(mark), "expected one YAML document, found more");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    OnScalar(mark, "", anchor, "");
+  }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& text) override {
+    Open(mark, Yaml::Kind::kScalar, anchor);
+    open_.back().node.text_ = text;
+    Close();
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto found = anchored_.find(anchor);
+    if (found == anchored_.end()) Refuse(PlaceOf(mark), "an alias stands inside its own anchor");
+    Charge(found->second, std::ssize(open_), PlaceOf(mark));
+    Attach(found->second);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    Open(mark, Yaml::Kind::kList, anchor);
+  }
+  void OnSequenceEnd() override { Close(); }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    Open(mark, Yaml::Kind::kMap, anchor);
+  }
+  void OnMapEnd() override { Close(); }
+
+ private:
+  struct Refusal : std::runtime_error {
+    using std::runtime_error::runtime_error;
+  };
+
+  struct Unfinished {
+    Yaml node;
+    YAML::anchor_t anchor;
+    std::optional<Yaml> key;  // of the member that comes next
+    absl::flat_hash_set<std::string> keys;
+  };
+
   explicit YamlBuilder(std::string file) : file_(std::move(file)) {}
 
-  absl::StatusOr<Yaml> Build(const YAML::Node& source, int depth) {
-    Yaml node;
-    node.place_ = PlaceOf(source.Mark());
-    if (depth > kMaxDepth || ++count_ > kMaxNodes) return node.Error("the file is nested too far");
-    if (source.IsScalar()) node.text_ = source.Scalar();
-    if (source.IsSequence()) node.kind_ = Yaml::Kind::kList;
-    if (source.IsMap()) node.kind_ = Yaml::Kind::kMap;
-    absl::flat_hash_set<std::string> keys;
-    for (const auto& item : source) {
-      ABSL_ASSIGN_OR_RETURN(Yaml child,
-                            Build(node.is_map() ? item.second : YAML::Node(item), depth + 1));
-      if (node.is_map()) {
-        child.key_ = item.first.Scalar();
-        child.place_ = PlaceOf(item.first.Mark());
-        if (!keys.insert(child.key_).second) {
-          return child.Error(absl::StrCat("the key ", Quoted(child.key_), " is given twice"));
-        }
-      }
-      node.children_.push_back(std::move(child));
-    }
-    return node;
+  [[noreturn]] static void Refuse(std::string_view place, std::string_view cause) {
+    throw Refusal(absl::StrCat(place, ": ", cause));
+  }
+
+  static void CheckDepth(int64_t depth, std::string_view place) {
+    if (depth > kMostNesting)
+      Refuse(place, absl::StrCat("it is nested more than ", kMostNesting, " deep"));
   }
 
   std::string PlaceOf(const YAML::Mark& mark) const {
     return absl::StrCat(file_, ":", std::max(mark.line, 0) + 1);
   }
 
- private:
-  static constexpr int kMaxDepth = 32;
-  static constexpr int kMaxNodes = 1'000'000;
+  // Aliases can make a small file endless.
+  void Charge(const Yaml& copy, int64_t depth, const std::string& place) {
+    CheckDepth(depth, place);
+    copied_bytes_ += sizeof(Yaml) + copy.text_.size() + copy.key_.size();
+    if (copied_bytes_ > kMostAliasedBytes)
+      Refuse(place, "its aliases expand too far; write the items out");
+    for (const Yaml& child : copy.children_) Charge(child, depth + 1, place);
+  }
+
+  void Open(const YAML::Mark& mark, Yaml::Kind kind, YAML::anchor_t anchor) {
+    Yaml node;
+    node.kind_ = kind;
+    node.place_ = PlaceOf(mark);
+    CheckDepth(std::ssize(open_), node.place_);
+    open_.push_back({std::move(node), anchor});
+  }
+
+  void Close() {
+    Unfinished last = std::move(open_.back());
+    open_.pop_back();
+    if (last.anchor != YAML::NullAnchor) {
+      Charge(last.node, 0, last.node.place_);
+      anchored_[last.anchor] = last.node;
+    }
+    Attach(std::move(last.node));
+  }
+
+  void Attach(Yaml node) {
+    if (open_.empty()) {
+      root_ = std::move(node);
+      return;
+    }
+    Unfinished& parent = open_.back();
+    if (parent.node.is_map() && !parent.key) {
+      if (!parent.keys.insert(node.text_).second)
+        Refuse(node.place_, absl::StrCat("the key ", Quoted(node.text_), " is given twice"));
+      parent.key = std::move(node);
+      return;
+    }
+    if (std::optional<Yaml> key = std::exchange(parent.key, std::nullopt)) {
+      node.key_ = std::move(key->text_);
+      node.place_ = std::move(key->place_);
+    }
+    parent.node.children_.push_back(std::move(node));
+  }
 
   std::string file_;
-  int count_ = 0;
+  std::vector<Unfinished> open_;
+  std::map<YAML::anchor_t, Yaml> anchored_;
+  std::optional<Yaml> root_;
+  size_t copied_bytes_ = 0;
 };
 
-absl::StatusOr<Yaml> Yaml::Parse(std::string_view text, const std::string& file) {
-  YamlBuilder builder(file);
-  try {
-    const std::vector<YAML::Node> documents = YAML::LoadAll(std::string(text));
-    if (documents.size() != 1) {
-      return BadInput(file, ": expected one YAML document, found ", documents.size());
+namespace {
+
+// yaml-cpp reads all the brackets of a line before it reports the first. Some may be mere text,
+// hence the margin.
+bool OpensTooManyBrackets(std::string_view text) {
+  constexpr int kMargin = 100;
+  int depth = 0;
+  return std::ranges::any_of(text, [&depth](char c) {
+    if (c == '[' || c == '{') ++depth;
+    if ((c == ']' || c == '}') && depth > 0) --depth;
+    return depth > kMargin * kMostNesting;
+  });
+}
+
+// YAML forbids a tab where it would count as indentation: before a line's text, or after a dash.
+std::string WithoutIndentingTabs(std::string_view text, size_t width) {
+  std::string spaced;
+  size_t line_start = 0;
+  bool indenting = true;
+  for (const char c : text) {
+    if (c == '\t' && indenting) {
+      spaced.append(width - (spaced.size() - line_start) % width, ' ');
+      continue;
     }
-    return builder.Build(documents.front(), 0);
-  } catch (const YAML::Exception& error) {
-    return BadInput(builder.PlaceOf(error.mark), ": not valid YAML: ", error.msg);
+    spaced += c;
+    if (c == '\n') line_start = spaced.size();
+    indenting = c == '\n' || (indenting && (c == ' ' || c == '-'));
   }
+  return spaced;
+}
+
+}  // namespace
+
+absl::StatusOr<Yaml> Yaml::Parse(std::string_view text, const std::string& file) {
+  if (OpensTooManyBrackets(text))
+    return BadInput(file, ": it is nested more than ", kMostNesting, " deep");
+  const std::string narrow = WithoutIndentingTabs(text, 2);
+  absl::StatusOr<Yaml> result = YamlBuilder::Parse(narrow, file);
+  if (narrow == text) return result;
+  for (const size_t width : {4, 8}) {
+    absl::StatusOr<Yaml> other = YamlBuilder::Parse(WithoutIndentingTabs(text, width), file);
+    if (!other.ok()) continue;
+    if (result.ok() && *result != *other) {
+      return BadInput(file,
+                      ": it mixes tabs and spaces so that a tab's width decides its meaning; ",
+                      "indent with spaces");
+    }
+    result = std::move(other);
+  }
+  return result;
 }
 
 absl::Status Yaml::ExpectKeys(const std::vector<std::string_view>& keys) const {

@@ -15,6 +15,7 @@ namespace qconv {
 // A YAML tree for our own formats. Nothing is skipped, and every error gives a file and a line.
 class Yaml {
  public:
+  // Lines may be indented with tabs, unless the meaning would depend on a tab's width.
   static absl::StatusOr<Yaml> Parse(std::string_view text, const std::string& file);
 
   bool is_scalar() const { return kind_ == Kind::kScalar; }
@@ -44,6 +45,8 @@ class Yaml {
   absl::StatusOr<std::vector<std::string>> Texts(std::string_view key) const;
 
   absl::Status Error(std::string_view message) const;
+
+  bool operator==(const Yaml&) const = default;
 
  private:
   enum class Kind : uint8_t { kScalar, kList, kMap };

@@ -17,6 +17,8 @@
 #include "converter/base/text.h"
 #include "converter/bind/blocks.h"
 #include "converter/ops/axes.h"
+#include "converter/quant/grids.h"
+#include "converter/quant/rounding.h"
 
 namespace qconv {
 namespace {
@@ -102,6 +104,16 @@ class Binder {
           "encodings");
     }
     ABSL_ASSIGN_OR_RETURN(entry.state, StateOf(file_entry, id));
+    if (file_entry.half_shifted && entry.state.encoding() != nullptr) {
+      ABSL_ASSIGN_OR_RETURN(entry.state, Unshift(id, *entry.state.encoding()));
+    }
+    if (const auto* kept = std::get_if<KeepFloat>(&entry.state.form);
+        kept != nullptr && kept->dtype == DType::kBFloat16 && value.type.dtype == DType::kFloat32) {
+      diagnostics_.push_back({Code::kWidenedFloat, value.name,
+                              "its entry is bfloat16, which no target has, so it stays float32; "
+                              "the simulation differs by up to 2^-8 of each number",
+                              "simulate it in float16 or float32"});
+    }
     entry.state.entry = entry_id;
     entry.value = id;
     graph_.SetState(id, entry.state);
@@ -112,6 +124,30 @@ class Binder {
   }
 
  private:
+  // No target has a zero point between two codes. The odd codes of a finer grid are the same
+  // numbers.
+  absl::StatusOr<QuantState> Unshift(ValueId id, const Encoding& shifted) {
+    const Constant* numbers = graph_.ConstantBehind(id);
+    if (numbers == nullptr || shifted.type().bits > 8) {
+      return Unsupported("a grid that is shifted by half a step is supported only on a constant, ",
+                         "with up to 8 bits; quantize without the shift");
+    }
+    ABSL_ASSIGN_OR_RETURN(const Encoding halved, HalvedGrid(shifted));
+    const Constant snapped =
+        numbers->Map(DType::kFloat32, numbers->shape(),
+                     [shifted](const Tensor& in) { return SnapHalfShifted(in, shifted); });
+    const Value& value = graph_.value(id);
+    if (value.producer != NodeId::kNone) graph_.RemoveNode(value.producer);
+    graph_.SetConstant(id, snapped);
+    diagnostics_.push_back(
+        {Code::kShiftedGrid, value.name,
+         absl::StrCat("its grid is shifted by half a step, so its numbers are held, unchanged, as "
+                      "the odd codes of ",
+                      halved.type().name()),
+         "quantize without the shift to save that bit"});
+    return QuantState::On(halved, Origin::kFile, "");
+  }
+
   void NoteMisfiled(const Value& value) {
     diagnostics_.push_back(
         {Code::kMisfiledEntry, value.name,
@@ -201,9 +237,6 @@ class Binder {
     }
     return *fitting.begin();
   }
-
-  static constexpr std::string_view kSameExport =
-      "; check that the model and the encodings come from one export";
 
   const OpRegistry& ops_;
   Graph& graph_;

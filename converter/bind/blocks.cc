@@ -51,8 +51,7 @@ absl::StatusOr<std::vector<int64_t>> PlacesOf(Listing listing, const Shape& shap
   }
   if (fits) return StridedOffsets(wanted, listing.strides);
   return ModelFault("its ", count, " scales do not fit blocks of ", listing.blocks.block_size,
-                    " along axis ", listing.blocks.axis, " of ", ToString(shape),
-                    "; check that the model and the encodings come from one export");
+                    " along axis ", listing.blocks.axis, " of ", ToString(shape), kSameExport);
 }
 
 // The axis beside the blocks' own along which the list runs.
@@ -69,13 +68,6 @@ absl::StatusOr<int> ChannelAxisOf(const Listing& listing) {
         "LPBQ with channels along several axes is not supported; quantize per block");
   }
   return found;
-}
-
-template <typename To, typename From>
-std::vector<To> Taken(const std::vector<From>& list, const std::vector<int64_t>& places) {
-  std::vector<To> taken(places.size());
-  for (size_t i = 0; i < places.size(); ++i) taken[i] = static_cast<To>(list[places[i]]);
-  return taken;
 }
 
 }  // namespace

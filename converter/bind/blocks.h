@@ -7,6 +7,10 @@
 
 namespace qconv {
 
+// The remedy for scales that do not fit their tensor.
+inline constexpr std::string_view kSameExport =
+    "; check that the model and the encodings come from one export";
+
 // The grid of an entry that has a scale for each block, on a tensor of this shape. `channel_axis`
 // is where the tensor's readers have their output channels, if they agree.
 absl::StatusOr<Encoding> BlockedGridOf(const FileEntry& entry, const Shape& shape,

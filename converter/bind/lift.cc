@@ -54,7 +54,7 @@ class Lifter {
       }
     }
     for (const NodeId id : graph_.Nodes()) {
-      if (!graph_.contains(id) || !grids_.contains(id)) continue;
+      if (!graph_.contains(id) || !grids_.contains(id) || GivesOnlyScales(id)) continue;
       graph_.node(id).Is(kQuantize) ? LiftQuantize(id) : LiftDequantize(id);
     }
     return absl::OkStatus();
@@ -73,6 +73,14 @@ class Lifter {
            grids_.at(use.node).SameGrid(grid);
   }
 
+  // LPBQ's inner DQ is a part of another's grid, and no tensor's own.
+  bool GivesOnlyScales(NodeId id) const {
+    const Value& output = graph_.value(graph_.node(id).output());
+    return !output.uses.empty() && !output.is_output &&
+           std::ranges::all_of(
+               output.uses, [&](Use use) { return use.operand == 1 && grids_.contains(use.node); });
+  }
+
   // Also removes the constants that only this node read, unless they have an entry to account for.
   void Remove(NodeId id) {
     const std::vector<ValueId> operands = graph_.node(id).operands;
@@ -80,10 +88,10 @@ class Lifter {
     for (const ValueId operand : operands) {
       if (!graph_.contains(operand)) continue;
       const Value& value = graph_.value(operand);
-      if (value.constant && value.uses.empty() && !value.is_output &&
-          value.quant.entry == EntryId::kNone) {
-        graph_.RemoveValue(operand);
-      }
+      if (!value.uses.empty() || value.is_output || value.quant.entry != EntryId::kNone) continue;
+      const bool is_scale = operand == operands[1] && grids_.contains(value.producer);
+      if (is_scale) Remove(value.producer);
+      if (is_scale || value.constant) graph_.RemoveValue(operand);
     }
   }
 

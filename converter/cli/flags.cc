@@ -198,6 +198,8 @@ void DeclareConvert(Command& flags) {
   flags.Choice("--encodings-version", "VERSION", options.encodings_version,
                ByName(kEncodingsVersions),
                "Of the overrides form; by default, the oldest that holds the model");
+  flags.Switch("--external-data", options.external_data, true,
+               "Put the weights in a file beside the model; by default, only above 2 GB");
   flags.Choice<Interface>("--io", "TYPE", options.interface,
                           {{"float", Interface::kReals}, {"integer", Interface::kCodes}},
                           "Of the inputs and outputs; by default, float");

@@ -29,7 +29,7 @@ absl::StatusOr<std::vector<int64_t>> ParseLabels(std::string_view bytes) {
     ABSL_ASSIGN_OR_RETURN(const Tensor array, ParseNpy(bytes));
     return WholeNumbers(array);
   }
-  ABSL_ASSIGN_OR_RETURN(const std::string text, DecodeText(bytes));
+  ABSL_ASSIGN_OR_RETURN(const std::string text, DecodeText(std::string(bytes)));
   std::vector<int64_t> labels;
   for (const std::string_view word :
        absl::StrSplit(text, absl::ByAnyChar(" \t\r\n,"), absl::SkipEmpty())) {

@@ -102,8 +102,11 @@ class Converter {
                                               options_.saved_config};
     ABSL_RETURN_IF_ERROR(CheckNoOverwrite(outputs, files));
     files.insert(files.end(), outputs.begin(), outputs.end());
-    ABSL_ASSIGN_OR_RETURN(model_files_,
-                          ModelFiles::Create(options_.output, options_.output_encodings()));
+    std::vector<std::string> others = files;
+    others.insert(others.end(), options_.reports.begin(), options_.reports.end());
+    ABSL_ASSIGN_OR_RETURN(
+        model_files_,
+        ModelFiles::Create(options_.output, options_.output_encodings(), std::move(others)));
     ABSL_ASSIGN_OR_RETURN(
         reports_, ReportFiles::Create(options_.reports, files, ReportFiles::Kinds::kJsonAndPage));
     ABSL_ASSIGN_OR_RETURN(config_file_, options_.saved_config.empty()
@@ -183,19 +186,20 @@ class Converter {
     passes.edits.erase(passes.edits.begin(),
                        passes.edits.begin() + std::ssize(input_.config_edits.edits));
     return Verify({input_.source, input_.model.graph, final, passes, result_.entries,
-                   model_files_.model_draft(), toolkit_.ops, result_.profile.ties(), samples_,
-                   options_.threads, model_files_.encodings_draft(), toolkit_.progress});
+                   model_files_.drafts(), toolkit_.ops, result_.profile.ties(), samples_,
+                   options_.threads, toolkit_.progress});
   }
 
   absl::Status WriteAndVerify() {
     toolkit_.progress("writing");
     ABSL_ASSIGN_OR_RETURN(
         Model spelled, Within(options_.input.model, SpelledForm(result_.model, result_.profile)));
+    const ModelFiles::Options form = {{options_.external_data, options_.threads, toolkit_.progress},
+                                      options_.interface,
+                                      options_.encodings_version};
     ABSL_ASSIGN_OR_RETURN(
         const ModelFiles::Written written,
-        Within(options_.input.model,
-               model_files_.Write(std::move(spelled), toolkit_.ops, options_.interface,
-                                  options_.encodings_version)));
+        Within(options_.input.model, model_files_.Write(std::move(spelled), toolkit_.ops, form)));
     result_.encodings_version = written.encodings_version;
     if (const Fact* fact = result_.profile.Find(&Fact::max_opset);
         fact != nullptr && written.opset > *fact->max_opset) {
@@ -209,6 +213,7 @@ class Converter {
     Append(result_.diagnostics, result_.verification.diagnostics);
     if (HasError()) return absl::OkStatus();
     result_.opset = written.opset;
+    result_.data_file = written.data_file;
     result_.next_commands =
         NextCommands(result_.profile, result_.model.graph, options_.output, options_.format);
     return absl::OkStatus();

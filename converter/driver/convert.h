@@ -29,6 +29,7 @@ struct ConvertOptions {
   Interface interface = Interface::kReals;
   std::optional<double> wanted_db;  // of the outputs against float, on `samples`
   std::string saved_config;  // optional: where to write the config with the widths that were chosen
+  bool external_data = false;
   bool repair_masks = false;
   bool verify = true;
   bool strict = false;
@@ -69,6 +70,7 @@ struct Conversion : Rewritten {
   Diagnostics diagnostics;   // errors first
   std::optional<int> opset;  // of the output; absent if an error kept it from being written
   std::optional<EncodingsVersion> encodings_version;  // of the overrides form
+  std::string data_file;                              // the output's external data, if it has any
   std::vector<Toolchain> next_commands;
 
   Severity SeverityOf(const Diagnostic& diagnostic) const {

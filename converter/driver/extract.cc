@@ -41,7 +41,7 @@ absl::StatusOr<std::map<std::string, Tensors>> TraceBorders(const Graph& whole,
     toolkit.progress("running", done++, std::ssize(samples));
     ABSL_ASSIGN_OR_RETURN(
         const Outcome outcome,
-        Trial(whole, toolkit.ops, pool, Ties::kToEven, sample).Run(whole, Mode::kSimulated));
+        (Trial{whole, toolkit.ops, pool, Ties::kToEven, sample}.Run(whole, Mode::kSimulated)));
     for (const auto& [id, reason] : outcome.unrunnable) {
       const ValueId twin = excerpt.Find(whole.NameOf(id));
       if (twin != ValueId::kNone && !excerpt.value(twin).is_input) {
@@ -126,8 +126,11 @@ absl::StatusOr<Extraction> Extract(const ExtractOptions& options, const Toolkit&
   if (error) return BadInput(options.folder, ": cannot make this folder: ", error.message());
 
   ABSL_ASSIGN_OR_RETURN(ReportFiles reports, ReportFiles::Create(options.reports, input.files));
-  ABSL_ASSIGN_OR_RETURN(ModelFiles model, ModelFiles::Create(in_folder("model.onnx"), encodings));
-  ABSL_RETURN_IF_ERROR(model.Write(std::move(excerpt), toolkit.ops).status());
+  ABSL_ASSIGN_OR_RETURN(ModelFiles model,
+                        ModelFiles::Create(in_folder("model.onnx"), encodings, input.files));
+  ABSL_ASSIGN_OR_RETURN(const ModelFiles::Written written,
+                        model.Write(std::move(excerpt), toolkit.ops, {}));
+  if (!written.data_file.empty()) result.files.push_back(written.data_file);
   ABSL_ASSIGN_OR_RETURN(const auto inputs,
                         DraftArrays(in_folder("inputs.npz"), result.inputs, borders));
   ABSL_ASSIGN_OR_RETURN(const auto expected,

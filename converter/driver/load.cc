@@ -11,6 +11,7 @@
 #include "converter/base/text.h"
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
+#include "converter/bind/narrow_floats.h"
 #include "converter/driver/samples/data_set.h"
 #include "converter/ops/qdq.h"
 #include "converter/precision/apply_config.h"
@@ -22,11 +23,8 @@ namespace {
 absl::StatusOr<QuantizedModel> Read(const InputFiles& files) {
   ABSL_ASSIGN_OR_RETURN(LoadedModel loaded, ReadOnnx(files.model, files.input_shapes));
   loaded.data_files.insert(loaded.data_files.end(), {files.model, files.encodings, files.config});
-  return QuantizedModel{loaded.model.graph,
-                        std::move(loaded.model),
-                        {},
-                        std::move(loaded.data_files),
-                        std::move(loaded.diagnostics)};
+  return QuantizedModel{
+      {}, std::move(loaded.model), {}, std::move(loaded.data_files), std::move(loaded.diagnostics)};
 }
 
 absl::Status CheckHasGrids(const InputFiles& files, const QuantizedModel& result) {
@@ -46,9 +44,18 @@ absl::Status CheckHasGrids(const InputFiles& files, const QuantizedModel& result
       ": it has no Q/DQ nodes, so nothing is quantized; give its encodings with --encodings");
 }
 
-absl::Status BindFile(const InputFiles& files, const OpRegistry& ops, BadEntries bad_entries,
-                      QuantizedModel& result) {
-  ABSL_ASSIGN_OR_RETURN(const EncodingsFile file, ReadEncodings(files.encodings, bad_entries));
+absl::Status WidenIfNarrow(const EncodingsFile& file, QuantizedModel& result) {
+  std::vector<std::string_view> quantized;
+  for (const FileEntry& entry : file.entries) {
+    if (std::holds_alternative<KeepFloat>(entry.form)) continue;
+    const auto rename = std::ranges::find(result.config.renames, entry.name, &Config::Rename::from);
+    quantized.emplace_back(rename == result.config.renames.end() ? entry.name : rename->to);
+  }
+  return WidenNarrowFloats(quantized, result.model, result.diagnostics);
+}
+
+absl::Status BindFile(const InputFiles& files, const EncodingsFile& file, const OpRegistry& ops,
+                      BadEntries bad_entries, QuantizedModel& result) {
   Append(result.diagnostics, file.diagnostics);
   std::vector<FileEntry> renamed = file.entries;
   ABSL_RETURN_IF_ERROR(RenameEntries(result.config.renames, result.model.graph, renamed));
@@ -85,15 +92,24 @@ absl::StatusOr<QuantizedModel> LoadQuantized(const InputFiles& files, const OpRe
                         files.config.empty() ? Config() : ReadConfig(files.config));
   ABSL_ASSIGN_OR_RETURN(QuantizedModel result, Read(files));
   result.config.renames = config.renames;
+  EncodingsFile file;
+  if (!files.encodings.empty()) {
+    ABSL_ASSIGN_OR_RETURN(file, ReadEncodings(files.encodings, bad_entries));
+  }
+  ABSL_RETURN_IF_ERROR(Within(files.model, WidenIfNarrow(file, result)));
+  result.source = result.model.graph;
   ABSL_RETURN_IF_ERROR(Within(files.model, LiftQdq(ops, result.model.graph, result.entries)));
   ABSL_RETURN_IF_ERROR(files.encodings.empty() ? CheckHasGrids(files, result)
-                                               : BindFile(files, ops, bad_entries, result));
+                                               : BindFile(files, file, ops, bad_entries, result));
   ABSL_RETURN_IF_ERROR(result.Apply(config.rules, ops));
   return result;
 }
 
 absl::StatusOr<QuantizedModel> LoadFloat(const InputFiles& files, const OpRegistry& ops) {
-  return files.has_gaps() ? LoadQuantized(files, ops) : Read(files);
+  if (files.has_gaps()) return LoadQuantized(files, ops);
+  ABSL_ASSIGN_OR_RETURN(QuantizedModel result, Read(files));
+  result.source = result.model.graph;
+  return result;
 }
 
 absl::StatusOr<std::vector<Tensors>> LoadSamples(const std::string& path, const Graph& graph) {

@@ -4,34 +4,48 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "converter/base/atomic_file.h"
 #include "converter/emit/encodings_file.h"
 #include "converter/emit/qdq_form.h"
+#include "converter/formats/onnx_writer.h"
+#include "converter/verify/read_back.h"
 
 namespace qconv {
 
-// The drafts of a model, and of its encodings if they go in a file of their own.
+// The drafts of a model, of its external data if it has any, and of its encodings if they go in a
+// file of their own. All replace their forerunners at one instant.
 class ModelFiles {
  public:
-  // An empty `encodings` asks for the QDQ form.
-  static absl::StatusOr<ModelFiles> Create(const std::string& model, const std::string& encodings);
+  // An empty `encodings` asks for the QDQ form. `others` are the files that the command reads or
+  // writes beside these.
+  static absl::StatusOr<ModelFiles> Create(const std::string& model, const std::string& encodings,
+                                           std::vector<std::string> others);
+
+  struct Options : WriteOptions {
+    Interface interface = Interface::kReals;
+    std::optional<EncodingsVersion> encodings_version;
+  };
 
   struct Written {
     int opset = 0;
     std::optional<EncodingsVersion> encodings_version;
+    std::string data_file;  // empty if there is none
   };
-  absl::StatusOr<Written> Write(Model model, const OpRegistry& ops,
-                                Interface interface = Interface::kReals,
-                                std::optional<EncodingsVersion> version = std::nullopt);
 
-  std::string model_draft() const { return model_->draft_path(); }
-  std::string encodings_draft() const { return encodings_ ? encodings_->draft_path() : ""; }
+  absl::StatusOr<Written> Write(Model model, const OpRegistry& ops, const Options& options);
+
+  Drafts drafts() const;
 
   absl::Status Commit();
 
  private:
+  void RemoveOldData() const;
+
+  std::vector<std::string> others_;
   std::unique_ptr<AtomicFile> model_;
+  std::unique_ptr<AtomicFile> data_;
   std::unique_ptr<AtomicFile> encodings_;
 };
 

@@ -23,9 +23,9 @@ absl::StatusOr<std::string> OnlyFile(const std::string& folder, std::string_view
   for (fs::directory_iterator item(folder, error); !error && item != fs::directory_iterator();
        item.increment(error)) {
     const std::string name = item->path().filename();
-    // macOS leaves a hidden twin of each file, and AIMET one that is keyed by PyTorch module.
-    const bool is_twin =
-        name.starts_with('.') || absl::EndsWithIgnoreCase(name, "_torch.encodings");
+    // macOS leaves a hidden twin of each file, and AIMET one of the encodings and one of the model.
+    const bool is_twin = name.starts_with('.') || name.starts_with("temp_onnx_model_with_") ||
+                         absl::EndsWithIgnoreCase(name, "_torch.encodings");
     if (absl::EndsWithIgnoreCase(name, suffix) && !is_twin) names.push_back(name);
   }
   if (error) return BadInput(folder, ": cannot list this folder: ", error.message());

@@ -75,8 +75,9 @@ absl::StatusOr<Tensors> RunTimed(Interpreter& interpreter, const Tensors& sample
   return outputs;
 }
 
-absl::Status RunAll(const Graph& graph, Ties ties, const DataSet& data, const Toolkit& toolkit,
+absl::Status RunAll(const Model& model, Ties ties, const DataSet& data, const Toolkit& toolkit,
                     NpzWriter& writer, RunSummary& summary) {
+  const Graph& graph = model.graph;
   const RunModelOptions& options = summary.options;
   ThreadPool pool(options.threads);
   Interpreter interpreter(graph, toolkit.ops, pool, {options.mode, ties, /*keep_weights=*/true});
@@ -90,7 +91,9 @@ absl::Status RunAll(const Graph& graph, Ties ties, const DataSet& data, const To
     NamedTensors named;  // a graph may list an output twice
     for (size_t i = 0; i < outputs.size(); ++i)
       named[graph.value(graph.outputs()[i]).name] = outputs[i];
-    for (const auto& [name, output] : named) {
+    for (auto& [name, output] : named) {
+      if (model.narrow_interface.contains(name))
+        output = output.Cast(model.narrow_interface.at(name));
       ABSL_RETURN_IF_ERROR(
           Within(absl::StrCat("output ", Quoted(name)), writer.Append(name, output)));
     }
@@ -133,10 +136,11 @@ absl::StatusOr<RunSummary> RunModel(const RunModelOptions& options, const Toolki
                      .ignored_arrays = data.ignored,
                      .layout_unknown = data.layout_unknown,
                      .diagnostics = std::move(loaded.diagnostics)};
+  Model model{.narrow_interface = loaded.model.narrow_interface};
   ABSL_ASSIGN_OR_RETURN(
-      const Graph graph,
+      model.graph,
       Within(options.input.model, GraphToRun(std::move(loaded), profile, toolkit, summary)));
-  ABSL_RETURN_IF_ERROR(RunAll(graph, profile.ties(), data, toolkit, writer, summary));
+  ABSL_RETURN_IF_ERROR(RunAll(model, profile.ties(), data, toolkit, writer, summary));
   ABSL_ASSIGN_OR_RETURN(const auto file, std::move(writer).Finish());
   ABSL_RETURN_IF_ERROR(file->Commit());
   ABSL_RETURN_IF_ERROR(reports.WriteAndCommit([&] { return ReportJson(summary); }));

@@ -3,22 +3,28 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "absl/strings/str_replace.h"
 #include "converter/base/text.h"
 #include "nlohmann/json.hpp"
 
 namespace qconv {
 namespace {
 
-// Keys are sorted, which unlike keeping their order is fast for any number of them.
 using Json = nlohmann::json;
 using enum EncodingsVersion;
 
 const KeepFloat* FloatOf(const Value& value) { return std::get_if<KeepFloat>(&value.quant.form); }
+
+// In those versions, 16 bits mean float16. Float32 holds every bfloat16.
+int FloatBits(const KeepFloat& kept) {
+  return kept.dtype == DType::kBFloat16 ? 32 : BitsOf(kept.dtype);
+}
 
 // Before version 2.0.0 no axis is stored, and a reader takes that of the consumer.
 bool AxisIsImplied(const Graph& graph, const OpRegistry& ops, const Value& value) {
@@ -33,9 +39,7 @@ std::string Misfit(const Graph& graph, const OpRegistry& ops, const Value& value
                    EncodingsVersion version) {
   const Encoding* grid = value.encoding();
   if (grid == nullptr) {
-    return version == kOperator || FloatOf(value)->dtype == DType::kBFloat16
-               ? absl::StrCat("stays ", value.quant.ToString())
-               : "";
+    return version == kOperator ? absl::StrCat("stays ", value.quant.ToString()) : "";
   }
   if (version != kOperator && !grid->per_tensor() && !grid->per_axis())
     return "has a scale for each block";
@@ -54,7 +58,7 @@ bool IsSymmetric(const Encoding& grid) { return grid.type().is_signed && grid.sy
 // The converter recomputes scale and offset from min and max, so those get a double's digits.
 Json DictionaryEntry(const Value& value) {
   if (const KeepFloat* kept = FloatOf(value))
-    return Json::array({{{"bitwidth", BitsOf(kept->dtype)}, {"dtype", "float"}}});
+    return Json::array({{{"bitwidth", FloatBits(*kept)}, {"dtype", "float"}}});
   const Encoding& grid = *value.encoding();
   const auto steps = static_cast<double>(grid.type().max() - grid.type().min());
   Json channels = Json::array();
@@ -76,7 +80,7 @@ Json ListEntry(const Value& value) {
   if (const KeepFloat* kept = FloatOf(value)) {
     return {{"name", value.name},
             {"dtype", "FLOAT"},
-            {"bw", BitsOf(kept->dtype)},
+            {"bw", FloatBits(*kept)},
             {"enc_type", "PER_TENSOR"}};
   }
   const Encoding& grid = *value.encoding();
@@ -106,41 +110,78 @@ Json OperatorEntry(const Value& value) {
   const Encoding& grid = *value.encoding();
   const Granularity& granularity = grid.granularity();
   const Shape sizes = granularity.ScaleShape(value.type.shape.value_or(Shape()));
-  Json entry = {{"name", value.name},
-                {"output_dtype", grid.type().name()},
-                {"y_scale", Nested<float>(grid.scales(), sizes)},
-                {"y_zero_point", Nested<int64_t>(grid.zero_points(), sizes)}};
+  Json entry = {{"name", value.name}, {"output_dtype", grid.type().name()}};
+  if (const std::optional<BlockMultipliers>& lpbq = grid.lpbq(); lpbq && sizes.size() == 2) {
+    Shape channels = {1, 1};
+    channels[lpbq->channel_axis] = sizes[lpbq->channel_axis];
+    entry["per_block_int_scale"] = Nested<int32_t>(lpbq->multipliers, sizes);
+    entry["per_channel_float_scale"] = Nested<float>(lpbq->channel_scales, channels);
+  } else {
+    entry["y_scale"] = Nested<float>(grid.scales(), sizes);
+    entry["y_zero_point"] = Nested<int64_t>(grid.zero_points(), sizes);
+  }
   if (!grid.per_tensor()) entry["axis"] = granularity.axis;
   if (granularity.block_size > 0) entry["block_size"] = granularity.block_size;
   return entry;
 }
 
-absl::StatusOr<EncodingsText> Write(const Graph& graph, const OpRegistry& ops,
-                                    EncodingsVersion version) {
-  Json file = {{"version", NameOf(version)}};
-  if (version != kOperator) {
-    file["activation_encodings"] = file["param_encodings"] =
-        version == kList ? Json::array() : Json::object();
-  }
+std::vector<const Value*> ValuesWithEntries(const Graph& graph) {
+  std::vector<const Value*> values;
   for (const ValueId id : graph.Values()) {
     const Value& value = graph.value(id);
     const bool is_written = !value.constant || !value.uses.empty() || value.is_output;
-    if (!is_written || (value.encoding() == nullptr && FloatOf(value) == nullptr)) continue;
-    if (const std::string misfit = Misfit(graph, ops, value, version); !misfit.empty()) {
+    if (is_written && (value.encoding() != nullptr || FloatOf(value) != nullptr))
+      values.push_back(&value);
+  }
+  return values;
+}
+
+absl::Status CheckFits(const Graph& graph, const OpRegistry& ops, EncodingsVersion version) {
+  for (const Value* value : ValuesWithEntries(graph)) {
+    if (const std::string misfit = Misfit(graph, ops, *value, version); !misfit.empty()) {
       return Unsupported("encodings of version ", NameOf(version), " cannot say that ",
-                         Quoted(value.name), " ", misfit,
+                         Quoted(value->name), " ", misfit,
                          "; choose another --encodings-version, or --format qdq");
     }
-    const char* section = value.constant ? "param_encodings" : "activation_encodings";
-    if (version == kDictionary) file[section][value.name] = DictionaryEntry(value);
-    if (version == kList) file[section].push_back(ListEntry(value));
-    if (version == kOperator) file["encodings"].push_back(OperatorEntry(value));
   }
+  return absl::OkStatus();
+}
+
+std::string EntryText(const Value& value, EncodingsVersion version) {
+  if (version == kDictionary)
+    return absl::StrCat(Json(value.name).dump(), ": ", DictionaryEntry(value).dump(1));
+  return (version == kList ? ListEntry(value) : OperatorEntry(value)).dump(1);
+}
+
+// Entry by entry, since a tree of them all can be larger than the weights.
+absl::Status WriteSection(std::string_view key, std::vector<const Value*> values,
+                          EncodingsVersion version, AtomicFile& file) {
+  const bool is_map = version == kDictionary;
+  if (is_map) std::ranges::sort(values, {}, &Value::name);
+  ABSL_RETURN_IF_ERROR(file.Append(absl::StrCat(" \"", key, "\": ", is_map ? "{" : "[")));
+  for (const Value* value : values) {
+    const std::string text =
+        absl::StrCat(value == values.front() ? "\n" : ",\n", EntryText(*value, version));
+    ABSL_RETURN_IF_ERROR(file.Append(absl::StrReplaceAll(text, {{"\n", "\n  "}})));
+  }
+  return file.Append(absl::StrCat(values.empty() ? "" : "\n ", is_map ? "}" : "]", ",\n"));
+}
+
+absl::Status Write(const Graph& graph, EncodingsVersion version, AtomicFile& file) {
+  std::map<std::string_view, std::vector<const Value*>> sections;
+  if (version != kOperator) sections = {{"activation_encodings", {}}, {"param_encodings", {}}};
+  for (const Value* value : ValuesWithEntries(graph)) {
+    const char* section = value->constant ? "param_encodings" : "activation_encodings";
+    sections[version == kOperator ? "encodings" : section].push_back(value);
+  }
+  ABSL_RETURN_IF_ERROR(file.Append("{\n"));
   try {
-    return EncodingsText{version, file.dump(1) + "\n"};
+    for (const auto& [key, values] : sections)
+      ABSL_RETURN_IF_ERROR(WriteSection(key, values, version, file));
   } catch (const Json::type_error&) {
     return Unsupported("a tensor's name is not UTF-8, so JSON cannot hold it; use --format qdq");
   }
+  return file.Append(absl::StrCat(" \"version\": \"", NameOf(version), "\"\n}\n"));
 }
 
 }  // namespace
@@ -150,15 +191,16 @@ std::string_view NameOf(EncodingsVersion version) {
   return kNames.at(static_cast<size_t>(version));
 }
 
-absl::StatusOr<EncodingsText> EncodingsFileOf(const Graph& graph, const OpRegistry& ops,
-                                              std::optional<EncodingsVersion> version) {
-  if (version) return Write(graph, ops, *version);
-  absl::StatusOr<EncodingsText> text;
-  for (const EncodingsVersion candidate : kEncodingsVersions) {
-    text = Write(graph, ops, candidate);
-    if (text.ok()) break;
-  }
-  return text;
+absl::StatusOr<EncodingsVersion> WriteEncodings(const Graph& graph, const OpRegistry& ops,
+                                                std::optional<EncodingsVersion> version,
+                                                AtomicFile& file) {
+  const auto fits = [&](EncodingsVersion candidate) {
+    return candidate == kEncodingsVersions.back() || CheckFits(graph, ops, candidate).ok();
+  };
+  if (!version) version = *std::ranges::find_if(kEncodingsVersions, fits);
+  ABSL_RETURN_IF_ERROR(CheckFits(graph, ops, *version));
+  ABSL_RETURN_IF_ERROR(Write(graph, *version, file));
+  return *version;
 }
 
 }  // namespace qconv

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "converter/base/atomic_file.h"
 #include "converter/ops/registry.h"
 
 namespace qconv {
@@ -19,14 +20,11 @@ inline constexpr std::array kEncodingsVersions = {
 // "0.6.1"
 std::string_view NameOf(EncodingsVersion version);
 
-struct EncodingsText {
-  EncodingsVersion version;
-  std::string json;
-};
-
-// An entry for each state of the graph. With no `version`, the oldest that holds them all.
-absl::StatusOr<EncodingsText> EncodingsFileOf(const Graph& graph, const OpRegistry& ops,
-                                              std::optional<EncodingsVersion> version);
+// Writes an entry for each state of the graph, and returns the version. If none is given, that is
+// the oldest which holds them all.
+absl::StatusOr<EncodingsVersion> WriteEncodings(const Graph& graph, const OpRegistry& ops,
+                                                std::optional<EncodingsVersion> version,
+                                                AtomicFile& file);
 
 }  // namespace qconv
 

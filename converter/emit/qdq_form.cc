@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -13,6 +14,15 @@
 
 namespace qconv {
 namespace {
+
+// One of a grid's lists as a constant. It is lazy, as blocks make the lists large.
+template <typename List>
+Constant Listing(DType dtype, const Shape& shape, const Encoding& grid, List list_of) {
+  return Constant::Lazy(dtype, shape, [=](ThreadPool* /*pool*/) {
+    const auto& list = std::invoke(list_of, grid);
+    return Tensor::FromDoubles(dtype, shape, {list.begin(), list.end()});
+  });
+}
 
 class Emitter {
  public:
@@ -97,18 +107,39 @@ class Emitter {
     Add(std::move(node));
   }
 
+  // Each block's integer, dequantized by its channel's scale.
+  ValueId AddLpbqScales(const Value& value, const Shape& shape) {
+    const Encoding& grid = *value.encoding();
+    const auto multipliers = [](const Encoding& lpbq) { return lpbq.lpbq()->multipliers; };
+    const auto channel_scales = [](const Encoding& lpbq) { return lpbq.lpbq()->channel_scales; };
+    const int axis = grid.lpbq()->channel_axis;
+    const DType dtype = std::in_range<uint8_t>(std::ranges::max(grid.lpbq()->multipliers))
+                            ? DType::kUInt8
+                            : DType::kInt32;
+    const std::vector<ValueId> operands = {
+        out_.AddConstant(value.name + "_block_scale", Listing(dtype, shape, grid, multipliers)),
+        out_.AddConstant(value.name + "_channel_scale",
+                         Listing(DType::kFloat32, {shape[axis]}, grid, channel_scales)),
+        out_.AddConstant(value.name + "_channel_zero_point",
+                         Constant(Tensor(dtype, {shape[axis]})))};
+    const ValueId scales = out_.AddValue(value.name + "_scale", {DType::kFloat32, shape});
+    Add({std::string(kDequantize), operands, {scales}, {{"axis", int64_t{axis}}}});
+    return scales;
+  }
+
   ValueId Codes(ValueId id) {
     if (forms_[id].codes != ValueId::kNone) return forms_[id].codes;
     const Value& value = source_.value(id);
     const Encoding& grid = *value.encoding();
     const Shape shape = grid.granularity().ScaleShape(value.type.shape.value_or(Shape()));
     const DType storage = grid.type().storage();
-    const Tensor scales =
-        Tensor::FromDoubles(DType::kFloat32, shape, {grid.scales().begin(), grid.scales().end()});
     Form& form = forms_[id];
-    form.scale = out_.AddConstant(value.name + "_scale", Constant(scales));
-    form.zero_point = out_.AddConstant(
-        value.name + "_zero_point", Constant(Tensor::FromInts(storage, shape, grid.zero_points())));
+    form.scale = grid.lpbq()
+                     ? AddLpbqScales(value, shape)
+                     : out_.AddConstant(value.name + "_scale",
+                                        Listing(DType::kFloat32, shape, grid, &Encoding::scales));
+    form.zero_point = out_.AddConstant(value.name + "_zero_point",
+                                       Listing(storage, shape, grid, &Encoding::zero_points));
     form.codes = IsCodesOutside(id) ? Named(id) : Suffixed(id, "_q", storage);
     out_.SetType(form.codes, {storage, value.type.shape, value.type.symbols});
     if (value.constant) {

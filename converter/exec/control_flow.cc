@@ -7,13 +7,23 @@
 #include <string_view>
 #include <vector>
 
+#include "converter/base/limits.h"
 #include "converter/exec/interpreter.h"
 #include "converter/ops/axes.h"
 
 namespace qconv {
 namespace {
 
-constexpr int64_t kMostTrips = 100'000;
+// What running a body takes, beside its inputs.
+struct Bodies {
+  const OpRegistry& ops;
+  Tensors captures;
+  RunOptions options;
+};
+
+absl::Status TooManyTrips() {
+  return Unsupported("it has not ended after ", kMostLoopTrips, " trips, which is the limit");
+}
 
 absl::StatusOr<int64_t> Scalar(const Tensor& tensor) {
   if (tensor.size() != 1) return ModelFault("a condition or a trip count must be one number");
@@ -39,25 +49,26 @@ absl::StatusOr<Tensor> Stack(const Tensors& tensors, const TensorType& declared)
   return Tensor::FromBytes(first.dtype(), shape, bytes);
 }
 
-absl::StatusOr<Tensors> RunIf(const OpCall& call, const OpRegistry& ops, const Tensors& captures) {
+absl::StatusOr<Tensors> RunIf(const OpCall& call, const Bodies& bodies) {
   ABSL_ASSIGN_OR_RETURN(const int64_t condition, Scalar(call[0]));
   const Body branch = call.node.Get<Body>(condition != 0 ? "then_branch" : "else_branch");
-  return Interpreter(*branch, ops, call.pool, {.mode = Mode::kFloat}).Run(captures);
+  return Interpreter(*branch, bodies.ops, call.pool, bodies.options).Run(bodies.captures);
 }
 
-absl::StatusOr<Tensors> RunLoop(const OpCall& call, const OpRegistry& ops,
-                                const Tensors& captures) {
+absl::StatusOr<Tensors> RunLoop(const OpCall& call, const Bodies& bodies) {
+  const auto& [ops, captures, options] = bodies;
   const size_t given = call.node.inputs().size();
   Tensors carried(call.inputs.begin() + std::min<size_t>(given, 2), call.inputs.begin() + given);
   if (carried.size() > call.node.outputs.size()) return ModelFault("it has too few outputs");
   ABSL_ASSIGN_OR_RETURN(const int64_t trips,
-                        call.node.has_input(0) ? Scalar(call[0]) : kMostTrips + 1);
+                        call.node.has_input(0) ? Scalar(call[0]) : kMostLoopTrips + 1);
+  if (!call.node.has_input(1) && trips > *options.trips_left) return TooManyTrips();
   ABSL_ASSIGN_OR_RETURN(int64_t going, call.node.has_input(1) ? Scalar(call[1]) : 1);
   std::vector<Tensors> scans(call.node.outputs.size() - carried.size());
   const Body body = call.node.Get<Body>("body");
-  Interpreter interpreter(*body, ops, call.pool, {.mode = Mode::kFloat, .keep_weights = true});
+  Interpreter interpreter(*body, ops, call.pool, options);
   for (int64_t trip = 0; trip < trips && going != 0; ++trip) {
-    if (trip == kMostTrips) return Unsupported("it has not ended after ", kMostTrips, " trips");
+    if (--*options.trips_left < 0) return TooManyTrips();
     Tensors inputs = {Tensor::FromInts(DType::kInt64, {}, {trip}),
                       Tensor::FromInts(DType::kBool, {}, {1})};
     inputs.insert(inputs.end(), carried.begin(), carried.end());
@@ -105,8 +116,8 @@ absl::StatusOr<Tensor> JoinScan(const Node& node, size_t index, Tensors slices,
   return stacked.Transposed(permutation);
 }
 
-absl::StatusOr<Tensors> RunScan(const OpCall& call, const OpRegistry& ops,
-                                const Tensors& captures) {
+absl::StatusOr<Tensors> RunScan(const OpCall& call, const Bodies& bodies) {
+  const auto& [ops, captures, options] = bodies;
   const int64_t scanned = call.node.Int("num_scan_inputs");
   const int64_t states = std::ssize(call.node.inputs()) - scanned;
   if (scanned < 1 || states < 0 || states > std::ssize(call.node.outputs)) {
@@ -121,7 +132,7 @@ absl::StatusOr<Tensors> RunScan(const OpCall& call, const OpRegistry& ops,
   Tensors carried(call.inputs.begin(), call.inputs.begin() + states);
   std::vector<Tensors> scans(call.node.outputs.size() - states);
   const Body body = call.node.Get<Body>("body");
-  Interpreter interpreter(*body, ops, call.pool, {.mode = Mode::kFloat, .keep_weights = true});
+  Interpreter interpreter(*body, ops, call.pool, options);
   for (size_t trip = 0; trip < feeds[0].size(); ++trip) {
     Tensors inputs = carried;
     for (const Tensors& feed : feeds) inputs.push_back(feed[trip]);
@@ -139,10 +150,16 @@ absl::StatusOr<Tensors> RunScan(const OpCall& call, const OpRegistry& ops,
 
 }  // namespace
 
-absl::StatusOr<Tensors> RunControlFlow(const OpCall& call, const OpRegistry& ops) {
-  const Tensors captures(call.inputs.end() - call.node.capture_count, call.inputs.end());
-  if (call.node.Is("Scan")) return RunScan(call, ops, captures);
-  return call.node.Is("If") ? RunIf(call, ops, captures) : RunLoop(call, ops, captures);
+absl::StatusOr<Tensors> RunControlFlow(const OpCall& call, const OpRegistry& ops,
+                                       int64_t* trips_left) {
+  int64_t own_trips = kMostLoopTrips;
+  const Bodies bodies = {ops,
+                         {call.inputs.end() - call.node.capture_count, call.inputs.end()},
+                         {.mode = Mode::kFloat,
+                          .keep_weights = !call.node.Is("If"),
+                          .trips_left = trips_left != nullptr ? trips_left : &own_trips}};
+  if (call.node.Is("Scan")) return RunScan(call, bodies);
+  return call.node.Is("If") ? RunIf(call, bodies) : RunLoop(call, bodies);
 }
 
 }  // namespace qconv

@@ -9,8 +9,10 @@ inline bool IsControlFlow(const Node& node) {
   return node.Is("If") || node.Is("Loop") || node.Is("Scan");
 }
 
-// The call's inputs end with the node's captures. Bodies run in float.
-absl::StatusOr<Tensors> RunControlFlow(const OpCall& call, const OpRegistry& ops);
+// The call's inputs end with the node's captures. Bodies run in float. `trips_left` is that of
+// RunOptions, and null outside any body.
+absl::StatusOr<Tensors> RunControlFlow(const OpCall& call, const OpRegistry& ops,
+                                       int64_t* trips_left);
 
 }  // namespace qconv
 

@@ -32,7 +32,7 @@ Tensor Frame::Treated(ValueId id, const Tensor& real) const {
     return real;
   const Treatment treatment = hooks_->treatment ? hooks_->treatment(value, id) : Treatment::kRound;
   if (treatment == Treatment::kLeave) return real;
-  return treatment == Treatment::kRound ? Snap(real, quantized->encoding)
+  return treatment == Treatment::kRound ? Snap(real, quantized->encoding, &workspace_.pool())
                                         : ClampTo(real, quantized->encoding);
 }
 
@@ -66,7 +66,7 @@ absl::StatusOr<Tensor> Frame::LoadReal(ValueId id) {
   Slot& slot = slots_[IndexOf(id)];
   if (slot.real.has_value()) return slot.real;
   if (value.constant) {
-    ABSL_ASSIGN_OR_RETURN(const Tensor numbers, value.constant->Materialize());
+    ABSL_ASSIGN_OR_RETURN(const Tensor numbers, value.constant->Materialize(&workspace_.pool()));
     Tensor real = Treated(id, numbers);
     if (KeepsConstants()) slot.real = real;
     return real;

@@ -4,23 +4,41 @@
 #include <utility>
 
 #include "absl/cleanup/cleanup.h"
+#include "converter/base/limits.h"
+#include "converter/base/text.h"
 #include "converter/exec/frame.h"
 #include "converter/exec/step.h"
 
 namespace qconv {
+
+absl::Status CheckComputedSizes(const Graph& graph) {
+  for (const ValueId id : graph.Values()) {
+    const Value& value = graph.value(id);
+    if (value.constant || !value.type.is_static() ||
+        ElementCount(*value.type.shape) <= kMostComputedElements)
+      continue;
+    return Unsupported(Quoted(value.name), " is ", value.type.ToString(),
+                       ", and the limit for a computed tensor is ", kMostComputedElements,
+                       " elements");
+  }
+  return absl::OkStatus();
+}
 
 struct Interpreter::Plan {
   Plan(const Graph& given, const OpRegistry& ops, ThreadPool& pool, RunOptions options)
       : graph(given),
         workspace(pool),
         frame(given, options, workspace),
-        context{given, ops, options, workspace, frame} {
+        context{given, ops, options, workspace, frame},
+        steps_through(given.node_capacity()),
+        runnable(CheckComputedSizes(given)) {
     std::vector<size_t> reads(graph.value_capacity());
     for (const NodeId id : graph.Nodes()) {
       steps.emplace_back(context, id);
+      steps_through[IndexOf(id)] = steps.size();
       std::vector<ValueId>& ended = last_needed.emplace_back();
       const auto count = [&](ValueId touched, size_t read) {
-        if (touched == ValueId::kNone || graph.value(touched).is_output) return;
+        if (touched == ValueId::kNone) return;
         reads[IndexOf(touched)] += read;
         if (reads[IndexOf(touched)] == graph.value(touched).uses.size()) ended.push_back(touched);
       };
@@ -35,6 +53,14 @@ struct Interpreter::Plan {
   Step::Context context;
   std::vector<Step> steps;
   std::vector<std::vector<ValueId>> last_needed;  // by step
+  std::vector<size_t> steps_through;              // by node: how many end with its own
+
+  absl::Status runnable;
+
+  // Of the run in progress.
+  const RunHooks* hooks = nullptr;
+  size_t done = 0;
+  bool keeps_outputs = false;
 };
 
 Interpreter::Interpreter(const Graph& graph, const OpRegistry& ops, ThreadPool& pool,
@@ -43,27 +69,51 @@ Interpreter::Interpreter(const Graph& graph, const OpRegistry& ops, ThreadPool& 
 
 Interpreter::~Interpreter() = default;
 
-absl::StatusOr<Tensors> Interpreter::Run(const Tensors& inputs, const RunHooks& hooks) {
+absl::Status Interpreter::Begin(const Tensors& inputs, const RunHooks& hooks) {
   const Graph& graph = plan_->graph;
-  Frame& frame = plan_->frame;
+  ABSL_RETURN_IF_ERROR(plan_->runnable);
   std::vector<ValueId> fed = graph.inputs();
   fed.insert(fed.end(), graph.captures().begin(), graph.captures().end());
   if (inputs.size() != fed.size()) {
     return ModelFault("a graph of ", fed.size(), " inputs was given ", inputs.size());
   }
-  frame.Begin(hooks);
-  const absl::Cleanup ender = [&frame] { frame.End(); };
-  for (size_t i = 0; i < fed.size(); ++i) frame.StoreReal(fed[i], inputs[i]);
-  for (size_t i = 0; i < plan_->steps.size(); ++i) {
-    Step& step = plan_->steps[i];
+  plan_->hooks = &hooks;
+  plan_->done = 0;
+  plan_->keeps_outputs = false;
+  plan_->frame.Begin(hooks);
+  for (size_t i = 0; i < fed.size(); ++i) plan_->frame.StoreReal(fed[i], inputs[i]);
+  return absl::OkStatus();
+}
+
+absl::Status Interpreter::RunThrough(NodeId last) {
+  Plan& plan = *plan_;
+  const size_t end = last == NodeId::kNone ? plan.steps.size() : plan.steps_through[IndexOf(last)];
+  for (; plan.done < end; ++plan.done) {
+    Step& step = plan.steps[plan.done];
     if (const absl::Status status = step.Run(); !status.ok()) {
-      const Node& node = graph.node(step.cost().node);
-      if (!hooks.recover) return Within(graph.Describe(node), status);
-      const Tensors outputs = hooks.recover(step.cost().node, status);
-      for (size_t k = 0; k < outputs.size(); ++k) frame.StoreReal(node.outputs[k], outputs[k]);
+      const Node& node = plan.graph.node(step.cost().node);
+      if (!plan.hooks->recover) return Within(plan.graph.Describe(node), status);
+      const Tensors outputs = plan.hooks->recover(step.cost().node, status);
+      for (size_t k = 0; k < outputs.size(); ++k) plan.frame.StoreReal(node.outputs[k], outputs[k]);
     }
-    for (const ValueId id : plan_->last_needed[i]) frame.Release(id);
+    for (const ValueId id : plan.last_needed[plan.done]) {
+      if (!plan.keeps_outputs || !plan.graph.value(id).is_output) plan.frame.Release(id);
+    }
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Tensor> Interpreter::Load(ValueId constant) {
+  return plan_->frame.LoadReal(constant);
+}
+
+absl::StatusOr<Tensors> Interpreter::Run(const Tensors& inputs, const RunHooks& hooks) {
+  const Graph& graph = plan_->graph;
+  Frame& frame = plan_->frame;
+  const absl::Cleanup ender = [&frame] { frame.End(); };
+  ABSL_RETURN_IF_ERROR(Begin(inputs, hooks));
+  plan_->keeps_outputs = true;
+  ABSL_RETURN_IF_ERROR(RunThrough(NodeId::kNone));
   Tensors outputs;
   for (const ValueId id : graph.outputs()) {
     const absl::StatusOr<Tensor> output = frame.LoadReal(id);

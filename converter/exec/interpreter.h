@@ -22,6 +22,9 @@ struct NodeCost {
   int64_t bytes = 0;       // of the codes that it reads and writes
 };
 
+// Fails if the graph is known to take or compute a tensor that is too large to run.
+absl::Status CheckComputedSizes(const Graph& graph);
+
 // Runs a graph any number of times. The graph must not change meanwhile.
 class Interpreter {
  public:
@@ -32,6 +35,13 @@ class Interpreter {
 
   // Takes the graph's inputs and then its captures, and gives its outputs, all as real numbers.
   absl::StatusOr<Tensors> Run(const Tensors& inputs, const RunHooks& hooks = {});
+
+  // One run, a part at a time. It keeps no outputs: they are seen through `hooks`, which must last.
+  absl::Status Begin(const Tensors& inputs, const RunHooks& hooks);
+  // Goes on until `last` has run; to the end if that is kNone.
+  absl::Status RunThrough(NodeId last);
+  // A constant's numbers, as this run sees them.
+  absl::StatusOr<Tensor> Load(ValueId constant);
 
   // The nodes that integer mode has run in float, and why.
   std::map<NodeId, std::string> fallbacks() const;

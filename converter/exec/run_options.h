@@ -36,6 +36,8 @@ struct RunOptions {
   bool keep_weights = false;
   // Use none of the fast kernels. The results are the same.
   bool plain = false;
+  // In a body: how many more trips the outermost Loop and all inside it may make.
+  int64_t* trips_left = nullptr;
 };
 
 }  // namespace qconv

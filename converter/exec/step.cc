@@ -24,8 +24,9 @@ bool ComputesInFloat(const Graph& graph, const OpRegistry& ops, NodeId id) {
          });
 }
 
-EvalFn DefinitionOf(const Node& node, const OpRegistry& ops) {
-  if (IsControlFlow(node)) return [&ops](const OpCall& call) { return RunControlFlow(call, ops); };
+EvalFn DefinitionOf(const Node& node, const OpRegistry& ops, int64_t* trips_left) {
+  if (IsControlFlow(node))
+    return [&ops, trips_left](const OpCall& call) { return RunControlFlow(call, ops, trips_left); };
   if (const OpDef* def = ops.Find(node)) return def->eval;
   if (IsFunction(node)) return ByExpansion(ops);
   return [](const OpCall& call) {
@@ -59,14 +60,17 @@ absl::Status Step::Run() {
     if (wants_kernel_) return status;
     fallback_ = status.message();
   }
-  if (!definition_) definition_ = DefinitionOf(node_, context_.ops);
+  if (!definition_) definition_ = DefinitionOf(node_, context_.ops, context_.options.trips_left);
   return RunOnTensors(definition_, /*as_kernel=*/false);
 }
 
 // Clears `wants_kernel_` if the node has none, and then gives the reason.
 absl::Status Step::RunOnCodes() {
   const auto request = [this] {
-    return RequestKernel(context_.ops, context_.graph, cost_.node, context_.options.ties);
+    absl::StatusOr<KernelRequest> asked =
+        RequestKernel(context_.ops, context_.graph, cost_.node, context_.options.ties);
+    if (asked.ok()) asked->runs_once = !context_.options.keep_weights;
+    return asked;
   };
   if (wants_fast_kernel_ && !fast_.run) {
     const absl::StatusOr<KernelRequest> asked = request();

@@ -107,6 +107,12 @@ absl::StatusOr<Tensors> ProbeOf(const KernelRequest& request) {
   return inputs;
 }
 
+bool CostsMoreThanItSaves(const KernelRequest& request) {
+  const Value& input = request.input(0);
+  return request.runs_once && input.encoding() != nullptr && input.type.is_static() &&
+         ElementCount(*input.type.shape) < int64_t{1} << input.encoding()->type().bits;
+}
+
 // If the table is a clamp, its bounds.
 std::optional<std::pair<int32_t, int32_t>> BoundsOf(const Codes& table) {
   const std::vector<int64_t> entries =
@@ -133,7 +139,8 @@ FastKernel ClampKernel(int32_t lowest, int32_t highest) {
 
 // The plain kernel fills the table.
 absl::StatusOr<FastKernel> PrepareTable(const KernelRequest& request) {
-  if (!request.def.unary && !request.def.broadcasts) return Declined();
+  if ((!request.def.unary && !request.def.broadcasts) || CostsMoreThanItSaves(request))
+    return Declined();
   ABSL_ASSIGN_OR_RETURN(const Tensors probe, ProbeOf(request));
   ABSL_ASSIGN_OR_RETURN(const IntegerKernel plain, PrepareIntegerKernel(request));
   ThreadPool pool;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "converter/kernels/thread_pool.h"
+#include "converter/base/thread_pool.h"
 #include "converter/tensor/buffer.h"
 
 namespace qconv {

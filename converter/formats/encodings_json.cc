@@ -7,9 +7,12 @@
 #include <utility>
 
 #include "absl/algorithm/container.h"
+#include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/strip.h"
+#include "converter/base/limits.h"
 #include "converter/base/text.h"
 #include "simdjson.h"
 
@@ -18,7 +21,6 @@ namespace {
 
 namespace json = simdjson::ondemand;
 
-constexpr int kMaxListDepth = 16;
 constexpr auto kInformativeKeys =
     std::to_array<std::string_view>({"version", "producer", "quantizer_args", "excluded_layers"});
 
@@ -31,7 +33,6 @@ absl::Status ReadField(json::value value, int depth, JsonField& field) {
   const char first = FirstCharacter(value);
   if (first == '{') return BadInput("an object stands where a number should");
   if (first == '[') {
-    if (depth == kMaxListDepth) return BadInput("its lists are nested too deeply");
     const bool is_first = std::ssize(field.sizes) == depth;
     if (is_first) field.sizes.push_back(0);
     int64_t count = 0;
@@ -92,19 +93,42 @@ size_t EndOfToken(std::string_view text, size_t at) {
   return std::min(at + 1, text.size());
 }
 
-void BlankCommentsAndTrailingCommas(std::span<char> json) {
+// Returns how deep the brackets go.
+int64_t BlankCommentsAndTrailingCommas(std::span<char> json) {
+  int64_t depth = 0;
+  int64_t deepest = 0;
   const std::string_view text(json.data(), json.size());
   char* last = nullptr;  // the start of the token before this one
   for (size_t at = 0, end = 0; at < text.size(); at = end) {
-    end = EndOfToken(text, at);
     const char first = text[at];
+    end = first == '"' || first == '#' || first == '/' ? EndOfToken(text, at) : at + 1;
     if (first == '#' || (first == '/' && end > at + 1)) {
       std::ranges::fill(json.subspan(at, end - at), ' ');
     } else if (!absl::ascii_isspace(first)) {
-      if ((first == '}' || first == ']') && last != nullptr && *last == ',') *last = ' ';
+      if (first == '{' || first == '[') deepest = std::max(deepest, ++depth);
+      if (first == '}' || first == ']') {
+        --depth;
+        if (last != nullptr && *last == ',') *last = ' ';
+      }
       last = &json[at];
     }
   }
+  return deepest;
+}
+
+absl::Status NotJson(std::string_view text) {
+  if (text.starts_with('\x08'))
+    return BadInput("this is an ONNX model, not JSON; are --in and --encodings swapped?");
+  const std::string_view key =
+      absl::StripLeadingAsciiWhitespace(absl::StripPrefix(text, "---")).substr(0, 32);
+  const auto starts_yaml = [&](std::string_view section) {
+    return key.starts_with(absl::StrCat(section, ":"));
+  };
+  if (std::ranges::any_of(kInformativeKeys, starts_yaml) || starts_yaml("activation_encodings") ||
+      starts_yaml("param_encodings")) {
+    return BadInput("this is the YAML copy of an encodings file; ", kGiveTheTwin);
+  }
+  return BadInput("this is not JSON; give the .encodings file that AIMET exported");
 }
 
 class FileWalker {
@@ -117,9 +141,12 @@ class FileWalker {
   absl::Status Walk(json::value root) {
     // AdaRound writes the parameters alone, as a list or a map, with no wrapper.
     if (FirstCharacter(root) == '[') return WalkSection(root, Section::kParameters);
+    absl::flat_hash_set<std::string> keys;
     for (auto member : root.get_object()) {
       const std::string key(member.unescaped_key().value());
       place_ = Quoted(key);
+      // Other readers would drop the first.
+      if (!keys.insert(key).second) return BadInput("this key is given twice; merge the two");
       json::value value = member.value();
       if (key == "activation_encodings") {
         ABSL_RETURN_IF_ERROR(WalkSection(value, Section::kActivations));
@@ -191,16 +218,18 @@ class FileWalker {
 
 }  // namespace
 
-absl::Status ForEachJsonEntry(const std::string& text, Diagnostics& diagnostics,
+absl::Status ForEachJsonEntry(std::string text, Diagnostics& diagnostics,
                               const std::function<absl::Status(const JsonEntry&)>& visit) {
-  simdjson::padded_string padded(text);
-  BlankCommentsAndTrailingCommas({padded.data(), padded.size()});
-  const std::string_view start = absl::StripLeadingAsciiWhitespace({padded.data(), padded.size()});
-  if (!start.starts_with('{') && !start.starts_with('[')) {
-    return BadInput(text.starts_with('\x08')
-                        ? "this is an ONNX model, not JSON; are --in and --encodings swapped?"
-                        : "this is not JSON; give the .encodings file that AIMET exported");
+  const int64_t depth = BlankCommentsAndTrailingCommas(text);
+  const std::string_view start = absl::StripLeadingAsciiWhitespace(text);
+  if (!start.starts_with('{') && !start.starts_with('[')) return NotJson(start);
+  if (depth > kMostNesting) {
+    return BadInput("it is nested too deeply: the limit is ", kMostNesting,
+                    "; give the .encodings file that AIMET exported");
   }
+  const size_t size = text.size();
+  text.append(simdjson::SIMDJSON_PADDING, ' ');
+  const simdjson::padded_string_view padded(text.data(), size, text.size());
   json::parser parser;
   FileWalker walker(diagnostics, visit);
   try {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "converter/base/diagnostic.h"
@@ -15,6 +16,10 @@ namespace qconv {
 // The JSON of an encodings file, entry by entry, before any field is given a meaning.
 
 enum class Section : uint8_t { kActivations, kParameters, kUnsplit };
+
+// The remedy for a copy of the encodings that AIMET writes for other readers.
+inline constexpr std::string_view kGiveTheTwin =
+    "give the other .encodings file of the export, which is JSON and keyed by ONNX tensor";
 
 struct JsonField {
   std::string text;             // a string, or "true" or "false"
@@ -36,7 +41,7 @@ struct JsonEntry {
 //
 // Streams through the text, and hands over one entry at a time. The layout is told from the
 // structure, since files misstate their version.
-absl::Status ForEachJsonEntry(const std::string& text, Diagnostics& diagnostics,
+absl::Status ForEachJsonEntry(std::string text, Diagnostics& diagnostics,
                               const std::function<absl::Status(const JsonEntry&)>& visit);
 
 }  // namespace qconv

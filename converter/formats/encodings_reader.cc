@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,6 +12,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
+#include "absl/strings/strip.h"
 #include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
 #include "converter/quant/grids.h"
@@ -91,11 +93,11 @@ absl::StatusOr<Encoding> GridOf(CodeType type, const std::vector<double>& scales
 }
 
 absl::StatusOr<std::vector<int64_t>> ZeroPoints(const JsonRecord& record, std::string_view key,
-                                                int sign) {
+                                                int sign, double addend = 0) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<double> numbers, Numbers(record, key));
   std::vector<int64_t> zero_points;
   for (const double number : numbers) {
-    ABSL_ASSIGN_OR_RETURN(const int64_t whole, Whole(number, key));
+    ABSL_ASSIGN_OR_RETURN(const int64_t whole, Whole(number + addend, key));
     zero_points.push_back(sign * whole);
   }
   return zero_points;
@@ -107,10 +109,24 @@ bool HasNonZero(const JsonRecord& record, std::string_view key) {
          std::ranges::any_of(found->second.numbers, [](double x) { return x != 0; });
 }
 
+bool IsOperatorEntry(const JsonRecord& record) {
+  return record.contains("output_dtype") || record.contains("y_scale");
+}
+
+// AIMET's 2-bit grid without a zero. Version 2.0.0 says so with zero points such as -0.5.
+bool IsHalfShifted(const JsonRecord& record) {
+  const bool is_operator = IsOperatorEntry(record);
+  const auto found = record.find(is_operator ? "y_zero_point" : "zero_point_shift");
+  return found != record.end() && !found->second.numbers.empty() &&
+         std::ranges::all_of(found->second.numbers, [&](double x) {
+           return (is_operator ? x - std::floor(x) : x) == 0.5;
+         });
+}
+
 // Where an entry has the number of each block and, for LPBQ, that of each channel.
 struct ScaleKeys {
   explicit ScaleKeys(const JsonRecord& record) {
-    const bool is_operator = record.contains("output_dtype") || record.contains("y_scale");
+    const bool is_operator = IsOperatorEntry(record);
     if (record.contains("y_scale.x")) {
       finest = "y_scale.x";
       of_channels = "y_scale.x_scale";
@@ -128,8 +144,9 @@ struct ScaleKeys {
   std::string_view of_channels;
 };
 
-absl::StatusOr<std::optional<FileBlocks>> BlocksOf(const JsonRecord& record, bool is_operator) {
-  const ScaleKeys keys(record);
+absl::StatusOr<std::optional<FileBlocks>> BlocksOf(const JsonRecord& record,
+                                                   const ScaleKeys& keys) {
+  const bool is_operator = IsOperatorEntry(record);
   // ONNX's block size is 0 where there are no blocks.
   if (!keys.is_lpbq() && !HasNonZero(record, "block_size") &&
       Word(record, "enc_type") != "per_block") {
@@ -153,9 +170,10 @@ absl::StatusOr<std::optional<FileBlocks>> BlocksOf(const JsonRecord& record, boo
         "LPBQ with zero points, or with blocks of blocks, is not supported; quantize per block");
   }
   constexpr double kLargestMultiplier = 1 << 16;
-  if (!std::ranges::all_of(
-          numbers, [](double x) { return x == std::floor(x) && x <= kLargestMultiplier; })) {
-    return BadInput(Quoted(keys.finest), " must hold whole numbers of up to 65536");
+  if (!std::ranges::all_of(numbers, [](double x) {
+        return x == std::floor(x) && x >= 1 && x <= kLargestMultiplier;
+      })) {
+    return BadInput(Quoted(keys.finest), " must hold whole numbers from 1 to 65536");
   }
   ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, Numbers(record, keys.of_channels));
   blocks.channel_scales = {scales.begin(), scales.end()};
@@ -165,9 +183,8 @@ absl::StatusOr<std::optional<FileBlocks>> BlocksOf(const JsonRecord& record, boo
 // Forms whose meaning lies in fields that are not read must not pass as plain grids.
 absl::Status RefuseOtherForms(const JsonRecord& record) {
   if (record.contains("input") || record.contains("output")) {
-    return BadInput(
-        "this file is keyed by PyTorch module, like a *_torch.encodings; give the "
-        "other .encodings file of the export, which is keyed by ONNX tensor");
+    return BadInput("this file is keyed by PyTorch module, like a *_torch.encodings; ",
+                    kGiveTheTwin);
   }
   const std::string kind = Word(record, "enc_type");
   constexpr auto kKinds =
@@ -176,9 +193,9 @@ absl::Status RefuseOtherForms(const JsonRecord& record) {
     return Unsupported("entries of the kind ", Quoted(kind),
                        " are not supported; quantize per channel or per block");
   }
-  if (HasNonZero(record, "zero_point_shift")) {
-    return Unsupported(
-        "a grid shifted by half a step is not supported; quantize without the shift");
+  if (HasNonZero(record, "zero_point_shift") && !IsHalfShifted(record)) {
+    return Unsupported("'zero_point_shift' must be 0 or 0.5 throughout, and stands only beside ",
+                       "'offset'; quantize without the shift");
   }
   return absl::OkStatus();
 }
@@ -260,11 +277,10 @@ absl::StatusOr<Form> ReadDictionaryEntry(const JsonEntry& entry, Diagnostics& di
 }
 
 // Version 1.0.0. As before it, codes are unsigned whatever the symmetry flag says.
-absl::StatusOr<Form> ReadListEntry(const JsonRecord& record) {
+absl::StatusOr<Form> ReadListEntry(const JsonRecord& record, const ScaleKeys& keys) {
   ABSL_ASSIGN_OR_RETURN(const int bits, Width(record, "bw"));
   ABSL_ASSIGN_OR_RETURN(const std::optional<Form> plain, WithoutGrid(record, bits));
   if (plain) return *plain;
-  const ScaleKeys keys(record);
   ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, Numbers(record, keys.finest));
   if (keys.is_lpbq()) {  // `bw` and the offsets are those of the codes times their multipliers
     ABSL_ASSIGN_OR_RETURN(const int stored_bits, Width(record, "compressed_bw"));
@@ -278,7 +294,7 @@ absl::StatusOr<Form> ReadListEntry(const JsonRecord& record) {
 }
 
 // Versions 2.0.0 and 2.1.0: the arguments of QuantizeLinear.
-absl::StatusOr<Form> ReadOperatorEntry(const JsonRecord& record) {
+absl::StatusOr<Form> ReadOperatorEntry(const JsonRecord& record, const ScaleKeys& keys) {
   const std::string name = Word(record, "output_dtype");
   if (const std::optional<DType> dtype = DTypeNamed(name); dtype && IsFloat(*dtype)) {
     return KeepFloat{*dtype};
@@ -288,10 +304,10 @@ absl::StatusOr<Form> ReadOperatorEntry(const JsonRecord& record) {
   }
   const std::optional<CodeType> type = CodeType::Named(name);
   if (!type) return BadInput("'output_dtype' must be a type such as uint8, not ", Quoted(name));
-  ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales,
-                        Numbers(record, ScaleKeys(record).finest));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, Numbers(record, keys.finest));
   if (!record.contains("y_zero_point")) return GridOf(*type, scales, {0});
-  ABSL_ASSIGN_OR_RETURN(std::vector<int64_t> zero_points, ZeroPoints(record, "y_zero_point", 1));
+  ABSL_ASSIGN_OR_RETURN(std::vector<int64_t> zero_points,
+                        ZeroPoints(record, "y_zero_point", 1, IsHalfShifted(record) ? 0.5 : 0));
   return GridOf(*type, scales, std::move(zero_points));
 }
 
@@ -299,31 +315,47 @@ absl::StatusOr<FileEntry> ReadEntry(const JsonEntry& json, Diagnostics& diagnost
   const JsonRecord& record = json.records[0];
   ABSL_RETURN_IF_ERROR(RefuseOtherForms(record));
   FileEntry entry{json.name, json.section};
-  const bool is_operator = record.contains("output_dtype") || record.contains("y_scale");
+  const bool is_operator = IsOperatorEntry(record);
+  const ScaleKeys keys(record);
   if (!is_operator && !record.contains("bw")) {
     ABSL_ASSIGN_OR_RETURN(entry.form, ReadDictionaryEntry(json, diagnostics));
   } else if (json.records.size() > 1) {
     return BadInput("an entry in this layout is one object, not a list of them");
   } else {
-    ABSL_ASSIGN_OR_RETURN(entry.form,
-                          is_operator ? ReadOperatorEntry(record) : ReadListEntry(record));
+    ABSL_ASSIGN_OR_RETURN(
+        entry.form, is_operator ? ReadOperatorEntry(record, keys) : ReadListEntry(record, keys));
   }
   if (!std::holds_alternative<KeepFloat>(entry.form)) {
-    ABSL_ASSIGN_OR_RETURN(entry.blocks, BlocksOf(record, is_operator));
+    ABSL_ASSIGN_OR_RETURN(entry.blocks, BlocksOf(record, keys));
   }
+  entry.half_shifted = IsHalfShifted(record);
   entry.called_symmetric =
       Word(record, "is_symmetric") == "true" || Word(record, "is_sym") == "true";
   if (record.contains("axis")) {
     ABSL_ASSIGN_OR_RETURN(const double axis, Number(record, "axis"));
     ABSL_ASSIGN_OR_RETURN(entry.stated_axis, Whole(axis, "axis"));
   }
-  for (const auto& [key, field] : record) {
-    if (absl::c_linear_search(kKnownFields, key)) continue;
+  std::set<std::string_view> unknown;
+  for (const JsonRecord& channel : json.records) {
+    for (const auto& [key, field] : channel) {
+      if (!absl::c_linear_search(kKnownFields, key)) unknown.insert(key);
+    }
+  }
+  for (const std::string_view key : unknown) {
     diagnostics.push_back({Code::kUnknownField, json.name,
                            absl::StrCat("the field ", Quoted(key), " of its entry was not read"),
                            "check the field's spelling"});
   }
   return entry;
+}
+
+// AIMET writes copies of an export's encodings for other readers, and names them after it.
+std::string ExportedTwinOf(const std::string& path) {
+  std::string_view stem = path;
+  const bool is_yaml = absl::ConsumeSuffix(&stem, ".yaml");
+  if (!absl::ConsumeSuffix(&stem, ".encodings")) return "";
+  const bool is_torch = absl::ConsumeSuffix(&stem, "_torch");
+  return is_yaml || is_torch ? absl::StrCat(stem, ".encodings") : "";
 }
 
 // A message is "cause; remedy". Most faults of an entry have the same remedy.
@@ -341,8 +373,11 @@ bool FileEntry::SameForm(const FileEntry& other) const {
   const auto* other_grid = std::get_if<Encoding>(&other.form);
   if (grid && other_grid) {
     return grid->SameGrid(*other_grid) && stated_axis == other.stated_axis &&
-           blocks == other.blocks;
+           blocks == other.blocks && half_shifted == other.half_shifted;
   }
+  const auto* kept = std::get_if<KeepFloat>(&form);
+  const auto* other_kept = std::get_if<KeepFloat>(&other.form);
+  if (kept && other_kept) return kept->dtype == other_kept->dtype;
   return form.index() == other.form.index();
 }
 
@@ -354,21 +389,22 @@ Diagnostic BadEntry(const std::string& name, const absl::Status& error) {
           parts.second};
 }
 
-absl::StatusOr<EncodingsFile> ParseEncodings(const std::string& json, BadEntries bad_entries) {
+absl::StatusOr<EncodingsFile> ParseEncodings(std::string json, BadEntries bad_entries) {
   bool any = false;
   EncodingsFile file;
-  ABSL_RETURN_IF_ERROR(ForEachJsonEntry(json, file.diagnostics, [&](const JsonEntry& entry) {
-    absl::StatusOr<FileEntry> read = ReadEntry(entry, file.diagnostics);
-    any = true;
-    if (read.ok()) {
-      file.entries.push_back(*std::move(read));
-    } else if (bad_entries == BadEntries::kList) {
-      file.diagnostics.push_back(BadEntry(entry.name, read.status()));
-    } else {
-      return WithRemedy(read.status());
-    }
-    return absl::OkStatus();
-  }));
+  ABSL_RETURN_IF_ERROR(
+      ForEachJsonEntry(std::move(json), file.diagnostics, [&](const JsonEntry& entry) {
+        absl::StatusOr<FileEntry> read = ReadEntry(entry, file.diagnostics);
+        any = true;
+        if (read.ok()) {
+          file.entries.push_back(*std::move(read));
+        } else if (bad_entries == BadEntries::kList) {
+          file.diagnostics.push_back(BadEntry(entry.name, read.status()));
+        } else {
+          return WithRemedy(read.status());
+        }
+        return absl::OkStatus();
+      }));
   if (!any) {
     return BadInput("it holds no encodings; give the .encodings file that AIMET exported");
   }
@@ -376,8 +412,18 @@ absl::StatusOr<EncodingsFile> ParseEncodings(const std::string& json, BadEntries
 }
 
 absl::StatusOr<EncodingsFile> ReadEncodings(const std::string& path, BadEntries bad_entries) {
-  ABSL_ASSIGN_OR_RETURN(const std::string text, Within(path, ReadTextFile(path)));
-  return Within(path, ParseEncodings(text, bad_entries));
+  ABSL_ASSIGN_OR_RETURN(std::string text, Within(path, ReadTextFile(path)));
+  absl::StatusOr<EncodingsFile> file = ParseEncodings(std::move(text), bad_entries);
+  const std::string twin = ExportedTwinOf(path);
+  const auto naming_the_twin = [&](std::string_view message) {
+    const bool wants_it = !twin.empty() && message.ends_with(kGiveTheTwin);
+    return wants_it ? absl::StrCat(message, ": ", twin) : std::string(message);
+  };
+  if (!file.ok())
+    return Within(path,
+                  absl::Status(file.status().code(), naming_the_twin(file.status().message())));
+  for (Diagnostic& found : file->diagnostics) found.remedy = naming_the_twin(found.remedy);
+  return file;
 }
 
 }  // namespace qconv

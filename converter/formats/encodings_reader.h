@@ -33,6 +33,7 @@ struct FileEntry {
   std::optional<int64_t> stated_axis;
   bool called_symmetric = false;
   std::optional<FileBlocks> blocks;
+  bool half_shifted = false;  // each of the grid's numbers lies half a step higher
 
   bool SameForm(const FileEntry& other) const;
 };
@@ -49,7 +50,7 @@ struct EncodingsFile {
 };
 
 // Reads AIMET's versions 0.4 to 2.1.
-absl::StatusOr<EncodingsFile> ParseEncodings(const std::string& json,
+absl::StatusOr<EncodingsFile> ParseEncodings(std::string json,
                                              BadEntries bad_entries = BadEntries::kRefuse);
 absl::StatusOr<EncodingsFile> ReadEncodings(const std::string& path,
                                             BadEntries bad_entries = BadEntries::kRefuse);

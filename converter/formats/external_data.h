@@ -11,12 +11,15 @@
 
 namespace qconv {
 
+// Where to read locations whose files do not have their names yet.
+using DataDrafts = std::map<std::string, std::string>;
+
 // Opens, once each, the files that hold a model's weights.
 class ExternalData {
  public:
   // With no model, every location is refused.
   ExternalData() = default;
-  ExternalData(std::string model_path, std::shared_ptr<const MappedFile> model);
+  ExternalData(std::string model_path, std::shared_ptr<const MappedFile> model, DataDrafts drafts);
 
   // A location that leaves the model's folder is refused: a model must not read other files.
   absl::StatusOr<std::shared_ptr<const MappedFile>> Open(const std::string& location);
@@ -26,6 +29,7 @@ class ExternalData {
 
  private:
   std::string model_path_;
+  DataDrafts drafts_;
   std::map<std::string, std::shared_ptr<const MappedFile>> files_;
   std::vector<std::string> paths_;
 };

@@ -98,6 +98,7 @@ class GraphImporter {
       if (known != ValueId::kNone && graph_.value(known).constant) continue;
       ABSL_ASSIGN_OR_RETURN(const ValueId id, Define(input.name()));
       graph_.SetType(id, ImportType(input.type()));
+      ABSL_RETURN_IF_ERROR(CheckSize(id));
       graph_.AddInput(id);
     }
     return absl::OkStatus();
@@ -163,6 +164,14 @@ class GraphImporter {
     return absl::StrJoin(graph_.inputs(), ", ", [&](std::string* out, ValueId id) {
       absl::StrAppend(out, Quoted(graph_.value(id).name));
     });
+  }
+
+  absl::Status CheckSize(ValueId id) const {
+    Shape sizes = graph_.value(id).type.shape.value_or(Shape());
+    // A size that inference finds negative is left for the op to name when it runs.
+    for (int64_t& size : sizes) size = std::max<int64_t>(size, 1);
+    const absl::Status fits = CheckShape(sizes);
+    return fits.ok() ? fits : Within(absl::StrCat("tensor ", Quoted(graph_.value(id).name)), fits);
   }
 
   ValueId Declare(const std::string& name) {
@@ -262,6 +271,7 @@ class GraphImporter {
       graph_.SetType(node.outputs[i], blind && declared != declared_.end()
                                           ? types[i].RefinedBy(ImportType(*declared->second))
                                           : types[i]);
+      ABSL_RETURN_IF_ERROR(CheckSize(node.outputs[i]));
     }
     graph_.AddNode(std::move(node));
     return absl::OkStatus();

@@ -8,7 +8,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
 #include "converter/base/text.h"
 
@@ -76,10 +75,9 @@ absl::StatusOr<Names> PathsOf(std::string_view line, const ListedInputs& inputs)
 
 absl::StatusOr<std::vector<ListedSample>> ParseInputList(std::string_view text,
                                                          const ListedInputs& inputs) {
-  const std::string lines = absl::StrReplaceAll(text, {{"\r\n", "\n"}, {"\r", "\n"}});
   std::vector<ListedSample> samples;
   int number = 0;
-  for (const std::string_view raw : absl::StrSplit(lines, '\n')) {
+  for (const std::string_view raw : absl::StrSplit(text, '\n')) {
     ++number;
     const std::string_view line = absl::StripAsciiWhitespace(raw);
     if (line.empty() || line.front() == '#' || line.front() == '%') continue;

@@ -21,6 +21,7 @@ namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr size_t kAlignment = 64;
+constexpr size_t kLongestHeader = 1 << 16;
 constexpr int64_t kMostSamples = int64_t{1} << 29;
 
 constexpr auto kTypeCodes = std::to_array<std::pair<std::string_view, DType>>({
@@ -74,6 +75,7 @@ absl::StatusOr<NpyReader> NpyReader::Open(Source source) {
                         reader.ReadExactly(start[kMagic.size()] == 1 ? 2 : 4));
   uint32_t length = 0;
   std::memcpy(&length, size.data(), size.size());
+  if (length > kLongestHeader) return Damaged();
   ABSL_ASSIGN_OR_RETURN(const std::string header, reader.ReadExactly(length));
   ABSL_RETURN_IF_ERROR(reader.ParseHeader(header));
   return reader;

@@ -6,34 +6,39 @@
 #include <exception>
 #include <string_view>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "converter/base/mapped_file.h"
+#include "converter/base/text.h"
+#include "converter/formats/local_functions.h"
 #include "converter/formats/onnx_schema.h"
 #include "converter/formats/wire.h"
 #include "onnx/defs/parser.h"
 #include "onnx/defs/schema.h"
-#include "onnx/inliner/inliner.h"
 #include "onnx/onnx_pb.h"
 
 namespace qconv {
 namespace {
 
-absl::StatusOr<onnx::ModelProto> ParseSkeleton(const MappedFile& file) {
+absl::Status ParseSkeleton(const MappedFile& file, onnx::ModelProto& proto) {
   const std::string_view bytes = file.bytes();
-  const size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-  if (first != std::string_view::npos && bytes[first] == '{') {
+  constexpr size_t kStart = 256;
+  const std::string start = DecodeText(std::string(bytes.substr(0, kStart))).value_or("");
+  const std::string_view text = absl::StripLeadingAsciiWhitespace(start);
+  if (text.starts_with('{') || text.starts_with('[')) {
     return BadInput("this is JSON, not an ONNX model; are --in and --encodings swapped?");
   }
   const absl::StatusOr<std::string> skeleton = DetachPayloads(bytes);
   file.Release(bytes);
-  onnx::ModelProto proto;
   if (!skeleton.ok() || !proto.ParseFromString(*skeleton) || !proto.has_graph()) {
     return BadInput("not a readable ONNX model: ",
                     skeleton.ok() ? "it holds no whole graph" : skeleton.status().message(),
                     "; export or copy it again");
   }
-  return proto;
+  return absl::OkStatus();
 }
+
+bool IsAimetMarker(const onnx::NodeProto& node) { return node.op_type() == "CustomMarker"; }
 
 // Whether each op means at `opset` what it means at the oldest one that is read.
 bool IsAheadOfItsOpset(const onnx::GraphProto& graph, int64_t opset) {
@@ -46,13 +51,11 @@ bool IsAheadOfItsOpset(const onnx::GraphProto& graph, int64_t opset) {
 
 absl::StatusOr<Model> ImportModel(onnx::ModelProto& proto, const InputShapes& input_shapes,
                                   ExternalData& external) {
-  try {
-    if (proto.functions_size() > 0) {
-      onnx::inliner::InlineLocalFunctions(proto, /*convert_version=*/true);
-    }
-  } catch (const std::exception& error) {
-    return ModelFault("its local functions cannot be inlined: ", error.what());
+  if (std::ranges::any_of(proto.graph().node(), IsAimetMarker)) {
+    return BadInput("it has CustomMarker nodes, so it is a temporary file of AIMET's export; give ",
+                    "the other .onnx file, which is named like the .encodings file");
   }
+  ABSL_RETURN_IF_ERROR(InlineLocalFunctions(proto));
   Model model;
   for (const auto& opset : proto.opset_import()) {
     model.opsets[opset.domain() == "ai.onnx" ? "" : opset.domain()] = opset.version();
@@ -80,10 +83,13 @@ absl::StatusOr<Model> ImportModel(onnx::ModelProto& proto, const InputShapes& in
 
 }  // namespace
 
-absl::StatusOr<LoadedModel> ReadOnnx(const std::string& path, const InputShapes& input_shapes) {
+absl::StatusOr<LoadedModel> ReadOnnx(const std::string& path, const InputShapes& input_shapes,
+                                     const DataDrafts& drafts) {
   ABSL_ASSIGN_OR_RETURN(const auto file, Within(path, MappedFile::Open(path)));
-  ABSL_ASSIGN_OR_RETURN(onnx::ModelProto proto, Within(path, ParseSkeleton(*file)));
-  ExternalData external(path, file);
+  google::protobuf::Arena arena;
+  onnx::ModelProto& proto = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
+  ABSL_RETURN_IF_ERROR(Within(path, ParseSkeleton(*file, proto)));
+  ExternalData external(path, file, drafts);
   LoadedModel loaded;
   ABSL_ASSIGN_OR_RETURN(loaded.model, Within(path, ImportModel(proto, input_shapes, external)));
   loaded.data_files = external.paths();

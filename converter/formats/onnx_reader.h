@@ -6,6 +6,7 @@
 
 #include "converter/base/diagnostic.h"
 #include "converter/base/status.h"
+#include "converter/formats/external_data.h"
 #include "converter/formats/graph_importer.h"
 #include "converter/ir/graph.h"
 
@@ -18,7 +19,8 @@ struct LoadedModel {
 };
 
 // Maps the file and copies no large weight. Local functions are inlined.
-absl::StatusOr<LoadedModel> ReadOnnx(const std::string& path, const InputShapes& input_shapes = {});
+absl::StatusOr<LoadedModel> ReadOnnx(const std::string& path, const InputShapes& input_shapes = {},
+                                     const DataDrafts& drafts = {});
 
 // Reads a graph in ONNX's text syntax.
 absl::StatusOr<Model> ParseOnnxGraph(const std::string& text, int opset);

@@ -18,11 +18,32 @@ static_assert(std::endian::native == std::endian::little, "ONNX payloads are lit
 Tensor Unpack(DType dtype, const Shape& shape, std::string_view payload) {
   const int bits = BitsOf(dtype);
   if (bits >= 8) return Tensor::FromBytes(dtype, shape, payload);
-  std::vector<int64_t> codes(ElementCount(shape));
-  for (size_t i = 0; i < codes.size(); ++i) {
-    codes[i] = static_cast<uint8_t>(payload[i * bits / 8]) >> (i * bits % 8);
+  Tensor codes = Tensor::Unfilled(dtype, shape);
+  const std::span<uint8_t> out = codes.mutable_elements<uint8_t>();
+  const int mask = (1 << bits) - 1;
+  const int sign = IsSigned(dtype) ? 1 << (bits - 1) : 0;
+  for (size_t i = 0; i < out.size(); ++i) {
+    const int field = static_cast<uint8_t>(payload[i * bits / 8]) >> (i * bits % 8) & mask;
+    out[i] = static_cast<uint8_t>((field ^ sign) - sign);
   }
-  return Tensor::FromInts(dtype, shape, codes);  // keeps the low bits, and extends their sign
+  return codes;
+}
+
+// The elements where they lie in the file, if they can be used there. Their pages leave resident
+// memory when the last copy of the tensor goes.
+Tensor InFile(const std::shared_ptr<const MappedFile>& file, std::string_view payload, DType dtype,
+              const Shape& shape) {
+  constexpr size_t kWorthAView = 1 << 16;
+  const size_t offset = payload.data() - file->bytes().data();
+  const bool is_usable = BitsOf(dtype) >= 8 && offset % BytesOf(dtype) == 0 &&
+                         offset + payload.size() + kCacheLine <= file->bytes().size();
+  if (is_usable && payload.size() >= kWorthAView) {
+    const auto release = [file, payload](char* /*start*/) { file->Release(payload); };
+    return {dtype, shape, Buffer(const_cast<char*>(payload.data()), release)};
+  }
+  Tensor copy = Unpack(dtype, shape, payload);
+  file->Release(payload);
+  return copy;
 }
 
 // The low `width` bytes of each number.
@@ -74,10 +95,8 @@ absl::StatusOr<Constant> ImportExternal(const onnx::TensorProto& proto, DType dt
     return BadInput("its external data file ", Quoted(location), " is too short; copy it again");
   }
   const std::string_view payload = file->bytes().substr(offset, length);
-  return Constant::Lazy(dtype, shape, [file, payload, dtype, shape] {
-    Tensor tensor = Unpack(dtype, shape, payload);
-    file->Release(payload);
-    return tensor;
+  return Constant::Lazy(dtype, shape, [file, payload, dtype, shape](ThreadPool* /*pool*/) {
+    return InFile(file, payload, dtype, shape);
   });
 }
 
@@ -109,7 +128,7 @@ void ExportTensorHeader(const Constant& constant, onnx::TensorProto& proto) {
 absl::Status ExportTensor(const Constant& constant, onnx::TensorProto& proto) {
   ABSL_ASSIGN_OR_RETURN(const Tensor tensor, constant.Materialize());
   ExportTensorHeader(constant, proto);
-  proto.set_raw_data(Payload(tensor));
+  proto.set_raw_data(Payload(tensor).bytes());
   return absl::OkStatus();
 }
 
@@ -117,15 +136,14 @@ int64_t PayloadSize(DType dtype, const Shape& shape) {
   return (ElementCount(shape) * BitsOf(dtype) + 7) / 8;
 }
 
-std::string Payload(const Tensor& tensor) {
+Tensor Payload(const Tensor& tensor) {
   const int bits = BitsOf(tensor.dtype());
-  if (bits >= 8) return std::string(tensor.bytes());
-  std::string packed(PayloadSize(tensor.dtype(), tensor.shape()), '\0');
+  if (bits >= 8) return tensor;
+  Tensor packed(DType::kUInt8, {PayloadSize(tensor.dtype(), tensor.shape())});
+  const std::span<uint8_t> bytes = packed.mutable_elements<uint8_t>();
   const std::span<const uint8_t> codes = tensor.elements<uint8_t>();
-  for (size_t i = 0; i < codes.size(); ++i) {
-    char& byte = packed[i * bits / 8];
-    byte = static_cast<char>(byte | (codes[i] & ((1 << bits) - 1)) << (i * bits % 8));
-  }
+  for (size_t i = 0; i < codes.size(); ++i)
+    bytes[i * bits / 8] |= (codes[i] & ((1 << bits) - 1)) << (i * bits % 8);
   return packed;
 }
 

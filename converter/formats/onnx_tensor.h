@@ -21,7 +21,7 @@ absl::Status ExportTensor(const Constant& constant, onnx::TensorProto& proto);
 
 // The size and content of raw_data, in which 2- and 4-bit codes are packed.
 int64_t PayloadSize(DType dtype, const Shape& shape);
-std::string Payload(const Tensor& tensor);
+Tensor Payload(const Tensor& tensor);
 
 TensorType ImportType(const onnx::TypeProto& proto);
 void ExportType(const TensorType& type, onnx::TypeProto& proto);

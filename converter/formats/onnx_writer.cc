@@ -4,7 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <limits>
+#include <filesystem>
+#include <initializer_list>
 #include <optional>
 #include <set>
 #include <string>
@@ -12,9 +13,12 @@
 #include <variant>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
+#include "converter/base/limits.h"
 #include "converter/base/version.h"
+#include "converter/formats/data_file.h"
 #include "converter/formats/onnx_attribute.h"
 #include "converter/formats/onnx_schema.h"
 #include "converter/formats/onnx_tensor.h"
@@ -136,15 +140,30 @@ onnx::TensorProto HeaderOf(const Value& value) {
   return header;
 }
 
-absl::Status RunChecker(onnx::ModelProto skeleton, const std::vector<const Value*>& constants) {
-  onnx::GraphProto& graph = *skeleton.mutable_graph();
-  for (const Value* value : constants) {
-    onnx::TensorProto& tensor = *graph.add_initializer() = HeaderOf(*value);
-    tensor.set_data_location(onnx::TensorProto::EXTERNAL);
-    auto& location = *tensor.add_external_data();
-    location.set_key("location");
-    location.set_value(kSameFile);
+using Place = std::initializer_list<std::pair<std::string_view, std::string_view>>;
+
+void AddExternalInitializer(const Value& value, Place place, onnx::GraphProto& graph) {
+  onnx::TensorProto& tensor = *graph.add_initializer();
+  tensor.set_name(value.name);
+  ExportTensorHeader(*value.constant, tensor);
+  tensor.set_data_location(onnx::TensorProto::EXTERNAL);
+  for (const auto& [key, text] : place) {
+    auto& entry = *tensor.add_external_data();
+    entry.set_key(key);
+    entry.set_value(text);
   }
+}
+
+// The skeleton is dressed up for the checker, and left as it was. A copy would double the memory.
+absl::Status RunChecker(onnx::ModelProto& skeleton, const std::vector<const Value*>& constants) {
+  onnx::GraphProto& graph = *skeleton.mutable_graph();
+  const absl::Cleanup undress = [&graph, inputs = graph.input(), outputs = graph.output()] {
+    graph.clear_initializer();
+    *graph.mutable_input() = inputs;
+    *graph.mutable_output() = outputs;
+  };
+  for (const Value* value : constants)
+    AddExternalInitializer(*value, {{"location", kSameFile}}, graph);
   // The checker wants a rank for each input and output. Runtimes do not, and the model had none.
   for (auto* interface : {graph.mutable_input(), graph.mutable_output()}) {
     for (auto& info : *interface) {
@@ -162,41 +181,110 @@ absl::Status RunChecker(onnx::ModelProto skeleton, const std::vector<const Value
   }
 }
 
-// Fields may come in any order, so the initializers can follow the rest of the graph one by one.
-absl::Status Stream(onnx::ModelProto skeleton, const std::vector<const Value*>& constants,
-                    AtomicFile& file) {
-  const std::string graph = skeleton.graph().SerializeAsString();
-  skeleton.clear_graph();
-  std::vector<std::string> preambles;
-  uint64_t graph_size = graph.size();
-  for (const Value* value : constants) {
-    const uint64_t payload = PayloadSize(value->constant->dtype(), value->constant->shape());
-    const std::string header =
-        HeaderOf(*value).SerializeAsString() + FieldHeader(kTensorRawDataField, payload);
-    preambles.push_back(FieldHeader(kGraphInitializerField, header.size() + payload) + header);
-    graph_size += preambles.back().size() + payload;
-  }
-  const std::string start =
-      skeleton.SerializeAsString() + FieldHeader(kModelGraphField, graph_size);
-  if (start.size() + graph_size > std::numeric_limits<int32_t>::max()) {
-    return Unsupported(
-        "the output would pass protobuf's limit of 2 GB, and qconv does not write "
-        "external data; split the model");
-  }
-  ABSL_RETURN_IF_ERROR(file.Append(start + graph));
-  for (size_t i = 0; i < constants.size(); ++i) {
-    ABSL_ASSIGN_OR_RETURN(const Tensor tensor, constants[i]->constant->Materialize());
-    ABSL_RETURN_IF_ERROR(file.Append(preambles[i]));
-    ABSL_RETURN_IF_ERROR(file.Append(Payload(tensor)));
-  }
-  return absl::OkStatus();
+int64_t PayloadSizeOf(const Value& value) {
+  return PayloadSize(value.constant->dtype(), value.constant->shape());
 }
+
+// What stands before an initializer's payload in the graph.
+std::string PreambleOf(const Value& value) {
+  const int64_t payload = PayloadSizeOf(value);
+  const std::string header =
+      HeaderOf(value).SerializeAsString() + FieldHeader(kTensorRawDataField, payload);
+  return FieldHeader(kGraphInitializerField, header.size() + payload) + header;
+}
+
+// Writes a skeleton and its constants, with one payload in memory at a time.
+class Streamer {
+ public:
+  Streamer(onnx::ModelProto& skeleton, std::vector<const Value*> constants,
+           const WriteOptions& options)
+      : skeleton_(skeleton),
+        inline_(std::move(constants)),
+        count_(std::ssize(inline_)),
+        pool_(options.threads),
+        progress_(options.progress) {}
+
+  bool FitsProtobuf() const {
+    constexpr int64_t kLongestLength = 5;
+    return static_cast<int64_t>(skeleton_.ByteSizeLong()) + InlineBytes() + kLongestLength <=
+           kMostProtobufBytes;
+  }
+
+  // Returns null if no constant is large enough. Shape inference reads only those that stay.
+  absl::StatusOr<std::unique_ptr<AtomicFile>> MoveOutLargeConstants(const std::string& model_path) {
+    constexpr int64_t kLargestInline = 1024;
+    const auto large = std::ranges::stable_partition(
+        inline_, [](const Value* value) { return PayloadSizeOf(*value) <= kLargestInline; });
+    if (large.empty()) return nullptr;
+    ABSL_ASSIGN_OR_RETURN(DataFileWriter writer, DataFileWriter::Create(model_path));
+    std::vector<int64_t> offsets;
+    for (const Value* value : large) {
+      ABSL_ASSIGN_OR_RETURN(const Tensor payload, PayloadOf(*value));
+      ABSL_ASSIGN_OR_RETURN(offsets.emplace_back(), writer.Append(payload.bytes()));
+    }
+    std::unique_ptr<AtomicFile> data = std::move(writer).Finish();
+    const std::string location = std::filesystem::path(data->path()).filename();
+    for (size_t i = 0; i < offsets.size(); ++i) {
+      AddExternalInitializer(*large[i],
+                             {{"location", location},
+                              {"offset", absl::StrCat(offsets[i])},
+                              {"length", absl::StrCat(PayloadSizeOf(*large[i]))}},
+                             *skeleton_.mutable_graph());
+    }
+    inline_.erase(large.begin(), large.end());
+    return data;
+  }
+
+  // Fields may come in any order, so the initializers can follow the rest of the graph one by one.
+  absl::Status Write(AtomicFile& file) && {
+    constexpr size_t kWorthAWrite = 1 << 16;
+    const std::string graph = skeleton_.graph().SerializeAsString();
+    skeleton_.unsafe_arena_release_graph();  // the arena frees it at once with all else
+    std::string waiting =
+        absl::StrCat(skeleton_.SerializeAsString(),
+                     FieldHeader(kModelGraphField, graph.size() + InlineBytes()), graph);
+    for (const Value* value : inline_) {
+      ABSL_ASSIGN_OR_RETURN(const Tensor payload, PayloadOf(*value));
+      waiting += PreambleOf(*value);
+      if (waiting.size() + payload.bytes().size() < kWorthAWrite) {
+        waiting += payload.bytes();
+        continue;
+      }
+      ABSL_RETURN_IF_ERROR(file.Append(std::exchange(waiting, "")));
+      ABSL_RETURN_IF_ERROR(file.Append(payload.bytes()));
+    }
+    return file.Append(waiting);
+  }
+
+ private:
+  int64_t InlineBytes() const {
+    int64_t bytes = 0;
+    for (const Value* value : inline_)
+      bytes += std::ssize(PreambleOf(*value)) + PayloadSizeOf(*value);
+    return bytes;
+  }
+
+  absl::StatusOr<Tensor> PayloadOf(const Value& value) {
+    progress_("writing", done_++, count_);
+    ABSL_ASSIGN_OR_RETURN(const Tensor tensor, value.constant->Materialize(&pool_));
+    return Payload(tensor);
+  }
+
+  onnx::ModelProto& skeleton_;
+  std::vector<const Value*> inline_;
+  int64_t count_;
+  int64_t done_ = 0;
+  ThreadPool pool_;
+  const Progress& progress_;
+};
 
 }  // namespace
 
-absl::StatusOr<int> WriteOnnx(const Model& model, AtomicFile& file) {
+absl::StatusOr<WrittenOnnx> WriteOnnx(const Model& model, AtomicFile& file,
+                                      const WriteOptions& options) {
   ABSL_ASSIGN_OR_RETURN(const int opset, LowestOpset(model));
-  onnx::ModelProto skeleton;
+  google::protobuf::Arena arena;
+  onnx::ModelProto& skeleton = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
   if (!skeleton.ParseFromString(model.annotations)) return Bug("the model's metadata is damaged");
   skeleton.set_ir_version(IrVersionFor(opset));
   skeleton.set_producer_name("qconv");
@@ -214,8 +302,17 @@ absl::StatusOr<int> WriteOnnx(const Model& model, AtomicFile& file) {
   }
   // Some runtimes put ops of their own in the standard domain, which the checker cannot know.
   if (!exporter.has_unknown_standard_op()) ABSL_RETURN_IF_ERROR(RunChecker(skeleton, constants));
-  ABSL_RETURN_IF_ERROR(Stream(std::move(skeleton), constants, file));
-  return opset;
+  WrittenOnnx written{opset};
+  Streamer streamer(skeleton, constants, options);
+  if (options.external_data || !streamer.FitsProtobuf()) {
+    ABSL_ASSIGN_OR_RETURN(written.data, streamer.MoveOutLargeConstants(file.path()));
+    if (!streamer.FitsProtobuf()) {
+      return Unsupported("without its weights, the output still passes protobuf's limit of 2 GB; ",
+                         "move the constants out of the bodies of its If, Loop and Scan");
+    }
+  }
+  ABSL_RETURN_IF_ERROR(std::move(streamer).Write(file));
+  return written;
 }
 
 }  // namespace qconv

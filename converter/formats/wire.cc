@@ -1,14 +1,16 @@
 #include "converter/formats/wire.h"
 
 #include <cstddef>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "converter/base/limits.h"
 
 namespace qconv {
 namespace {
 
 constexpr size_t kLargestInlinePayload = 1024;
-constexpr int kMaxDepth = 96;
+constexpr int kMaxDepth = 3 * kMostNesting;  // a body is a graph, in an attribute, in a node
 
 enum class WireType : uint8_t { kVarint = 0, kFixed64 = 1, kDelimited = 2, kFixed32 = 5 };
 
@@ -50,11 +52,13 @@ class Walker {
   explicit Walker(std::string_view file) : file_(file) {}
 
   absl::Status Copy(std::string_view rest, Message type, int depth, std::string& out) const {
-    if (depth > kMaxDepth) return BadInput("its subgraphs are nested too deeply");
+    if (depth > kMaxDepth)
+      return BadInput("its subgraphs are nested too deeply: the limit is ", kMostNesting);
     std::string reference;
     while (!rest.empty()) {
       const std::string_view field = rest;
       ABSL_ASSIGN_OR_RETURN(const uint64_t tag, TakeVarint(rest));
+      if (tag >> 3 == 0) return Damaged(field);
       const auto wire_type = static_cast<WireType>(tag & 7);
       ABSL_ASSIGN_OR_RETURN(const std::string_view content, TakeContent(wire_type, rest));
       const bool delimited = wire_type == WireType::kDelimited;
@@ -65,6 +69,8 @@ class Walker {
         out += Delimited(static_cast<int>(tag >> 3), copy);
       } else if (delimited && type == Message::kTensor && tag >> 3 == kTensorRawDataField) {
         reference = ExternalReference(content.data() - file_.data(), content.size());
+      } else if (std::cmp_greater(out.size() + content.size(), kMostProtobufBytes)) {
+        return BadInput("without its weights it passes protobuf's limit of 2 GB");
       } else {
         out += field.substr(0, field.size() - rest.size());
       }

@@ -5,15 +5,14 @@
 namespace qconv {
 
 Constant::Constant(const Tensor& tensor)
-    : Constant(Source{tensor.dtype(), tensor.shape(), [tensor] { return tensor; }}) {}
+    : Constant(Source{tensor.dtype(), tensor.shape(), [tensor](ThreadPool*) { return tensor; }}) {}
 
 Constant Constant::Lazy(DType dtype, Shape shape, Recipe recipe, int cost) {
   return Constant(Source{dtype, std::move(shape), std::move(recipe), cost});
 }
 
 Constant Constant::Dequantized(const Constant& codes, const Encoding& encoding) {
-  const auto dequantize = [encoding](const Tensor& in) { return Dequantize(in, encoding); };
-  Source source = *codes.Map(DType::kFloat32, codes.shape(), dequantize).source_;
+  Source source = *codes.Rounded(DType::kFloat32, Dequantize, encoding).source_;
   source.codes = std::make_shared<Constant>(codes);
   source.grid = encoding;
   return Constant(std::move(source));
@@ -21,11 +20,24 @@ Constant Constant::Dequantized(const Constant& codes, const Encoding& encoding) 
 
 Constant Constant::Map(DType dtype, Shape shape,
                        std::function<Tensor(const Tensor&)> transform) const {
-  auto recipe = [input = *this, transform = std::move(transform)]() -> absl::StatusOr<Tensor> {
-    ABSL_ASSIGN_OR_RETURN(const Tensor tensor, input.Materialize());
+  auto recipe = [input = *this,
+                 transform = std::move(transform)](ThreadPool* pool) -> absl::StatusOr<Tensor> {
+    ABSL_ASSIGN_OR_RETURN(const Tensor tensor, input.Materialize(pool));
     return transform(tensor);
   };
   return Lazy(dtype, std::move(shape), std::move(recipe), cost() + 1);
+}
+
+Constant Constant::Rounded(DType dtype, Rounder round, const Encoding& encoding) const {
+  auto recipe = [input = *this, round, encoding](ThreadPool* pool) -> absl::StatusOr<Tensor> {
+    ABSL_ASSIGN_OR_RETURN(const Tensor tensor, input.Materialize(pool));
+    return round(tensor, encoding, pool);
+  };
+  return Lazy(dtype, shape(), std::move(recipe), cost() + 1);
+}
+
+Constant Constant::Cast(DType dtype) const {
+  return Map(dtype, shape(), [dtype](const Tensor& in) { return in.Cast(dtype); });
 }
 
 Constant Constant::Reshaped(const Shape& shape) const {
@@ -34,13 +46,12 @@ Constant Constant::Reshaped(const Shape& shape) const {
 
 Constant Constant::Snapped(const Encoding& encoding) const {
   if (IsOn(encoding)) return *this;
-  return Map(DType::kFloat32, shape(), [encoding](const Tensor& in) { return Snap(in, encoding); });
+  return Rounded(DType::kFloat32, Snap, encoding);
 }
 
 Constant Constant::Codes(const Encoding& encoding) const {
   if (IsOn(encoding)) return *source_->codes;
-  return Map(encoding.type().storage(), shape(),
-             [encoding](const Tensor& in) { return Quantize(in, encoding); });
+  return Rounded(encoding.type().storage(), Quantize, encoding);
 }
 
 }  // namespace qconv

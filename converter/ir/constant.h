@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "converter/base/status.h"
+#include "converter/base/thread_pool.h"
 #include "converter/quant/encoding.h"
 #include "converter/tensor/tensor.h"
 
@@ -21,7 +22,8 @@ inline constexpr int64_t kSmallConstant = 1024;
 // holds one weight at a time. Copies share everything.
 class Constant {
  public:
-  using Recipe = std::function<absl::StatusOr<Tensor>()>;
+  // The pool may be null.
+  using Recipe = std::function<absl::StatusOr<Tensor>(ThreadPool*)>;
 
   explicit Constant(const Tensor& tensor);
 
@@ -36,10 +38,13 @@ class Constant {
   int64_t size() const { return ElementCount(shape()); }
   int cost() const { return source_->cost; }
 
-  absl::StatusOr<Tensor> Materialize() const { return source_->recipe(); }
+  absl::StatusOr<Tensor> Materialize(ThreadPool* pool = nullptr) const {
+    return source_->recipe(pool);
+  }
 
   // These are lazy too.
   Constant Map(DType dtype, Shape shape, std::function<Tensor(const Tensor&)> transform) const;
+  Constant Cast(DType dtype) const;
   Constant Reshaped(const Shape& shape) const;
   Constant Snapped(const Encoding& encoding) const;
   Constant Codes(const Encoding& encoding) const;
@@ -57,6 +62,8 @@ class Constant {
 
   explicit Constant(Source source) : source_(std::make_shared<Source>(std::move(source))) {}
 
+  using Rounder = Tensor (*)(const Tensor&, const Encoding&, ThreadPool*);
+  Constant Rounded(DType dtype, Rounder round, const Encoding& encoding) const;
   bool IsOn(const Encoding& encoding) const {
     return source_->grid && source_->grid->SameCodes(encoding);
   }

@@ -1,6 +1,7 @@
 #include "converter/ir/graph.h"
 
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -21,7 +22,13 @@ std::vector<ValueId> Graph::Values() const {
   return ids;
 }
 
+// Most passes change nothing, and sorting would be all of their cost.
 std::vector<NodeId> Graph::Nodes() const {
+  if (order_.empty()) order_ = SortNodes();
+  return order_;
+}
+
+std::vector<NodeId> Graph::SortNodes() const {
   std::vector<NodeId> order;
   std::vector<bool> seen(nodes_.size());
   std::vector<std::pair<NodeId, size_t>> stack;  // a node, and its next operand
@@ -136,6 +143,7 @@ NodeId Graph::AddNode(Node node) {
   }
   for (const Body& body : node.bodies()) ReserveNamesOf(*body);
   nodes_.emplace_back(std::move(node));
+  order_.clear();
   return id;
 }
 
@@ -152,6 +160,7 @@ void Graph::AddCapture(ValueId id) {
 void Graph::AddOutput(ValueId id) {
   mutable_value(id).is_output = true;
   outputs_.push_back(id);
+  order_.clear();
 }
 
 void Graph::RemoveNode(NodeId id) {
@@ -160,6 +169,7 @@ void Graph::RemoveNode(NodeId id) {
     if (output != ValueId::kNone) mutable_value(output).producer = NodeId::kNone;
   }
   nodes_[IndexOf(id)].reset();
+  order_.clear();
 }
 
 void Graph::RemoveValue(ValueId id) {
@@ -172,6 +182,17 @@ void Graph::SetOperand(Use use, ValueId id) {
   if (operand != ValueId::kNone) mutable_value(operand).uses.erase(use);
   if (id != ValueId::kNone) mutable_value(id).uses.insert(use);
   operand = id;
+  order_.clear();
+}
+
+void Graph::Transfer(ValueId from, ValueId to) {
+  for (const Use use : std::set<Use>(value(from).uses)) SetOperand(use, to);
+  SetState(to, std::exchange(mutable_value(from).quant, {}));
+  const NodeId producer = std::exchange(mutable_value(from).producer, NodeId::kNone);
+  if (producer == NodeId::kNone) return;
+  std::ranges::replace(nodes_[IndexOf(producer)]->outputs, from, to);
+  mutable_value(to).producer = producer;
+  order_.clear();
 }
 
 void Graph::SetConstant(ValueId id, Constant constant) {

@@ -108,6 +108,8 @@ class Graph {
   // The value must have no producer and no uses.
   void RemoveValue(ValueId id);
   void SetOperand(Use use, ValueId id);
+  // Moves a value's producer, readers and state to another, which has no producer.
+  void Transfer(ValueId from, ValueId to);
   void SetConstant(ValueId id, Constant constant);
   void SetType(ValueId id, TensorType type) { mutable_value(id).type = std::move(type); }
   void SetState(ValueId id, QuantState quant) { mutable_value(id).quant = std::move(quant); }
@@ -118,6 +120,8 @@ class Graph {
  private:
   Value& mutable_value(ValueId id) { return *values_[IndexOf(id)]; }
 
+  std::vector<NodeId> SortNodes() const;
+
   // Deques, so that a reference outlives later additions.
   std::deque<std::optional<Value>> values_;
   std::deque<std::optional<Node>> nodes_;
@@ -127,6 +131,7 @@ class Graph {
   absl::flat_hash_map<std::string, ValueId> by_name_;
   absl::flat_hash_set<std::string> taken_names_;
   absl::flat_hash_map<std::string, int> last_suffix_;
+  mutable std::vector<NodeId> order_;  // of Nodes(); empty once the structure has changed
 };
 
 // A graph, and what its file says about it.
@@ -136,6 +141,8 @@ struct Model {
   // upgraded when read, and the writer picks an opset anew.
   std::map<std::string, int64_t> opsets;
   std::string annotations;  // documentation and metadata, as a serialized ModelProto
+  // The inputs and outputs that are 16-bit floats to the model's caller, and float32 in the graph.
+  std::map<std::string, DType> narrow_interface;
 };
 
 }  // namespace qconv

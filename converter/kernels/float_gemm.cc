@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "converter/tensor/buffer.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/kernels/float_gemm.cc"
 #include "hwy/foreach_target.h"
@@ -12,7 +14,7 @@
 #ifndef QCONV_KERNELS_FLOAT_GEMM_TILE_
 #define QCONV_KERNELS_FLOAT_GEMM_TILE_
 namespace qconv {
-constexpr int64_t kTileRows = 4;
+constexpr int64_t kTileRows = 6;
 constexpr int64_t kPanelColumns = 16;
 }  // namespace qconv
 #endif
@@ -22,38 +24,49 @@ namespace qconv::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// tile = the rows of `a` from `row` on, times one packed panel. Rows past the end repeat the last.
-void MultiplyFloatTile(const Matrix<float>& a, int64_t row, const double* panel, double* tile) {
-  const hn::CappedTag<double, kPanelColumns / 2> d;
-  const auto lanes = static_cast<int64_t>(hn::Lanes(d));
-  const auto start = [&](int64_t i) {
-    return a.data + std::min(row + i, a.rows - 1) * a.row_stride;
-  };
-  const std::array rows = {start(0), start(1), start(2), start(3)};
-  for (int64_t column = 0; column < kPanelColumns; column += 2 * lanes) {
-    auto left0 = hn::Zero(d), left1 = left0, left2 = left0, left3 = left0;  // NOLINT(*-isolate-*)
-    auto right0 = left0, right1 = left0, right2 = left0, right3 = left0;    // NOLINT(*-isolate-*)
-    for (int64_t k = 0; k < a.columns; ++k) {
-      const auto left = hn::LoadU(d, panel + k * kPanelColumns + column);
-      const auto right = hn::LoadU(d, panel + k * kPanelColumns + column + lanes);
-      const auto step = [&](int i, auto& left_sum, auto& right_sum) HWY_ATTR {
-        const auto factor = hn::Set(d, static_cast<double>(rows[i][k * a.column_stride]));
-        left_sum = hn::MulAdd(factor, left, left_sum);
-        right_sum = hn::MulAdd(factor, right, right_sum);
-      };
-      step(0, left0, right0);
-      step(1, left1, right1);
-      step(2, left2, right2);
-      step(3, left3, right3);
+using PanelTag = hn::CappedTag<double, kPanelColumns / 2>;
+constexpr auto kPanelLanes = static_cast<int64_t>(hn::MaxLanes(PanelTag()));
+
+// The columns of `b` from `first` on, as [row][column]. Columns past the end repeat the last.
+void PackPanel(const Matrix<float>& b, int64_t first, double* panel) {
+  const PanelTag d;
+  if (b.column_stride != 1 || first + kPanelColumns > b.columns) {
+    std::array<const float*, kPanelColumns> columns{};
+    for (int64_t j = 0; j < kPanelColumns; ++j)
+      columns[j] = b.data + std::min(first + j, b.columns - 1) * b.column_stride;
+    for (int64_t k = 0; k < b.rows; ++k) {
+#pragma GCC unroll 16
+      for (int64_t j = 0; j < kPanelColumns; ++j) *panel++ = columns[j][k * b.row_stride];
     }
-    const auto store = [&](int64_t i, auto left_sum, auto right_sum) HWY_ATTR {
-      hn::StoreU(left_sum, d, tile + i * kPanelColumns + column);
-      hn::StoreU(right_sum, d, tile + i * kPanelColumns + column + lanes);
-    };
-    store(0, left0, right0);
-    store(1, left1, right1);
-    store(2, left2, right2);
-    store(3, left3, right3);
+    return;
+  }
+  for (int64_t k = 0; k < b.rows; ++k) {
+    const float* row = b.data + k * b.row_stride + first;
+    for (int64_t j = 0; j < kPanelColumns; j += kPanelLanes, panel += kPanelLanes)
+      hn::StoreU(hn::PromoteTo(d, hn::LoadU(hn::Rebind<float, PanelTag>(), row + j)), d, panel);
+  }
+}
+
+// tile = rows times panel. The rows lie as [term][row].
+void MultiplyFloatTile(const double* rows, const double* panel, int64_t depth, double* tile) {
+  const PanelTag d;
+  for (int64_t column = 0; column < kPanelColumns; column += 2 * kPanelLanes) {
+    std::array<hn::Vec<PanelTag>, 2 * kTileRows> sums;
+#pragma GCC unroll 12
+    for (auto& sum : sums) sum = hn::Zero(d);
+    for (int64_t k = 0; k < depth; ++k) {
+      const auto left = hn::LoadU(d, panel + k * kPanelColumns + column);
+      const auto right = hn::LoadU(d, panel + k * kPanelColumns + column + kPanelLanes);
+#pragma GCC unroll 6
+      for (int64_t i = 0; i < kTileRows; ++i) {
+        const auto factor = hn::Set(d, rows[k * kTileRows + i]);
+        sums[2 * i] = hn::MulAdd(factor, left, sums[2 * i]);
+        sums[2 * i + 1] = hn::MulAdd(factor, right, sums[2 * i + 1]);
+      }
+    }
+#pragma GCC unroll 12
+    for (int64_t i = 0; i < 2 * kTileRows; ++i)
+      hn::StoreU(sums[i], d, tile + i / 2 * kPanelColumns + column + i % 2 * kPanelLanes);
   }
 }
 
@@ -63,21 +76,43 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace qconv {
 
+HWY_EXPORT(PackPanel);
 HWY_EXPORT(MultiplyFloatTile);
+
+namespace {
+
+Buffer Doubles(int64_t count) { return AllocateBuffer(count * sizeof(double)); }
+
+// As [tile][term][row of the tile]. Rows past the end repeat the last.
+Buffer PackRows(const Matrix<float>& a) {
+  Buffer packed = Doubles(CeilDiv(a.rows, kTileRows) * kTileRows * a.columns);
+  auto* out = reinterpret_cast<double*>(packed.get());
+  for (int64_t top = 0; top < a.rows; top += kTileRows) {
+    for (int64_t k = 0; k < a.columns; ++k) {
+      for (int64_t row = top; row < top + kTileRows; ++row)
+        *out++ = a(std::min(row, a.rows - 1), k);
+    }
+  }
+  return packed;
+}
+
+}  // namespace
 
 std::vector<double> FloatGemm(Matrix<float> a, Matrix<float> b, ThreadPool& pool) {
   std::vector<double> product(a.rows * b.columns);
+  const Buffer packed_rows = PackRows(a);
+  const auto* rows = reinterpret_cast<const double*>(packed_rows.get());
   pool.ForEach(
       CeilDiv(b.columns, kPanelColumns), a.rows * a.columns * b.columns, [&](int64_t index) {
         const int64_t first = index * kPanelColumns;
         const int64_t width = std::min(kPanelColumns, b.columns - first);
-        std::vector<double> panel(b.rows * kPanelColumns);
-        for (int64_t k = 0; k < b.rows; ++k) {
-          for (int64_t j = 0; j < width; ++j) panel[k * kPanelColumns + j] = b(k, first + j);
-        }
+        const Buffer packed_columns = Doubles(b.rows * kPanelColumns);
+        auto* panel = reinterpret_cast<double*>(packed_columns.get());
+        HWY_DYNAMIC_DISPATCH(PackPanel)(b, first, panel);
         std::array<double, kTileRows * kPanelColumns> tile{};
         for (int64_t row = 0; row < a.rows; row += kTileRows) {
-          HWY_DYNAMIC_DISPATCH(MultiplyFloatTile)(a, row, panel.data(), tile.data());
+          HWY_DYNAMIC_DISPATCH(MultiplyFloatTile)(rows + row * a.columns, panel, a.columns,
+                                                  tile.data());
           for (int64_t i = 0; i < std::min(kTileRows, a.rows - row); ++i) {
             std::copy_n(&tile[i * kPanelColumns], width, &product[(row + i) * b.columns + first]);
           }

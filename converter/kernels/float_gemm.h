@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "converter/base/thread_pool.h"
 #include "converter/kernels/matrix.h"
-#include "converter/kernels/thread_pool.h"
 
 namespace qconv {
 

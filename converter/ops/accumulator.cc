@@ -20,14 +20,16 @@ int64_t ChannelCount(const KernelRequest& request) {
 absl::StatusOr<Tensor> WeightCodes(const KernelRequest& request) {
   const Value& weight = request.input(1);
   if (!weight.constant) return Tensor();
-  const Encoding& grid = *weight.encoding();
+  const Encoding& grid = request.input_grid(1);
   const int rank = weight.type.rank();
   if (!grid.per_tensor() &&
       (rank < 2 ||
        grid.granularity() != Granularity::PerAxis(request.def.channel_axis(request.node, rank)))) {
     return Unsupported("its weight's scales do not lie along the output channels");
   }
-  return weight.constant->Codes(grid).Materialize();
+  const Constant numbers =
+      request.multiplied_weight ? weight.SimulatedConstant() : *weight.constant;
+  return numbers.Codes(grid).Materialize();
 }
 
 std::vector<float> SumScales(const Encoding& input, const Encoding& weight, int64_t channels) {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "converter/base/text.h"
-#include "converter/ops/code_table.h"
+#include "converter/quant/grids.h"
 
 namespace qconv {
 namespace {
@@ -46,14 +46,29 @@ absl::Status CheckGrids(const OpRegistry& ops, const Graph& graph, NodeId id) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<IntegerKernel> PrepareTable(const KernelRequest& request) {
-  const CodeType type = request.input_grid().type();
-  const Tensors reals = {Dequantize(AllCodes(type), request.input_grid())};
-  ThreadPool pool;
-  ABSL_ASSIGN_OR_RETURN(const Tensors results, request.def.eval({request.node, reals, pool}));
-  const Tensor table = Requantizer(request.output_grid(), request.ties)(
-      results[0], 1.0 / request.output_grid().scale());
-  return [table, type](const OpCall& call) { return Tensors{LookUp(table, call[0], type)}; };
+// The function of each code's real number, rounded once.
+IntegerKernel EvaluateThenRound(const KernelRequest& request) {
+  return [def = &request.def, in = request.input_grid(), out = request.output_grid(),
+          ties = request.ties](const OpCall& call) -> absl::StatusOr<Tensors> {
+    const Tensors reals = {Dequantize(call[0], in)};
+    ABSL_ASSIGN_OR_RETURN(const Tensors results, def->eval({call.node, reals, call.pool}));
+    return Tensors{Requantizer(out, ties)(results[0], 1.0 / out.scale())};
+  };
+}
+
+// With its codes multiplied out, an LPBQ weight has one scale for each channel, as a sum needs.
+std::optional<Encoding> MultipliedWeight(const Graph& graph, const Node& node, const OpDef& def) {
+  if (!def.channel_axis || !node.has_input(1)) return std::nullopt;
+  const Value& weight = graph.value(node.input(1));
+  const Encoding* grid = weight.encoding();
+  if (!weight.constant || grid == nullptr || !grid->lpbq() || !grid->type().is_signed ||
+      MultipliedBits(*grid) > 16) {
+    return std::nullopt;
+  }
+  const absl::StatusOr<Encoding> multiplied =
+      CentredGrid({MultipliedBits(*grid) > 8 ? 16 : 8, true},
+                  Granularity::PerAxis(grid->lpbq()->channel_axis), grid->lpbq()->channel_scales);
+  return multiplied.ok() ? std::optional(*multiplied) : std::nullopt;
 }
 
 // An op that selects gives the same whether it comes before or after a rounding. So its inputs and
@@ -110,12 +125,12 @@ absl::StatusOr<KernelRequest> RequestKernel(const OpRegistry& ops, const Graph& 
     return Unsupported("qconv has no integer ", node.op);
   }
   ABSL_RETURN_IF_ERROR(CheckGrids(ops, graph, id));
-  return KernelRequest{graph, node, *def, ties};
+  return KernelRequest{graph, node, *def, ties, false, MultipliedWeight(graph, node, *def)};
 }
 
 absl::StatusOr<IntegerKernel> PrepareIntegerKernel(const KernelRequest& request) {
   if (request.def.prepare) return request.def.prepare(request);
-  if (request.def.unary) return PrepareTable(request);
+  if (request.def.unary) return EvaluateThenRound(request);
   const bool selects = request.def.FlowOf(request.node) == Flow::kSelects;
   return selects && request.node.outputs.size() == 1 ? RescaleThenSelect(request)
                                                      : RunThenRescale(request);

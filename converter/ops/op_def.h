@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "converter/base/status.h"
+#include "converter/base/thread_pool.h"
 #include "converter/ir/graph.h"
-#include "converter/kernels/thread_pool.h"
 #include "converter/quant/interval.h"
 #include "converter/quant/rounding.h"
 
@@ -66,9 +66,14 @@ struct KernelRequest {
   const Node& node;
   const OpDef& def;
   Ties ties;
+  bool runs_once = false;  // so that work ahead of time has to pay at once
+  // The grid that stands for an LPBQ weight's: its codes times their blocks' integers.
+  std::optional<Encoding> multiplied_weight;
 
   const Value& input(size_t index) const { return graph.value(node.input(index)); }
-  const Encoding& input_grid(size_t index = 0) const { return *input(index).encoding(); }
+  const Encoding& input_grid(size_t index = 0) const {
+    return index == 1 && multiplied_weight ? *multiplied_weight : *input(index).encoding();
+  }
   const Encoding& output_grid() const { return *graph.value(node.output()).encoding(); }
 };
 

@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "converter/quant/rounding.h"
+
 namespace qconv {
 namespace {
 
@@ -10,6 +12,35 @@ DType CodeTypeOf(const Node& node, DType input, const Tensor& zero_point) {
   if (node.Is(kDequantize)) return input;
   if (zero_point.has_value()) return zero_point.dtype();
   return node.Flag("output_dtype") ? static_cast<DType>(node.Int("output_dtype")) : DType::kUInt8;
+}
+
+// LPBQ is spelled as a blockwise Q or DQ whose scales are themselves dequantized, per channel.
+std::optional<Encoding> LpbqOf(const Graph& graph, const Node& node) {
+  const Node* scaler =
+      node.Flag("block_size") && node.has_input(1) ? graph.ProducerOf(node.input(1)) : nullptr;
+  if (scaler == nullptr || !scaler->Is(kDequantize) || scaler->Flag("block_size") ||
+      !node.has_input(0))
+    return std::nullopt;
+  const auto numbers = [&](ValueId id) {
+    const Constant* constant = graph.ConstantBehind(id);
+    return constant == nullptr ? Tensor() : constant->Materialize().value_or(Tensor());
+  };
+  const Tensor integers = numbers(scaler->input(0));
+  const Tensor zero_points = numbers(node.input(2));
+  const TensorType& input = graph.value(node.input(0)).type;
+  const absl::StatusOr<Encoding> channels = GridOfQdq(graph, *scaler);
+  if (!channels.ok() || !integers.has_value() || !input.is_static() ||
+      node.has_input(2) != zero_points.has_value())
+    return std::nullopt;
+  const absl::StatusOr<Encoding> plain =
+      GridOfQdq(node, input, Dequantize(integers, *channels), zero_points);
+  if (!plain.ok() || !plain->type().is_signed || !plain->symmetric() || plain->per_tensor())
+    return plain.ok() ? std::optional(*plain) : std::nullopt;
+  const std::vector<int64_t> multipliers = Centred(integers, *channels).ToInts();
+  const absl::StatusOr<Encoding> lpbq = Encoding::Lpbq(
+      plain->type(), plain->granularity(), *input.shape,
+      {channels->granularity().axis, channels->scales(), {multipliers.begin(), multipliers.end()}});
+  return lpbq.ok() && lpbq->SameGrid(*plain) ? *lpbq : *plain;
 }
 
 }  // namespace
@@ -39,6 +70,7 @@ absl::StatusOr<Encoding> GridOfQdq(const Node& node, const TensorType& input, co
 }
 
 absl::StatusOr<Encoding> GridOfQdq(const Graph& graph, const Node& node) {
+  if (std::optional<Encoding> lpbq = LpbqOf(graph, node)) return *std::move(lpbq);
   const Constant* scale = graph.ConstantBehind(node.input(1));
   const Constant* zero_point = graph.ConstantBehind(node.input(2));
   if (scale == nullptr || (node.has_input(2) && zero_point == nullptr)) {

@@ -130,7 +130,7 @@ absl::StatusOr<Config> ParseConfig(std::string_view text, const std::string& fil
 }
 
 absl::StatusOr<Config> ReadConfig(const std::string& path) {
-  ABSL_ASSIGN_OR_RETURN(const std::string text, Within(path, ReadTextFile(path)));
+  ABSL_ASSIGN_OR_RETURN(const std::string text, Within(path, ReadTextFile(path, kMostYamlBytes)));
   return ParseConfig(text, path);
 }
 

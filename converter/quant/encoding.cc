@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
@@ -12,6 +13,8 @@
 namespace qconv {
 
 std::optional<CodeType> CodeType::Named(std::string_view name) {
+  const std::string lower = absl::AsciiStrToLower(name);
+  name = lower;
   CodeType type;
   type.is_signed = !absl::ConsumePrefix(&name, "u");
   const bool parsed = absl::ConsumePrefix(&name, "int") && absl::SimpleAtoi(name, &type.bits);

@@ -1,10 +1,13 @@
 #include "converter/quant/grids.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <span>
 #include <utility>
+
+#include "converter/quant/stretches.h"
 
 namespace qconv {
 namespace {
@@ -68,16 +71,59 @@ absl::StatusOr<Encoding> WidenedGrid(const Encoding& encoding, CodeType type) {
   return wide.WithRounding(encoding.rounding());
 }
 
+absl::StatusOr<Encoding> HalvedGrid(const Encoding& encoding) {
+  const Encoding whole = encoding.WithSign(true);
+  std::vector<float> scales = whole.scales();
+  std::vector<int64_t> zero_points = whole.zero_points();
+  for (float& scale : scales) scale /= 2;
+  for (int64_t& zero : zero_points) zero *= 2;
+  return Encoding::Make({whole.type().bits + 1, true}, whole.granularity(), std::move(scales),
+                        std::move(zero_points));
+}
+
+absl::StatusOr<Encoding> TransposedGrid(const Encoding& encoding, const Shape& shape,
+                                        const std::vector<int64_t>& permutation) {
+  const auto moved_axis = [&](int axis) {
+    return static_cast<int>(std::ranges::find(permutation, axis) - permutation.begin());
+  };
+  const Shape sizes = encoding.granularity().ScaleShape(shape);
+  const std::vector<int64_t> places =
+      encoding.per_axis() ? StridedOffsets(sizes, {1})
+                          : StridedOffsets(Taken<int64_t>(sizes, permutation),
+                                           Taken<int64_t>(StridesOf(sizes), permutation));
+  Granularity blocks = encoding.granularity();
+  blocks.axis = moved_axis(blocks.axis);
+  const std::optional<BlockMultipliers>& lpbq = encoding.lpbq();
+  ABSL_ASSIGN_OR_RETURN(
+      const Encoding moved,
+      lpbq ? Encoding::Lpbq(encoding.type(), blocks, Taken<int64_t>(shape, permutation),
+                            {moved_axis(lpbq->channel_axis), lpbq->channel_scales,
+                             Taken<int32_t>(lpbq->multipliers, places)})
+           : Encoding::Make(encoding.type(), blocks, Taken<float>(encoding.scales(), places),
+                            Taken<int64_t>(encoding.zero_points(), places)));
+  return moved.WithRounding(encoding.rounding());
+}
+
+int MultipliedBits(const Encoding& lpbq) {
+  return lpbq.type().bits +
+         std::bit_width<uint32_t>(std::ranges::max(lpbq.lpbq()->multipliers) - 1);
+}
+
 std::vector<Interval> ChannelRanges(const Tensor& tensor, Granularity granularity) {
-  const bool per_axis = granularity.kind == Granularity::Kind::kPerAxis;
-  const int64_t run = per_axis ? StridesOf(tensor.shape())[granularity.axis] : tensor.size();
-  std::vector<Interval> ranges(per_axis ? tensor.shape()[granularity.axis] : 1, Interval::Empty());
-  const std::vector<double> values = tensor.ToDoubles();
-  for (int64_t begin = 0; begin < tensor.size(); begin += run) {
-    Interval& range = ranges[begin / run % ranges.size()];
-    for (const double value : std::span<const double>(values).subspan(begin, run)) {
-      range = range.Hull(std::isnan(value) ? Interval{} : Interval::Point(value));
-    }
+  if (granularity.kind != Granularity::Kind::kPerAxis) granularity = {};
+  std::vector<Interval> ranges(ElementCount(granularity.ScaleShape(tensor.shape())),
+                               Interval::Empty());
+  const auto gather = [&](const auto& numbers) {
+    ForEachElement(tensor.shape(), granularity, [&](int64_t i, int64_t channel) {
+      Interval& range = ranges[channel];
+      if (numbers[i] >= range.lo && numbers[i] <= range.hi) return;
+      range = range.Hull(std::isnan(numbers[i]) ? Interval{} : Interval::Point(numbers[i]));
+    });
+  };
+  if (tensor.dtype() == DType::kFloat32) {
+    gather(tensor.elements<float>());
+  } else {
+    gather(tensor.ToDoubles());
   }
   return ranges;
 }

@@ -26,6 +26,16 @@ absl::StatusOr<Encoding> CentredGrid(CodeType type, Granularity granularity,
 // The same scales and real zero in a type that is at least as wide.
 absl::StatusOr<Encoding> WidenedGrid(const Encoding& encoding, CodeType type);
 
+// A signed grid with half the steps, which holds the numbers halfway between those of `encoding`.
+absl::StatusOr<Encoding> HalvedGrid(const Encoding& encoding);
+
+// The grid, per axis or in blocks, of a tensor of `shape` once its axes are permuted.
+absl::StatusOr<Encoding> TransposedGrid(const Encoding& encoding, const Shape& shape,
+                                        const std::vector<int64_t>& permutation);
+
+// How many bits an LPBQ code takes once it is multiplied by its block's integer.
+int MultipliedBits(const Encoding& lpbq);
+
 // The lowest and highest number of each channel; of the whole tensor if it is per tensor.
 // A channel that holds a NaN is unbounded.
 std::vector<Interval> ChannelRanges(const Tensor& tensor, Granularity granularity);

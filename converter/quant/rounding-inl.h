@@ -60,14 +60,20 @@ class VectorRequantizer {
   bool ties_up_;
 };
 
-// Quantize and Dequantize, for a grid that is unsigned, per tensor and of at most 16 bits.
+// Quantize and Dequantize, for codes of at most 16 bits. They are numbered from zero here.
 class VectorGrid {
  public:
+  // Every lane has the grid's first scale and zero point.
   explicit VectorGrid(const Encoding& grid)
       : scale_(hn::Set(FloatTag(), grid.scale())),
-        zero_point_(hn::Set(FloatTag(), static_cast<float>(grid.zero_point()))),
-        top_(hn::Set(FloatTag(), static_cast<float>(grid.type().max()))),
+        zero_point_(hn::Set(FloatTag(), static_cast<float>(grid.zero_point() - grid.type().min()))),
+        top_(hn::Set(FloatTag(), static_cast<float>(grid.type().max() - grid.type().min()))),
         half_up_(grid.rounding() == Rounding::kHalfUp) {}
+
+  HWY_INLINE void SetLanes(Floats scales, Floats zero_points) {
+    scale_ = scales;
+    zero_point_ = zero_points;
+  }
 
   HWY_INLINE Ints Quantize(Floats reals) const {
     const FloatTag d;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "converter/base/thread_pool.h"
 #include "converter/quant/encoding.h"
 #include "converter/tensor/tensor.h"
 
@@ -16,19 +17,29 @@ namespace qconv {
 // (Encoding::CheckFits).
 
 // Real numbers to codes, by the encoding's own rounding. NaN gets the lowest code.
-Tensor Quantize(const Tensor& reals, const Encoding& encoding);
+Tensor Quantize(const Tensor& reals, const Encoding& encoding, ThreadPool* pool = nullptr);
 
 // Codes to float32.
-Tensor Dequantize(const Tensor& codes, const Encoding& encoding);
+Tensor Dequantize(const Tensor& codes, const Encoding& encoding, ThreadPool* pool = nullptr);
 
 // What a simulation computes: each number becomes the nearest one on the grid.
-Tensor Snap(const Tensor& reals, const Encoding& encoding);
+Tensor Snap(const Tensor& reals, const Encoding& encoding, ThreadPool* pool = nullptr);
+
+// The plain loops that those three answer to, and use for codes of more than 16 bits.
+Tensor ReferenceQuantize(const Tensor& reals, const Encoding& encoding);
+Tensor ReferenceDequantize(const Tensor& codes, const Encoding& encoding);
+
+// Snap, for a grid whose numbers all lie half a step above those of `encoding`.
+Tensor SnapHalfShifted(const Tensor& reals, const Encoding& encoding);
 
 // The clamping of a grid without its rounding.
 Tensor ClampTo(const Tensor& reals, const Encoding& encoding);
 
 // Codes less their zero points, as int64.
 Tensor Centred(const Tensor& codes, const Encoding& encoding);
+
+// The real numbers of codes, without float32's rounding.
+Tensor DequantizeToDoubles(const Tensor& codes, const Encoding& encoding);
 
 // Each number in steps of its own channel.
 std::vector<double> InSteps(const Tensor& reals, const Encoding& encoding);

@@ -12,6 +12,14 @@
 
 namespace qconv {
 
+int64_t Rewriter::ConstantElements(const Graph& graph) {
+  int64_t count = 0;
+  for (const ValueId id : graph.Values()) {
+    if (const Constant* constant = graph.ConstantBehind(id)) count += constant->size();
+  }
+  return count;
+}
+
 Edit Rewriter::Begin(EditClass edit_class, std::string reason) const {
   return Edit(graph_, journal_.edits.size(),
               {.pass = pass_, .edit_class = edit_class, .reason = std::move(reason)});

@@ -35,12 +35,15 @@ class Rewriter {
         ops_(ops),
         profile_(profile),
         journal_(journal),
-        options_(std::move(options)) {}
+        options_(std::move(options)),
+        given_elements_(ConstantElements(graph)) {}
 
   const Graph& graph() const { return graph_; }
   const OpRegistry& ops() const { return ops_; }
   const Profile& profile() const { return profile_; }
   const PassOptions& options() const { return options_; }
+  // Of all the constants that the graph had before the first pass.
+  int64_t given_elements() const { return given_elements_; }
 
   // For the journal, from now on.
   void NamePass(std::string pass) { pass_ = std::move(pass); }
@@ -61,11 +64,14 @@ class Rewriter {
  private:
   friend class PassManager;
 
+  static int64_t ConstantElements(const Graph& graph);
+
   Graph& graph_;
   const OpRegistry& ops_;
   const Profile& profile_;
   Journal& journal_;
   PassOptions options_;
+  int64_t given_elements_;
   std::string pass_;
   std::set<Diagnostic> reported_;
 };

@@ -39,7 +39,7 @@ absl::StatusOr<Profile> BuiltinProfile(const std::string& name) {
 absl::StatusOr<Profile> NamedProfile(const std::string& name) {
   if (!absl::EndsWithIgnoreCase(name, ".yaml") && !absl::EndsWithIgnoreCase(name, ".yml"))
     return BuiltinProfile(name);
-  ABSL_ASSIGN_OR_RETURN(const std::string text, Within(name, ReadTextFile(name)));
+  ABSL_ASSIGN_OR_RETURN(const std::string text, Within(name, ReadTextFile(name, kMostYamlBytes)));
   ABSL_ASSIGN_OR_RETURN(Profile profile, ParseProfile(text, name, BuiltinProfile));
   profile.file = name;
   return profile;

@@ -225,6 +225,7 @@ class NodeCheck {
       return TakesComputedWeight(*fact->weights, grid) ? Finding()
                                                        : Against(*fact, Execution::kMiscomputed);
     }
+    if (TakesLpbq(profile_, ops_, graph_, id_)) return {};
     return TakesWeight(*fact->weights, grid, ops_.ChannelAxis(graph_, {id_, 1})) ? Finding()
                                                                                  : Against(*fact);
   }
@@ -324,6 +325,21 @@ bool TakesWeight(const WeightTypes& types, const Encoding& grid, std::optional<i
   if (grid.per_tensor()) return IsListed(types.per_tensor, grid);
   return channel_axis && grid.granularity() == Granularity::PerAxis(*channel_axis) &&
          IsListed(types.per_channel, grid);
+}
+
+bool TakesLpbq(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id) {
+  const Node& node = graph.node(id);
+  const Value& weight = graph.value(node.input(1));
+  const Encoding* grid = weight.encoding();
+  const Fact* limit = profile.Find(&Fact::highest_lpbq_multiplier, node.op);
+  if (grid == nullptr || !grid->lpbq() || limit == nullptr ||
+      profile.Find(&Fact::reads_lpbq, node.op) == nullptr)
+    return false;
+  const Granularity& blocks = grid->granularity();
+  return weight.constant && weight.type.rank() == 2 && grid->type() == CodeType{4, true} &&
+         grid->lpbq()->channel_axis == ops.ChannelAxis(graph, {id, 1}) && blocks.block_size > 0 &&
+         weight.constant->shape()[blocks.axis] % blocks.block_size == 0 &&
+         std::ranges::max(grid->lpbq()->multipliers) <= *limit->highest_lpbq_multiplier;
 }
 
 int64_t HighestCode(const Profile& profile, std::string_view op, CodeType type) {

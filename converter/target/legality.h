@@ -51,6 +51,9 @@ std::optional<NarrowGrid> FindNarrowGrid(const Profile& profile, const Graph& gr
 // Whether the target takes a constant weight on this grid. `channel_axis` is the consumer's.
 bool TakesWeight(const WeightTypes& types, const Encoding& grid, std::optional<int> channel_axis);
 
+// Whether the node's weight is LPBQ, in a form that both the importer and the target take.
+bool TakesLpbq(const Profile& profile, const OpRegistry& ops, const Graph& graph, NodeId id);
+
 // The highest signed code that an op's second operand may have in this type.
 int64_t HighestCode(const Profile& profile, std::string_view op, CodeType type);
 // Whether it takes a computed second operand on this grid.

@@ -77,6 +77,7 @@ struct Fact {
   bool carries_grid = false;
   bool fuses_bias = false;
   bool quantizes_bias = false;
+  bool reads_lpbq = false;
   std::optional<double> bias_wraps_up_to_bits;
   std::optional<Ties> ties;
   std::optional<std::vector<DType>> casts_from;
@@ -90,6 +91,7 @@ struct Fact {
   std::optional<double> max_inputs;
   std::optional<double> max_opset;
   std::optional<double> highest_code;
+  std::optional<double> highest_lpbq_multiplier;
   std::optional<double> bias_limit;
   std::optional<double> min_multiplier;
   Hazard hazard = nullptr;

@@ -45,6 +45,7 @@ constexpr auto kFlags = std::to_array<std::pair<std::string_view, bool Fact::*>>
     {"carries_grid", &Fact::carries_grid},
     {"fuses_bias", &Fact::fuses_bias},
     {"quantizes_bias", &Fact::quantizes_bias},
+    {"reads_lpbq", &Fact::reads_lpbq},
 });
 
 constexpr auto kLimits = std::to_array<std::pair<std::string_view, std::optional<double> Fact::*>>({
@@ -52,6 +53,7 @@ constexpr auto kLimits = std::to_array<std::pair<std::string_view, std::optional
     {"max_inputs", &Fact::max_inputs},
     {"max_opset", &Fact::max_opset},
     {"highest_code", &Fact::highest_code},
+    {"highest_lpbq_multiplier", &Fact::highest_lpbq_multiplier},
     {"bias_limit", &Fact::bias_limit},
     {"bias_wraps_up_to_bits", &Fact::bias_wraps_up_to_bits},
     {"min_multiplier", &Fact::min_multiplier},

@@ -6,11 +6,12 @@
 
 namespace qconv {
 
-// Memory for elements. It starts on a cache line and is followed by a spare one, so a vector may be
-// loaded from any element.
+// Memory for elements. A spare cache line follows it, so a vector may be loaded from any element.
 using Buffer = std::shared_ptr<char>;
 
-// Its contents are arbitrary.
+inline constexpr size_t kCacheLine = 64;
+
+// It starts on a cache line. Its contents are arbitrary.
 Buffer AllocateBuffer(size_t bytes);
 
 }  // namespace qconv

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 
 namespace qconv {
@@ -63,7 +64,7 @@ bool IsSigned(DType dtype) { return InfoOf(dtype).family == Family::kSigned; }
 bool IsInteger(DType dtype) { return IsSigned(dtype) || InfoOf(dtype).family == Family::kUnsigned; }
 
 std::optional<DType> DTypeNamed(std::string_view name) {
-  const auto* info = std::ranges::find(kDTypes, name, &DTypeInfo::name);
+  const auto* info = std::ranges::find(kDTypes, absl::AsciiStrToLower(name), &DTypeInfo::name);
   return info == kDTypes.end() ? std::nullopt : std::optional<DType>(info->dtype);
 }
 

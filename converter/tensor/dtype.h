@@ -38,6 +38,7 @@ int BitsOf(DType dtype);
 // The size in memory, where a code narrower than a byte has a byte to itself.
 inline int BytesOf(DType dtype) { return (BitsOf(dtype) + 7) / 8; }
 bool IsFloat(DType dtype);
+inline bool IsNarrowFloat(DType dtype) { return IsFloat(dtype) && BitsOf(dtype) == 16; }
 bool IsInteger(DType dtype);
 bool IsSigned(DType dtype);
 std::optional<DType> DTypeNamed(std::string_view name);

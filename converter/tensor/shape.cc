@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "converter/base/limits.h"
 
 namespace qconv {
 
@@ -19,13 +20,17 @@ int64_t ElementCount(const Shape& shape, size_t begin, size_t end) {
 }
 
 absl::Status CheckShape(const Shape& shape) {
-  constexpr double kMaxElements = 0x1p33;
+  if (std::ssize(shape) > kMostAxes)
+    return ModelFault("a tensor has ", shape.size(), " axes, and the limit is ", kMostAxes);
   double count = 1;
   for (const int64_t size : shape) {
     if (size < 0) return ModelFault("the shape ", ToString(shape), " has a negative size");
     count *= static_cast<double>(std::max<int64_t>(size, 1));
   }
-  if (count > kMaxElements) return ModelFault("the shape ", ToString(shape), " is too large");
+  if (count > static_cast<double>(kMostElements)) {
+    return ModelFault("the shape ", ToString(shape), " is too large: the limit is ", kMostElements,
+                      " elements");
+  }
   return absl::OkStatus();
 }
 

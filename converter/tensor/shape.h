@@ -42,6 +42,14 @@ bool NextIndex(Shape& index, const Shape& shape);
 // For each position of `shape` in row-major order, `start` plus the position times `strides`.
 std::vector<int64_t> StridedOffsets(const Shape& shape, const Shape& strides, int64_t start = 0);
 
+// The items of `list` at these places.
+template <typename To, typename From>
+std::vector<To> Taken(const std::vector<From>& list, const std::vector<int64_t>& places) {
+  std::vector<To> taken(places.size());
+  for (size_t i = 0; i < places.size(); ++i) taken[i] = static_cast<To>(list[places[i]]);
+  return taken;
+}
+
 // "[1,3,?,?]"
 std::string ToString(const Shape& shape);
 

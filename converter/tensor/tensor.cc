@@ -1,6 +1,7 @@
 #include "converter/tensor/tensor.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <type_traits>
 #include <utility>
@@ -82,9 +83,30 @@ template <typename To>
 std::vector<To> ToValues(const Tensor& tensor) {
   std::vector<To> values(tensor.size());
   VisitStorage(tensor.dtype(), [&]<typename T>(T /*storage*/) {
-    std::ranges::transform(tensor.elements<T>(), values.begin(), Convert<To, T>);
+    std::ranges::transform(tensor.elements<T>(), values.begin(),
+                           [](T number) { return Convert<To>(number); });
   });
   return values;
+}
+
+template <typename From, typename Function>
+Tensor Transformed(const Tensor& tensor, Function to_float) {
+  Tensor floats = Tensor::Unfilled(DType::kFloat32, tensor.shape());
+  std::ranges::transform(tensor.elements<From>(), floats.mutable_elements<float>().begin(),
+                         to_float);
+  return floats;
+}
+
+// A model may hold billions of these numbers, and there are only 65,536.
+template <typename Narrow>
+Tensor Widened(const Tensor& tensor) {
+  static const std::vector<float> by_bits = [] {
+    std::vector<float> all(1 << 16);
+    for (size_t bits = 0; bits < all.size(); ++bits)
+      all[bits] = Convert<float>(std::bit_cast<Narrow>(static_cast<uint16_t>(bits)));
+    return all;
+  }();
+  return Transformed<uint16_t>(tensor, [](uint16_t bits) { return by_bits[bits]; });
 }
 
 }  // namespace
@@ -114,8 +136,9 @@ Tensor Tensor::FromInts(DType dtype, Shape shape, const std::vector<int64_t>& va
 }
 
 Tensor Tensor::FromBytes(DType dtype, Shape shape, std::string_view bytes) {
-  Tensor tensor(dtype, std::move(shape));
-  bytes.copy(tensor.storage_.get(), tensor.byte_count_);
+  Tensor tensor = Unfilled(dtype, std::move(shape));
+  char* out = tensor.storage_.get();
+  std::fill(out + bytes.copy(out, tensor.byte_count_), out + tensor.byte_count_, 0);
   return tensor;
 }
 
@@ -128,6 +151,12 @@ std::vector<int64_t> Tensor::ToInts() const { return ToValues<int64_t>(*this); }
 
 Tensor Tensor::Cast(DType dtype) const {
   if (dtype == dtype_) return *this;
+  if (dtype == DType::kFloat32) {
+    if (dtype_ == DType::kFloat16) return Widened<Float16>(*this);
+    if (dtype_ == DType::kBFloat16) return Widened<BFloat16>(*this);
+    if (dtype_ == DType::kFloat64)
+      return Transformed<double>(*this, [](double x) { return static_cast<float>(x); });
+  }
   return IsFloat(dtype_) ? FromDoubles(dtype, shape_, ToDoubles())
                          : FromInts(dtype, shape_, ToInts());
 }

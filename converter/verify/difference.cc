@@ -11,11 +11,22 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
+// The tensors have one shape. Float32, the type of all large ones, is read where it lies.
+template <typename Visitor>
+void ForEachPair(const Tensor& first, const Tensor& second, Visitor visit) {
+  const auto zip = [&](const auto& a, const auto& b) {
+    for (size_t i = 0; i < a.size(); ++i) visit(a[i], b[i]);
+  };
+  if (first.dtype() == DType::kFloat32 && second.dtype() == DType::kFloat32)
+    return zip(first.elements<float>(), second.elements<float>());
+  zip(first.ToDoubles(), second.ToDoubles());
+}
+
 }  // namespace
 
 double Distance(double a, double b) {
-  if (a == b || (std::isnan(a) && std::isnan(b))) return 0;
-  return std::isfinite(a - b) ? std::abs(a - b) : kInfinity;
+  if (std::isfinite(a - b)) return std::abs(a - b);
+  return a == b || (std::isnan(a) && std::isnan(b)) ? 0 : kInfinity;
 }
 
 double StepOf(const Tensor& reference, const Encoding* grid) {
@@ -32,12 +43,10 @@ double StepOf(const Tensor& reference, const Encoding* grid) {
 double StepsApart(const Tensor& reference, const Tensor& actual, double step) {
   if (reference.shape() != actual.shape()) return kInfinity;
   if (reference == actual) return 0;
-  const std::vector<double> expected = reference.ToDoubles();
-  const std::vector<double> found = actual.ToDoubles();
   double largest = 0;
-  for (size_t i = 0; i < expected.size(); ++i) {
-    largest = std::max(largest, Distance(expected[i], found[i]));
-  }
+  ForEachPair(reference, actual, [&](double expected, double found) {
+    largest = std::max(largest, Distance(expected, found));
+  });
   return largest == 0 ? 0 : largest / step;
 }
 
@@ -58,13 +67,15 @@ void NoiseMeter::Add(const Tensor& reference, const Tensor& actual) {
     noise_ = kInfinity;
     return;
   }
-  const std::vector<double> expected = reference.ToDoubles();
-  const std::vector<double> found = actual.ToDoubles();
-  for (size_t i = 0; i < expected.size(); ++i) {
-    const double distance = Distance(expected[i], found[i]);
-    if (std::isfinite(expected[i])) signal_ += expected[i] * expected[i];
-    noise_ += distance * distance;
-  }
+  double signal = signal_;
+  double noise = noise_;
+  ForEachPair(reference, actual, [&](double expected, double found) {
+    const double distance = Distance(expected, found);
+    if (std::isfinite(expected)) signal += expected * expected;
+    noise += distance * distance;
+  });
+  signal_ = signal;
+  noise_ = noise;
 }
 
 double NoiseMeter::decibels() const {

@@ -27,6 +27,7 @@ double SaturatedShare(const Tensor& reals, const Encoding& grid);
 class NoiseMeter {
  public:
   void Add(const Tensor& reference, const Tensor& actual);
+  void Add(const NoiseMeter& other) { Add(other.signal_, other.noise_); }
   void Add(double signal, double noise) {
     signal_ += signal;
     noise_ += noise;

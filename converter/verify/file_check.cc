@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <limits>
 #include <optional>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "converter/quant/rounding.h"
 
 namespace qconv {
 namespace {
@@ -22,15 +22,6 @@ std::vector<std::string> NamesOf(const Graph& graph, const std::vector<ValueId>&
   names.reserve(ids.size());
   for (const ValueId id : ids) names.push_back(graph.value(id).name);
   return names;
-}
-
-// Float32 cannot hold every number of a grid. Where an op takes small differences of large numbers,
-// as a Softmax does in a masked row, that alone moves the simulation by many steps.
-double StepsFromExact(const Trial& trial, NodeId id, size_t output, const Outcome& simulated,
-                      const Tensor& own, double step) {
-  const absl::StatusOr<Tensors> exact = trial.RunInDoubles(id, simulated);
-  return exact.ok() ? StepsApart((*exact)[output], own, step)
-                    : std::numeric_limits<double>::infinity();
 }
 
 }  // namespace
@@ -67,56 +58,86 @@ bool FileCheck::CompareStructure() {
   return true;
 }
 
-absl::StatusOr<Outcome> FileCheck::Run(const Trial& trial) {
-  ABSL_ASSIGN_OR_RETURN(const Outcome simulated, trial.Run(final_, Mode::kSimulated));
-  const auto feed_simulated = [&](const Value& value, const Tensor& own) -> std::optional<Tensor> {
-    const Tensor* reference = simulated.Find(value.name);
-    return reference && reference->shape() == own.shape() ? std::optional<Tensor>(*reference)
-                                                          : std::nullopt;
+absl::Status FileCheck::Begin(Lockstep& runs) {
+  const auto feed_simulated = [this](const Value& value, const Tensor& own) {
+    const std::optional<Tensor> reference = simulated_->Find(value.name);
+    return reference && reference->shape() == own.shape() ? reference : std::nullopt;
   };
-  ABSL_ASSIGN_OR_RETURN(const Outcome guided,
-                        trial.Run(written_, Mode::kInteger, {.observe = feed_simulated}));
-  ABSL_ASSIGN_OR_RETURN(Outcome unguided, trial.Run(written_, Mode::kInteger));
+  trial_ = &runs.trial();
+  ABSL_ASSIGN_OR_RETURN(simulated_, runs.Add(final_, Mode::kSimulated));
+  ABSL_ASSIGN_OR_RETURN(guided_, runs.Add(written_, Mode::kInteger, {.observe = feed_simulated}));
+  ABSL_ASSIGN_OR_RETURN(unguided_, runs.Add(written_, Mode::kInteger));
+  return absl::OkStatus();
+}
 
-  for (const auto& [graph, outcome] : {std::pair(&final_, &simulated), {&written_, &guided}}) {
-    for (const auto& [id, reason] : outcome->unrunnable) {
-      result_.unchecked[graph->NameOf(id)] = {graph->node(id).op, reason};
+// From the simulation's operands, in float64.
+absl::StatusOr<Tensors> FileCheck::RunInDoubles(const Node& node) const {
+  const OpDef* def = trial_->ops.Find(node);
+  if (def == nullptr || !def->eval) return Unsupported("it has no definition of its own");
+  Tensors inputs;
+  for (const ValueId operand : node.operands) {
+    Tensor& input = inputs.emplace_back();
+    if (operand == ValueId::kNone) continue;
+    const Value& value = final_.value(operand);
+    if (value.constant) {
+      ABSL_ASSIGN_OR_RETURN(input, value.SimulatedConstant().Materialize());
+    } else if (const std::optional<Tensor> traced = simulated_->Find(value.name)) {
+      input = *traced;
+    } else {
+      return Unsupported("an operand was not computed");
+    }
+    if (!IsFloat(input.dtype())) continue;
+    const Encoding* grid = value.encoding();
+    input = grid != nullptr && grid->per_tensor()
+                ? DequantizeToDoubles(Quantize(input, *grid), *grid)
+                : input.Cast(DType::kFloat64);
+  }
+  return def->eval({node, inputs, trial_->pool});
+}
+
+// Float32 cannot hold every number of a grid. Where an op takes small differences of large numbers,
+// as a Softmax does in a masked row, that alone moves the simulation by many steps.
+double FileCheck::StepsFromExact(ValueId id, const Tensor& own, double step) const {
+  const Node& node = *final_.ProducerOf(id);
+  const absl::StatusOr<Tensors> exact = RunInDoubles(node);
+  if (!exact.ok()) return Interval::kInfinity;
+  const Tensor& reals = exact->at(std::ranges::find(node.outputs, id) - node.outputs.begin());
+  return StepsApart(Snap(reals, *final_.value(id).encoding()), own, step);
+}
+
+void FileCheck::Visit(ValueId id) {
+  const Value& value = final_.value(id);
+  if (value.producer == NodeId::kNone) return;
+  const std::optional<Tensor> reference = simulated_->Find(value.name);
+  const std::optional<Tensor> own = guided_->Find(value.name);
+  if (!reference || !own) return;  // it is missing or unrunnable, and is reported as that
+  const double step = StepOf(*reference, value.encoding());
+  LayerResult layer{final_.node(value.producer).op, StepsApart(*reference, *own, step)};
+  if (Exceeds(layer.own_steps, kToleranceSteps) && value.encoding() != nullptr)
+    layer.own_steps = std::min(layer.own_steps, StepsFromExact(id, *own, step));
+  if (const std::optional<Tensor> free = unguided_->Find(value.name))
+    layer.cumulative_steps = StepsApart(*reference, *free, step);
+  if (value.encoding()) layer.saturated = SaturatedShare(*reference, *value.encoding());
+  layers_.emplace_back(id, std::move(layer));
+}
+
+void FileCheck::End() {
+  for (const LazyRun* run : {simulated_, guided_}) {
+    for (const auto& [id, reason] : run->outcome().unrunnable) {
+      result_.unchecked[run->graph().NameOf(id)] = {run->graph().node(id).op, reason};
     }
   }
-  for (const auto& [id, reason] : guided.fallbacks) {
-    if (!guided.unrunnable.contains(id)) {
+  for (const auto& [id, reason] : guided_->fallbacks()) {
+    if (!guided_->outcome().unrunnable.contains(id)) {
       result_.float_fallbacks[written_.NameOf(id)] = {written_.node(id).op, reason};
     }
   }
-  for (const NodeId id : final_.Nodes()) {
-    if (result_.unchecked.contains(final_.NameOf(id))) continue;
-    for (size_t i = 0; i < final_.node(id).outputs.size(); ++i) {
-      CompareOutput(trial, {simulated, guided, unguided}, id, i);
-    }
-  }
-  return unguided;
-}
-
-void FileCheck::CompareOutput(const Trial& trial, const Runs& runs, NodeId id, size_t index) {
-  const ValueId output = final_.node(id).outputs[index];
-  if (output == ValueId::kNone) return;
-  const Value& value = final_.value(output);
-  const Tensor* reference = runs.simulated.Find(value.name);
-  const Tensor* own = runs.guided.Find(value.name);
-  if (reference == nullptr || own == nullptr) return;  // CompareStructure has reported it
-  const double step = StepOf(*reference, value.encoding());
-  double steps = StepsApart(*reference, *own, step);
-  if (Exceeds(steps, kToleranceSteps) && value.encoding() != nullptr) {
-    steps = std::min(steps, StepsFromExact(trial, id, index, runs.simulated, *own, step));
-  }
-  LayerResult& layer = result_.layers[value.name];
-  layer.op = final_.node(id).op;
-  layer.own_steps = std::max(layer.own_steps, steps);
-  if (const Tensor* free = runs.unguided.Find(value.name)) {
-    layer.cumulative_steps = std::max(layer.cumulative_steps, StepsApart(*reference, *free, step));
-  }
-  if (value.encoding()) {
-    layer.saturated = std::max(layer.saturated, SaturatedShare(*reference, *value.encoding()));
+  for (const auto& [id, found] : std::exchange(layers_, {})) {
+    if (result_.unchecked.contains(final_.NameOf(final_.value(id).producer))) continue;
+    LayerResult& worst = result_.layers[final_.value(id).name];
+    worst = {found.op, std::max(worst.own_steps, found.own_steps),
+             std::max(worst.cumulative_steps, found.cumulative_steps),
+             std::max(worst.saturated, found.saturated)};
   }
 }
 

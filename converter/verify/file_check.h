@@ -5,7 +5,8 @@
 #include <string>
 
 #include "converter/verify/difference.h"
-#include "converter/verify/trial.h"
+#include "converter/verify/lockstep.h"
+#include "converter/verify/verification.h"
 
 namespace qconv {
 
@@ -19,24 +20,31 @@ class FileCheck {
   // The interface, the tensors and their grids. Returns whether the two can take the same inputs.
   bool CompareStructure();
 
-  // Returns the written file's own, unguided run.
-  absl::StatusOr<Outcome> Run(const Trial& trial);
+  // These three take one sample.
+  absl::Status Begin(Lockstep& runs);
+  void Visit(ValueId id);
+  void End();
+
+  // The written file's own run, which is fed nothing.
+  LazyRun& unguided() const { return *unguided_; }
 
   void Finish();
 
  private:
-  struct Runs {
-    const Outcome& simulated;
-    const Outcome& guided;
-    const Outcome& unguided;
-  };
-
-  void CompareOutput(const Trial& trial, const Runs& runs, NodeId id, size_t index);
+  absl::StatusOr<Tensors> RunInDoubles(const Node& node) const;
+  double StepsFromExact(ValueId id, const Tensor& own, double step) const;
   void Fail(const std::string& tensor, std::string cause);
 
   const Graph& final_;
   const Graph& written_;
   Verification& result_;
+
+  // Of the sample at hand.
+  const Trial* trial_ = nullptr;
+  LazyRun* simulated_ = nullptr;
+  LazyRun* guided_ = nullptr;
+  LazyRun* unguided_ = nullptr;
+  std::vector<std::pair<ValueId, LayerResult>> layers_;
 };
 
 }  // namespace qconv

@@ -15,24 +15,37 @@ constexpr double kRuinedDecibels = 6;
 
 }  // namespace
 
-absl::Status FloatCheck::Run(const Trial& trial, const Outcome& simulated) {
-  ABSL_ASSIGN_OR_RETURN(const Outcome floats, trial.Run(source_, Mode::kFloat));
-  const auto measure = [&](ValueId id) {
-    if (id == ValueId::kNone || !input_.value(id).is_float()) return;
-    const std::string& name = input_.value(id).name;
-    const Tensor* reference = floats.Find(name);
-    const Tensor* rounded = simulated.Find(name);
-    if (reference && rounded) meters_[name].Add(*reference, *rounded);
+// A weight that the graph merely moves about is too large to hold twice, and CheckWeights sees it.
+FloatCheck::FloatCheck(const Graph& source, const Graph& input, Verification& result)
+    : source_(source), input_(input), result_(result) {
+  for (const ValueId id : input.inputs()) measured_.insert(input.value(id).name);
+  const auto varies = [&](ValueId id) {
+    return id != ValueId::kNone && measured_.contains(input.value(id).name);
   };
-  std::ranges::for_each(input_.inputs(), measure);
-  for (const NodeId id : input_.Nodes()) {
-    if (!simulated.unrunnable.contains(id)) std::ranges::for_each(input_.node(id).outputs, measure);
+  for (const NodeId id : input.Nodes()) {
+    const bool reads_inputs = std::ranges::any_of(input.node(id).operands, varies);
+    for (const ValueId output : input.node(id).outputs) {
+      if (output != ValueId::kNone && (reads_inputs || input.value(output).is_output))
+        measured_.insert(input.value(output).name);
+    }
   }
+}
+
+absl::Status FloatCheck::Begin(const Trial& trial) {
+  const auto is_measured = [this](const Value& value) { return measured_.contains(value.name); };
+  ABSL_ASSIGN_OR_RETURN(floats_, LazyRun::Start(trial, source_, Mode::kFloat, {}, is_measured));
   return absl::OkStatus();
 }
 
+void FloatCheck::Observe(const Value& value, const Tensor& simulated, bool is_made_up) {
+  if (!measured_.contains(value.name)) return;
+  const std::optional<Tensor> reference = floats_->Find(value.name);
+  floats_->Forget(value.name);
+  if (reference && value.is_float() && !is_made_up) meters_[value.name].Add(*reference, simulated);
+}
+
 // This needs no samples, so it holds even where seeded ones are unlike real data.
-absl::Status FloatCheck::CheckWeights() {
+absl::Status FloatCheck::CheckWeights(ThreadPool& pool) {
   for (const ValueId id : input_.Values()) {
     const Value& value = input_.value(id);
     const Constant* constant = input_.ConstantBehind(id);
@@ -40,9 +53,9 @@ absl::Status FloatCheck::CheckWeights() {
     if (constant == nullptr || grid == nullptr || constant->size() < 2 || grid->type().bits < 4) {
       continue;
     }
-    ABSL_ASSIGN_OR_RETURN(const Tensor numbers, constant->Materialize());
+    ABSL_ASSIGN_OR_RETURN(const Tensor numbers, constant->Materialize(&pool));
     NoiseMeter meter;
-    meter.Add(numbers, Snap(numbers, *grid));
+    meter.Add(numbers, Snap(numbers, *grid, &pool));
     if (meter.decibels() >= kRuinedDecibels) continue;
     result_.diagnostics.push_back(
         {Code::kSimulationFarFromFloat, value.name,
@@ -53,8 +66,8 @@ absl::Status FloatCheck::CheckWeights() {
   return absl::OkStatus();
 }
 
-absl::Status FloatCheck::Finish() {
-  ABSL_RETURN_IF_ERROR(CheckWeights());
+absl::Status FloatCheck::Finish(ThreadPool& pool) {
+  ABSL_RETURN_IF_ERROR(CheckWeights(pool));
   for (const ValueId id : input_.outputs()) {
     const std::string& name = input_.value(id).name;
     if (!meters_.contains(name)) continue;

@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "converter/base/text.h"
 #include "converter/quant/rounding.h"
+#include "converter/quant/stretches.h"
 #include "converter/verify/reference.h"
 
 namespace qconv {
@@ -20,6 +21,20 @@ namespace {
 // one may have clipped. A few steps are never that, however faint the signal.
 bool CostsTooMuch(double decibels, double steps, const Encoding* grid) {
   return steps > 4 && decibels < (grid && grid->type().bits <= 8 ? 20 : 30);
+}
+
+// In steps, and beyond the rounding of float32.
+double FarthestMove(const Tensor& numbers, const Encoding& grid) {
+  const Tensor snapped = Snap(numbers, grid);
+  double worst = 0;
+  ForEachElement(numbers.shape(), grid.granularity(), [&](int64_t i, int64_t channel) {
+    const double after = snapped.elements<float>()[i];
+    const double moved =
+        (std::abs(after - numbers.elements<float>()[i]) - kScaleRounding * std::abs(after)) /
+        grid.scale(channel);
+    worst = std::isnan(moved) ? Interval::kInfinity : std::max(worst, moved);
+  });
+  return worst;
 }
 
 bool IsOwnConstantGrid(const Value& value) {
@@ -66,14 +81,7 @@ absl::Status RewriteCheck::CheckConstants() {
     const Value& value = final_.value(id);
     if (!IsOwnConstantGrid(value)) continue;
     ABSL_ASSIGN_OR_RETURN(const Tensor numbers, value.constant->Materialize());
-    const std::vector<double> before = InSteps(numbers, *value.encoding());
-    const std::vector<double> after = InSteps(Snap(numbers, *value.encoding()), *value.encoding());
-    double worst = 0;
-    for (size_t i = 0; i < before.size(); ++i) {
-      const double float32_error = kScaleRounding * std::abs(after[i]);
-      const double moved = std::abs(after[i] - before[i]) - float32_error;
-      worst = std::isnan(moved) ? Interval::kInfinity : std::max(worst, moved);
-    }
+    const double worst = FarthestMove(numbers, *value.encoding());
     if (Exceeds(worst, bounds[id])) {
       result_.failures.push_back(
           {Check::kRewrites, value.name,
@@ -85,11 +93,10 @@ absl::Status RewriteCheck::CheckConstants() {
 }
 
 // Where an anchor's grid changed, both graphs go on from numbers that the new grid can hold.
-std::optional<Tensor> RewriteCheck::FeedFor(const Value& value, const Outcome& reference) const {
+std::optional<Tensor> RewriteCheck::FeedFor(const Value& value, const Tensor& reference) const {
   const ValueId id = final_.Find(value.name);
-  const Tensor* tensor = reference.Find(value.name);
-  if (tensor == nullptr || !regions_.IsAnchor(id)) return std::nullopt;
-  return regions_.ChangedGrid(id) ? ClampTo(*tensor, *final_.value(id).encoding()) : *tensor;
+  if (!regions_.IsAnchor(id)) return std::nullopt;
+  return regions_.ChangedGrid(id) ? ClampTo(reference, *final_.value(id).encoding()) : reference;
 }
 
 // Only the input's grids round.
@@ -103,20 +110,18 @@ Treatment RewriteCheck::PromisedTreatment(const Value& value, ValueId id) const 
                                                                          : Treatment::kClampOnly;
 }
 
-absl::StatusOr<Outcome> RewriteCheck::RunInputUnrounded(const Trial& trial) const {
-  return trial.Run(input_, Mode::kSimulated,
-                   {.treatment =
-                        [&](const Value&, ValueId id) {
-                          return unrounded_.contains(id) ? unrounded_.at(id) : Treatment::kRound;
-                        },
-                    .observe =
-                        [&](const Value& value, const Tensor& own) {
-                          return FeedFor(value, {.trace = {{value.name, own}}});
-                        }});
+absl::StatusOr<LazyRun*> RewriteCheck::AddInputUnrounded(Lockstep& runs) const {
+  const auto treatment = [this](const Value& /*value*/, ValueId id) {
+    return unrounded_.contains(id) ? unrounded_.at(id) : Treatment::kRound;
+  };
+  return runs.Add(input_, Mode::kSimulated,
+                  {treatment, std::bind_front(&RewriteCheck::FeedFor, this)});
 }
 
 // Seeded values stand in for an op that cannot be run. Up to the next anchor they prove nothing.
-void RewriteCheck::MarkUnchecked(const Graph& graph, const Outcome& outcome) {
+void RewriteCheck::MarkUnchecked(const LazyRun& run) {
+  const Graph& graph = run.graph();
+  const Outcome& outcome = run.outcome();
   if (outcome.unrunnable.empty()) return;
   absl::flat_hash_map<ValueId, std::string> spoiled;
   for (const NodeId id : graph.Nodes()) {
@@ -140,66 +145,76 @@ void RewriteCheck::MarkUnchecked(const Graph& graph, const Outcome& outcome) {
   }
 }
 
-absl::Status RewriteCheck::Run(const Trial& trial, const Outcome& simulated) {
-  const auto fed_from = [&](const Outcome& reference) {
-    return [&](const Value& value, const Tensor& /*own*/) { return FeedFor(value, reference); };
+absl::Status RewriteCheck::Begin(Lockstep& runs, LazyRun& simulated) {
+  const auto fed_from = [this](LazyRun* reference) {
+    return [this, reference](const Value& value, const Tensor& /*own*/) {
+      const std::optional<Tensor> tensor = reference->Find(value.name);
+      return tensor ? FeedFor(value, *tensor) : std::nullopt;
+    };
   };
-  ABSL_ASSIGN_OR_RETURN(const Outcome actual,
-                        trial.Run(final_, Mode::kSimulated, {.observe = fed_from(simulated)}));
+  actual_runs_.before = &simulated;
+  ABSL_ASSIGN_OR_RETURN(actual_runs_.after,
+                        runs.Add(final_, Mode::kSimulated, {.observe = fed_from(&simulated)}));
   const std::vector<ValueId> values = final_.Values();
+  if (std::ranges::all_of(values,
+                          [&](ValueId id) { return regions_.ClassOf(id) == EditClass::kExact; }))
+    return absl::OkStatus();
   const bool input_differs = !unrounded_.empty() || std::ranges::any_of(values, [&](ValueId id) {
     return regions_.IsAnchor(id) && regions_.ChangedGrid(id);
   });
-  ABSL_ASSIGN_OR_RETURN(const Outcome unrounded,
-                        input_differs ? RunInputUnrounded(trial) : simulated);
-  ABSL_ASSIGN_OR_RETURN(
-      const Outcome promised,
-      trial.Run(promised_, Mode::kSimulated,
-                {std::bind_front(&RewriteCheck::PromisedTreatment, this), fed_from(unrounded)}));
-
-  MarkUnchecked(input_, simulated);
-  MarkUnchecked(final_, actual);
-  for (const NodeId id : final_.Nodes()) {
-    for (const ValueId output : final_.node(id).outputs) {
-      if (output == ValueId::kNone ||
-          !(regions_.IsAnchor(output) || final_.value(output).is_output)) {
-        continue;
-      }
-      Judge(output, {simulated, actual}, {unrounded, promised});
-    }
-  }
-  // Folding can leave an output with no producer.
-  for (const ValueId id : final_.outputs()) {
-    if (final_.value(id).constant) Judge(id, {simulated, actual}, {unrounded, promised});
-  }
+  ABSL_ASSIGN_OR_RETURN(promised_runs_.before,
+                        input_differs ? AddInputUnrounded(runs) : &simulated);
+  ABSL_ASSIGN_OR_RETURN(promised_runs_.after,
+                        runs.Add(promised_, Mode::kSimulated,
+                                 {std::bind_front(&RewriteCheck::PromisedTreatment, this),
+                                  fed_from(promised_runs_.before)}));
   return absl::OkStatus();
 }
 
-void RewriteCheck::Judge(ValueId id, Pair actual, Pair promised) {
+void RewriteCheck::Visit(ValueId id) {
   const Value& value = final_.value(id);
-  if (unjudged_.contains(value.name)) return;
-  const EditClass edit_class = regions_.ClassOf(id);
+  if (value.is_input || !(regions_.IsAnchor(id) || value.is_output)) return;
   const Encoding* given = input_.value(id).encoding();
   const auto steps_apart = [&](Pair pair) {
-    const Tensor* reference = pair.before.Find(value.name);
-    const Tensor* own = pair.after.Find(value.name);
-    if (reference == nullptr || own == nullptr) return Interval::kInfinity;
+    const std::optional<Tensor> reference = pair.before->Find(value.name);
+    const std::optional<Tensor> own = pair.after->Find(value.name);
+    if (!reference || !own) return Interval::kInfinity;
     return StepsApart(*reference, *own, StepOf(*reference, given ? given : value.encoding()));
   };
+  Finding& finding = findings_.emplace_back(Finding{id, steps_apart(actual_runs_)});
+  if (regions_.ClassOf(id) == EditClass::kExact) return;
+  finding.promised_steps = steps_apart(promised_runs_);
+  if (std::isfinite(finding.actual_steps)) {
+    finding.cost.emplace().Add(*actual_runs_.before->Find(value.name),
+                               *actual_runs_.after->Find(value.name));
+  }
+}
+
+void RewriteCheck::End() {
+  MarkUnchecked(*actual_runs_.before);
+  MarkUnchecked(*actual_runs_.after);
+  for (const Finding& finding : std::exchange(findings_, {})) {
+    if (!unjudged_.contains(final_.value(finding.id).name)) Record(finding);
+  }
+}
+
+void RewriteCheck::Record(const Finding& finding) {
+  const ValueId id = finding.id;
+  const Value& value = final_.value(id);
   RegionResult& region = result_.regions[value.name];
-  region.edit_class = edit_class;
-  region.actual_steps = std::max(region.actual_steps, steps_apart(actual));
-  if (edit_class == EditClass::kExact) {
+  region.edit_class = regions_.ClassOf(id);
+  region.actual_steps = std::max(region.actual_steps, finding.actual_steps);
+  if (region.edit_class == EditClass::kExact) {
     region.error_steps = region.actual_steps;
     return;
   }
-  region.error_steps = std::max(region.error_steps, steps_apart(promised));
+  region.error_steps = std::max(region.error_steps, finding.promised_steps);
   // A changed grid may also end one of its own steps short of the given one.
   region.tolerance_steps =
-      1 + (regions_.ChangedGrid(id) ? StepOf({}, value.encoding()) / StepOf({}, given) : 0);
-  if (std::isfinite(region.actual_steps)) {
-    cost_[value.name].Add(*actual.before.Find(value.name), *actual.after.Find(value.name));
-  }
+      1 + (regions_.ChangedGrid(id)
+               ? StepOf({}, value.encoding()) / StepOf({}, input_.value(id).encoding())
+               : 0);
+  if (finding.cost) cost_[value.name].Add(*finding.cost);
 }
 
 void RewriteCheck::Finish() {

@@ -10,8 +10,9 @@
 #include "absl/container/flat_hash_set.h"
 #include "converter/rewrite/ledger.h"
 #include "converter/verify/difference.h"
+#include "converter/verify/lockstep.h"
 #include "converter/verify/regions.h"
-#include "converter/verify/trial.h"
+#include "converter/verify/verification.h"
 
 namespace qconv {
 
@@ -28,23 +29,32 @@ class RewriteCheck {
   // Each constant that qconv put on a grid must be within the bound that its edit states.
   absl::Status CheckConstants();
 
-  // `simulated` is the input's own simulation of the trial's sample.
-  absl::Status Run(const Trial& trial, const Outcome& simulated);
+  // These three take one sample. `simulated` is the input's own simulation of it.
+  absl::Status Begin(Lockstep& runs, LazyRun& simulated);
+  void Visit(ValueId id);
+  void End();
 
   void Finish();
 
  private:
   // A run of the input and one of the final graph, which was fed the input's anchors.
   struct Pair {
-    const Outcome& before;
-    const Outcome& after;
+    LazyRun* before = nullptr;
+    LazyRun* after = nullptr;
   };
 
-  std::optional<Tensor> FeedFor(const Value& value, const Outcome& reference) const;
+  struct Finding {
+    ValueId id;
+    double actual_steps;
+    double promised_steps = 0;
+    std::optional<NoiseMeter> cost;
+  };
+
+  std::optional<Tensor> FeedFor(const Value& value, const Tensor& reference) const;
   Treatment PromisedTreatment(const Value& value, ValueId id) const;
-  absl::StatusOr<Outcome> RunInputUnrounded(const Trial& trial) const;
-  void MarkUnchecked(const Graph& graph, const Outcome& outcome);
-  void Judge(ValueId id, Pair actual, Pair promised);
+  absl::StatusOr<LazyRun*> AddInputUnrounded(Lockstep& runs) const;
+  void MarkUnchecked(const LazyRun& run);
+  void Record(const Finding& finding);
 
   const Graph& input_;
   const Graph& final_;
@@ -55,6 +65,11 @@ class RewriteCheck {
   std::map<ValueId, Treatment> unrounded_;
   absl::flat_hash_set<std::string> unjudged_;
   ByTensor<NoiseMeter> cost_;
+
+  // Of the sample at hand.
+  Pair actual_runs_;
+  Pair promised_runs_;  // absent if every region is exact
+  std::vector<Finding> findings_;
 };
 
 }  // namespace qconv

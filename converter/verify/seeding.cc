@@ -9,6 +9,8 @@
 #include <set>
 #include <vector>
 
+#include "converter/base/limits.h"
+
 namespace qconv {
 namespace {
 
@@ -74,7 +76,7 @@ Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id) {
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] == kDynamic) shape[axis] = axis == 0 ? 1 : kDynamicSize;
   }
-  if (!CheckShape(shape).ok()) return {};
+  if (!CheckShape(shape).ok() || ElementCount(shape) > kMostComputedElements) return {};
 
   std::mt19937 random = GeneratorFor(value);
   std::vector<double> numbers(ElementCount(shape));

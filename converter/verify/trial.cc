@@ -1,77 +1,67 @@
 #include "converter/verify/trial.h"
 
-#include <algorithm>
-#include <optional>
-#include <vector>
-
 #include "converter/verify/seeding.h"
 
 namespace qconv {
 
 absl::StatusOr<Outcome> Trial::Run(const Graph& graph, Mode mode, RunHooks hooks) const {
-  Outcome outcome;
-  hooks.observe = [&outcome, steer = std::move(hooks.observe)](const Value& value,
-                                                               const Tensor& tensor) {
-    outcome.trace[value.name] = tensor;
-    return steer ? steer(value, tensor) : std::nullopt;
-  };
-  hooks.recover = [&](NodeId id, const absl::Status& cause) {
-    outcome.unrunnable[id] = cause.message();
-    Tensors outputs;
-    for (const ValueId output : graph.node(id).outputs) {
-      Tensor& seeded = outputs.emplace_back();
-      if (output == ValueId::kNone) continue;
-      const ValueId twin = final_.Find(graph.value(output).name);
-      seeded = twin != ValueId::kNone ? SeededTensor(final_, ops_, twin)
-                                      : SeededTensor(graph, ops_, output);
-      const Encoding* grid = graph.value(output).encoding();
-      if (grid && !grid->CheckFits(seeded.shape()).ok()) seeded = {};
-    }
-    return outputs;
-  };
-  Interpreter interpreter(graph, ops_, pool_, {mode, ties_});
-  ABSL_ASSIGN_OR_RETURN(const Tensors outputs, interpreter.Run(inputs_, hooks));
-  for (size_t i = 0; i < outputs.size(); ++i) {
-    const Value& value = graph.value(graph.outputs()[i]);
-    if (value.constant && outputs[i].has_value()) outcome.trace[value.name] = outputs[i];
+  ABSL_ASSIGN_OR_RETURN(const auto run, LazyRun::Start(*this, graph, mode, std::move(hooks),
+                                                       [](const Value&) { return true; }));
+  run->Finish();
+  Outcome outcome = run->outcome();
+  for (const ValueId id : graph.outputs()) {
+    const std::string& name = graph.value(id).name;
+    if (const std::optional<Tensor> output = run->Find(name)) outcome.trace[name] = *output;
   }
-  outcome.fallbacks = interpreter.fallbacks();
   return outcome;
 }
 
-absl::StatusOr<Tensors> Trial::RunInDoubles(NodeId id, const Outcome& simulated) const {
-  const Node& node = final_.node(id);
-  const OpDef* def = ops_.Find(node);
-  if (def == nullptr || !def->eval) return Unsupported("it has no definition of its own");
-  Tensors inputs;
-  for (const ValueId operand : node.operands) {
-    Tensor& input = inputs.emplace_back();
-    if (operand == ValueId::kNone) continue;
-    const Value& value = final_.value(operand);
-    if (value.constant) {
-      ABSL_ASSIGN_OR_RETURN(input, value.SimulatedConstant().Materialize());
-    } else if (const Tensor* traced = simulated.Find(value.name)) {
-      input = *traced;
-    } else {
-      return Unsupported("an operand was not computed");
-    }
-    if (!IsFloat(input.dtype())) continue;
-    const Encoding* grid = value.encoding();
-    if (grid == nullptr || !grid->per_tensor()) {
-      input = input.Cast(DType::kFloat64);
-      continue;
-    }
-    std::vector<double> reals = Centred(Quantize(input, *grid), *grid).ToDoubles();
-    for (double& real : reals) real *= grid->scale();
-    input = Tensor::FromDoubles(DType::kFloat64, input.shape(), reals);
+absl::StatusOr<std::unique_ptr<LazyRun>> LazyRun::Start(const Trial& trial, const Graph& graph,
+                                                        Mode mode, RunHooks hooks, Filter keeps) {
+  std::unique_ptr<LazyRun> run(new LazyRun(trial, graph, mode));
+  run->hooks_.treatment = std::move(hooks.treatment);
+  run->hooks_.observe = [&outcome = run->outcome_, keeps = std::move(keeps),
+                         steer = std::move(hooks.observe)](const Value& value,
+                                                           const Tensor& tensor) {
+    if (keeps(value)) outcome.trace[value.name] = tensor;
+    return steer ? steer(value, tensor) : std::nullopt;
+  };
+  run->hooks_.recover = [&own = *run](NodeId id, const absl::Status& cause) {
+    own.outcome_.unrunnable[id] = cause.message();
+    return own.StandIns(id);
+  };
+  ABSL_RETURN_IF_ERROR(run->interpreter_.Begin(trial.inputs, run->hooks_));
+  return run;
+}
+
+std::optional<Tensor> LazyRun::Find(const std::string& name) {
+  const ValueId id = graph_.Find(name);
+  if (id == ValueId::kNone) return std::nullopt;
+  const Value& value = graph_.value(id);
+  if (value.constant && value.is_output) {
+    const absl::StatusOr<Tensor> numbers = interpreter_.Load(id);
+    return numbers.ok() ? std::optional(*numbers) : std::nullopt;
   }
-  ABSL_ASSIGN_OR_RETURN(Tensors outputs, def->eval({node, inputs, pool_}));
-  for (size_t i = 0; i < node.outputs.size(); ++i) {
-    const Encoding* grid =
-        node.outputs[i] == ValueId::kNone ? nullptr : final_.value(node.outputs[i]).encoding();
-    if (grid != nullptr) outputs[i] = Snap(outputs[i].Cast(DType::kFloat32), *grid);
+  if (value.producer != NodeId::kNone) RunThrough(value.producer);
+  const Tensor* traced = outcome_.Find(name);
+  return traced != nullptr ? std::optional(*traced) : std::nullopt;
+}
+
+Tensors LazyRun::StandIns(NodeId id) const {
+  Tensors outputs;
+  for (const ValueId output : graph_.node(id).outputs) {
+    Tensor& seeded = outputs.emplace_back();
+    if (output == ValueId::kNone) continue;
+    const ValueId twin = trial_.final.Find(graph_.value(output).name);
+    seeded = twin != ValueId::kNone ? SeededTensor(trial_.final, trial_.ops, twin)
+                                    : SeededTensor(graph_, trial_.ops, output);
+    const Encoding* grid = graph_.value(output).encoding();
+    if (grid && !grid->CheckFits(seeded.shape()).ok()) seeded = {};
   }
   return outputs;
 }
+
+// With a hook that recovers, a run cannot fail.
+void LazyRun::RunThrough(NodeId last) { interpreter_.RunThrough(last).IgnoreError(); }
 
 }  // namespace qconv

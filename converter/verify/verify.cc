@@ -3,64 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
-#include "converter/bind/bind.h"
-#include "converter/bind/lift.h"
-#include "converter/formats/onnx_reader.h"
-#include "converter/ops/qdq.h"
 #include "converter/verify/file_check.h"
 #include "converter/verify/float_check.h"
+#include "converter/verify/lockstep.h"
 #include "converter/verify/reference.h"
 #include "converter/verify/rewrite_check.h"
 #include "converter/verify/seeding.h"
 
 namespace qconv {
 namespace {
-
-// Where the file takes or gives codes and `final` real numbers, the file's own Q and DQ nodes say
-// what the codes mean. They become that tensor's grid, which is then checked like any other.
-absl::Status ReadCodesAsReals(const Graph& final, Graph& written) {
-  for (const ValueId id : written.Values()) {
-    const Value& codes = written.value(id);
-    const ValueId twin = final.Find(codes.name);
-    if (!(codes.is_input || codes.is_output) || codes.is_float() || twin == ValueId::kNone ||
-        !final.value(twin).is_float()) {
-      continue;
-    }
-    std::set<NodeId> borders = {codes.producer};
-    for (const Use use : codes.uses) borders.insert(use.node);
-    borders.erase(NodeId::kNone);
-    for (const NodeId border : borders) {
-      const Node node = written.node(border);
-      if (!IsQdq(node)) return ModelFault(written.Describe(node), " works on bare codes");
-      ABSL_ASSIGN_OR_RETURN(const Encoding grid, GridOfQdq(written, node));
-      written.RemoveNode(border);
-      written.AddNode({std::string(kRequantize), {node.input(0)}, node.outputs});
-      written.SetState(id, QuantState::On(grid, Origin::kLifted, ""));
-    }
-    written.SetType(id, {DType::kFloat32, codes.type.shape, codes.type.symbols});
-  }
-  return absl::OkStatus();
-}
-
-absl::StatusOr<Graph> ReadBack(const VerifyRequest& request) {
-  ABSL_ASSIGN_OR_RETURN(LoadedModel written, ReadOnnx(request.written_path));
-  std::vector<InputEntry> entries;
-  ABSL_RETURN_IF_ERROR(LiftQdq(request.ops, written.model.graph, entries));
-  ABSL_RETURN_IF_ERROR(ReadCodesAsReals(request.final, written.model.graph));
-  if (!request.written_encodings_path.empty()) {
-    ABSL_ASSIGN_OR_RETURN(const EncodingsFile file, ReadEncodings(request.written_encodings_path));
-    ABSL_RETURN_IF_ERROR(
-        BindEntries(file.entries, request.ops, written.model.graph, entries, written.diagnostics));
-  }
-  return std::move(written.model.graph);
-}
 
 std::map<ValueId, Assumption> AssumptionsOf(const Journal& journal) {
   std::map<ValueId, Assumption> assumptions;
@@ -84,28 +41,22 @@ Tensors SeededInputs(const VerifyRequest& request) {
   return inputs;
 }
 
-// Returns whether the sample keeps them all.
-bool CheckAssumptions(const VerifyRequest& request, const Outcome& simulated,
-                      Verification& result) {
+// The failure, if the tensor breaks the assumption.
+std::optional<Failure> Breach(const Assumption& assumption, const Value& value,
+                              const Tensor& tensor, bool seeded) {
   constexpr double kRoundingOfOne = 0.01;
-  for (const auto& [id, assumption] : AssumptionsOf(request.journal)) {
-    const Tensor* tensor =
-        request.input.contains(id) ? simulated.Find(request.input.value(id).name) : nullptr;
-    for (const double x : tensor ? tensor->ToDoubles() : std::vector<double>()) {
-      if (x == 0 || assumption.others.Widened(kRoundingOfOne).Contains(x) ||
-          (std::isinf(x) && assumption.others.lo < assumption.others.hi))
-        continue;
-      result.failures.push_back(
-          {Check::kRewrites, request.input.value(id).name,
-           absl::StrCat("a rewrite assumed that it holds ", assumption.ToString(),
-                        ", but it holds ", x),
-           result.seeded ? "seeded samples do not suit this model; give real ones with --inputs"
-                         : "correct the samples, or feed the model a float mask and convert "
-                           "without --repair"});
-      return false;
-    }
+  for (const double x : tensor.ToDoubles()) {
+    if (x == 0 || assumption.others.Widened(kRoundingOfOne).Contains(x) ||
+        (std::isinf(x) && assumption.others.lo < assumption.others.hi))
+      continue;
+    return Failure{Check::kRewrites, value.name,
+                   absl::StrCat("a rewrite assumed that it holds ", assumption.ToString(),
+                                ", but it holds ", x),
+                   seeded ? "seeded samples do not suit this model; give real ones with --inputs"
+                          : "correct the samples, or feed the model a float mask and convert "
+                            "without --repair"};
   }
-  return true;
+  return std::nullopt;
 }
 
 void Conclude(Verification& result) {
@@ -135,52 +86,113 @@ void Conclude(Verification& result) {
   }
 }
 
-absl::Status RunChecks(const VerifyRequest& request, const Graph& written, Verification& result) {
-  FileCheck file(request.final, written, result);
-  const Graph source = Restored(request.source, request.journal);
-  const Graph reference = ReferenceGraph(request.input, request.final, request.journal);
-  RewriteCheck rewrites(reference, request.final, request.journal, request.entries, result);
-  FloatCheck floats(source, reference, result);
-  if (!file.CompareStructure()) return absl::OkStatus();
-  ABSL_RETURN_IF_ERROR(rewrites.CheckConstants());
+// The three checks, on one sample after another.
+class Checks {
+ public:
+  Checks(const VerifyRequest& request, const Graph& written, Verification& result)
+      : request_(request),
+        result_(result),
+        assumptions_(AssumptionsOf(request.journal)),
+        source_(Restored(request.source, request.journal)),
+        reference_(ReferenceGraph(request.input, request.final, request.journal)),
+        file_(request.final, written, result),
+        rewrites_(reference_, request.final, request.journal, request.entries, result),
+        floats_(source_, reference_, result),
+        pool_(request.threads) {}
 
-  ThreadPool pool(request.threads);
-  std::map<std::string, NoiseMeter> end_to_end;
-  result.seeded = request.samples.empty();
-  for (const Tensors& sample :
-       result.seeded ? std::vector<Tensors>{SeededInputs(request)} : request.samples) {
-    request.progress("verifying", result.samples++, std::ssize(request.samples));
-    const Trial trial(request.final, request.ops, pool, request.ties, sample);
-    ABSL_ASSIGN_OR_RETURN(const Outcome integers, file.Run(trial));
-    ABSL_ASSIGN_OR_RETURN(const Outcome simulated, trial.Run(reference, Mode::kSimulated));
-    if (!CheckAssumptions(request, simulated, result)) return absl::OkStatus();
-    ABSL_RETURN_IF_ERROR(rewrites.Run(trial, simulated));
-    ABSL_RETURN_IF_ERROR(floats.Run(trial, simulated));
-    for (const ValueId id : request.final.outputs()) {
-      const std::string& name = request.final.value(id).name;
-      if (simulated.Find(name) && integers.Find(name)) {
-        end_to_end[name].Add(*simulated.Find(name), *integers.Find(name));
-      }
+  absl::Status Run() {
+    if (!file_.CompareStructure()) return absl::OkStatus();
+    ABSL_RETURN_IF_ERROR(rewrites_.CheckConstants());
+    result_.seeded = request_.samples.empty();
+    for (const Tensors& sample :
+         result_.seeded ? std::vector<Tensors>{SeededInputs(request_)} : request_.samples) {
+      ABSL_RETURN_IF_ERROR(RunSample({request_.final, request_.ops, pool_, request_.ties, sample}));
+      ++result_.samples;
+      if (!breach_) continue;
+      result_.failures.push_back(*breach_);
+      return absl::OkStatus();
     }
+    // Across an op that was not run, an end-to-end figure would compare made-up numbers.
+    if (result_.unchecked.size() > 0) end_to_end_.clear();
+    for (const auto& [name, meter] : end_to_end_) {
+      result_.written_vs_simulation_db = std::min(
+          result_.written_vs_simulation_db.value_or(Interval::kInfinity), meter.decibels());
+    }
+    file_.Finish();
+    rewrites_.Finish();
+    return floats_.Finish(pool_);
   }
-  // Across an op that was not run, an end-to-end figure would compare made-up numbers.
-  if (result.unchecked.size() > 0) end_to_end.clear();
-  for (const auto& [name, meter] : end_to_end) {
-    result.written_vs_simulation_db =
-        std::min(result.written_vs_simulation_db.value_or(Interval::kInfinity), meter.decibels());
+
+ private:
+  absl::Status RunSample(const Trial& trial) {
+    Lockstep runs(trial);
+    LazyRun* simulated = nullptr;
+    const auto observe = [&](const Value& value, const Tensor& tensor) {
+      CheckAssumption(value, tensor);
+      floats_.Observe(value, tensor,
+                      !value.is_input && simulated->outcome().unrunnable.contains(value.producer));
+      return std::nullopt;
+    };
+    ABSL_RETURN_IF_ERROR(file_.Begin(runs));
+    ABSL_RETURN_IF_ERROR(floats_.Begin(trial));
+    ABSL_ASSIGN_OR_RETURN(simulated, runs.Add(reference_, Mode::kSimulated, {.observe = observe}));
+    ABSL_RETURN_IF_ERROR(rewrites_.Begin(runs, *simulated));
+    const int64_t layers = std::ssize(request_.final.Nodes());
+    const int64_t samples = std::max<int64_t>(std::ssize(request_.samples), 1);
+    int64_t layer = 0;
+    runs.Walk([&](ValueId id) {
+      request_.progress("verifying", result_.samples * layers + std::min(layer++, layers - 1),
+                        samples * layers);
+      file_.Visit(id);
+      rewrites_.Visit(id);
+      if (request_.final.value(id).is_output)
+        MeasureOutput(request_.final.value(id).name, *simulated);
+    });
+    file_.End();
+    floats_.End();
+    if (!breach_) rewrites_.End();
+    return absl::OkStatus();
   }
-  file.Finish();
-  rewrites.Finish();
-  return floats.Finish();
-}
+
+  void CheckAssumption(const Value& value, const Tensor& tensor) {
+    const auto found = assumptions_.find(reference_.Find(value.name));
+    if (!breach_ && found != assumptions_.end())
+      breach_ = Breach(found->second, value, tensor, result_.seeded);
+  }
+
+  void MeasureOutput(const std::string& name, LazyRun& simulated) {
+    const std::optional<Tensor> expected = simulated.Find(name);
+    const std::optional<Tensor> found = file_.unguided().Find(name);
+    if (expected && found) end_to_end_[name].Add(*expected, *found);
+  }
+
+  const VerifyRequest& request_;
+  Verification& result_;
+  std::map<ValueId, Assumption> assumptions_;
+  Graph source_;
+  Graph reference_;
+  FileCheck file_;
+  RewriteCheck rewrites_;
+  FloatCheck floats_;
+  ThreadPool pool_;
+  std::optional<Failure> breach_;
+  std::map<std::string, NoiseMeter> end_to_end_;
+};
 
 }  // namespace
 
 absl::StatusOr<Verification> Verify(const VerifyRequest& request) {
+  for (const Graph* graph : {&request.input, &request.final}) {
+    const absl::Status runnable = CheckComputedSizes(*graph);
+    if (runnable.ok()) continue;
+    Verification skipped = Unverified(request.final, std::string(runnable.message()));
+    Conclude(skipped);
+    return skipped;
+  }
   Verification result;
-  const absl::StatusOr<Graph> written = ReadBack(request);
+  const absl::StatusOr<Graph> written = ReadBack(request.written, request.final, request.ops);
   if (written.ok()) {
-    ABSL_RETURN_IF_ERROR(RunChecks(request, *written, result));
+    ABSL_RETURN_IF_ERROR(Checks(request, *written, result).Run());
   } else {
     result.failures.push_back(
         {Check::kWrittenFile, "",

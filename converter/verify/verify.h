@@ -8,6 +8,7 @@
 #include "converter/base/status.h"
 #include "converter/ops/registry.h"
 #include "converter/rewrite/ledger.h"
+#include "converter/verify/read_back.h"
 #include "converter/verify/verification.h"
 
 namespace qconv {
@@ -18,12 +19,11 @@ struct VerifyRequest {
   const Graph& final;
   const Journal& journal;
   const std::vector<InputEntry>& entries;
-  std::string written_path;
+  Drafts written;
   const OpRegistry& ops;
   Ties ties = Ties::kToEven;
   std::vector<Tensors> samples;  // one is seeded if there are none
   int threads = 1;
-  std::string written_encodings_path;  // if the model is in the overrides form
   Progress progress;
 };
 

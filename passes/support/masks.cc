@@ -58,7 +58,8 @@ class Tracer {
   static Found FromConstant(const Constant& constant, double sign) {
     MaskedValue masked{sign};
     const absl::StatusOr<Tensor> numbers = constant.Materialize();
-    for (const double number : numbers.ok() ? numbers->ToDoubles() : std::vector<double>()) {
+    if (!numbers.ok()) return std::nullopt;
+    for (const double number : numbers->elements<float>()) {
       masked.depth = std::min(masked.depth, sign * number);
       if (sign * number > -kHugeConstant)
         masked.live = masked.live.Hull(Interval::Point(sign * number));

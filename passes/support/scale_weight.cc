@@ -7,7 +7,7 @@
 #include <functional>
 #include <utility>
 
-#include "converter/ops/elementwise.h"
+#include "converter/quant/stretches.h"
 
 namespace qconv {
 namespace {
@@ -32,12 +32,16 @@ absl::StatusOr<Encoding> ScaledGrid(const Encoding& grid, const std::vector<doub
 
 absl::Status ScaleWeight(Edit& edit, ValueId id, const std::vector<double>& gains, int axis) {
   const Value& weight = edit.value(id);
-  Shape along(weight.type.rank(), 1);
-  along[axis] = std::ssize(gains);
-  const auto scale =
-      [factors = Tensor::FromDoubles(DType::kFloat64, along, gains)](const Tensor& numbers) {
-        return CombineAs<double>(numbers, factors, DType::kFloat32, std::multiplies<>()).value();
-      };
+  const auto scale = [gains, axis](const Tensor& numbers) {
+    const Tensor floats = numbers.Cast(DType::kFloat32);
+    Tensor scaled = Tensor::Unfilled(DType::kFloat32, numbers.shape());
+    const Granularity channels = gains.size() == 1 ? Granularity{} : Granularity::PerAxis(axis);
+    ForEachElement(numbers.shape(), channels, [&](int64_t i, int64_t channel) {
+      scaled.mutable_elements<float>()[i] =
+          static_cast<float>(floats.elements<float>()[i] * gains[channel]);
+    });
+    return scaled;
+  };
   QuantState state = weight.quant;
   if (weight.encoding()) {
     ABSL_ASSIGN_OR_RETURN(const Encoding grid, ScaledGrid(*weight.encoding(), gains, axis));

@@ -1,7 +1,6 @@
 #include "passes/support/weight_grids.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <utility>
 #include <vector>
@@ -64,8 +63,7 @@ std::optional<Encoding> ExpandedLpbqGrid(const Encoding& grid, const WeightRules
       FinestGranularity(rules) != Granularity::PerAxis(lpbq->channel_axis)) {
     return std::nullopt;
   }
-  const int bits =
-      grid.type().bits + std::bit_width<uint32_t>(std::ranges::max(lpbq->multipliers) - 1);
+  const int bits = MultipliedBits(grid);
   const CodeType type = NearestType(rules.types.per_channel, bits);
   const absl::StatusOr<Encoding> expanded =
       CentredGrid(type, FinestGranularity(rules), lpbq->channel_scales);

@@ -8,5 +8,10 @@ facts:
     max_opset: 25
     evidence: {level: observed, source: "opsets 22 to 25 gave the results of opset 21"}
 
+  - id: lpbq-import
+    says: The provider reads LPBQ from a blockwise DQ whose scales come from a DQ.
+    reads_lpbq: true
+    evidence: {level: observed, source: "the MatMul runs in integers on the simulator"}
+
 commands:
   - onnxruntime_perf_test -e qnn -i backend_type|htp -I -r 1 {model}

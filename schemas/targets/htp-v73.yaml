@@ -172,6 +172,12 @@ facts:
       computed: [uint8, int8, int16]
     evidence: {level: observed, source: "other per-channel weights are refused; a computed uint16 operand is cut to 8 bits"}
 
+  - id: lpbq-weights
+    says: A MatMul takes an int4 LPBQ weight whose blocks' integers are at most 16.
+    ops: [MatMul]
+    highest_lpbq_multiplier: 16
+    evidence: {level: observed, source: "it runs in integers; on a Gemm it is left to the CPU, and on a Conv it fails"}
+
   - id: wide-weights
     says: A 16-bit weight or second operand has no code above 32639.
     ops: [Conv, ConvTranspose, Gemm, MatMul]

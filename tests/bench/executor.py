@@ -21,12 +21,12 @@ import onnxruntime as ort
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "accept"))
 from judging import PROGRAM, real_export
 
-from memory import allowance, peak_bytes
+from memory import MIB, allowance, measure
+from tables import exit_status, print_table, verdict
 
 THREADS = (1, 2)
 ROUNDS = 9
 ROUND_SECONDS = 0.25
-MIB = 2**20
 
 
 @dataclass(frozen=True)
@@ -119,20 +119,10 @@ def kernel_rows(name, costs, peak_steps, peak_traffic):
 
 
 def memory_row(subject):
-    few, many = (peak_bytes(subject.command(samples)) for samples in (2, 20))
+    few, many = (measure(subject.command(samples)).peak_bytes for samples in (2, 20))
     limit = allowance(subject.model)
     holds = many <= limit and many <= few + 2 * MIB  # the heap's layout varies by about that
     return [subject.name, *(f"{size / MIB:.0f}" for size in (few, many, limit)), verdict(holds)]
-
-
-def verdict(holds):
-    return "yes" if holds else "NO"
-
-
-def print_table(header, rows):
-    for row in [header, ["---"] * len(header), *rows]:
-        print("|", " | ".join(map(str, row)), "|")
-    print(flush=True)
 
 
 def main(names):
@@ -169,7 +159,7 @@ def main(names):
     print_table(["Model", "Baseline", "Its ms, 1 / 2 threads", "Our ms", "Ratio", "Must", "Aim", "Holds"], speeds)
     print_table(["Model", "Kernel", "Ops", "Time, 1 thread", "Share of the peak"], kernels)
     print_table(["Model", "MiB, 2 samples", "20 samples", "Limit", "Holds"], memory)
-    return int(any(row[-1] == verdict(False) for row in speeds + memory))
+    return exit_status(speeds + memory)
 
 
 if __name__ == "__main__":

@@ -3,21 +3,31 @@
 import math
 import subprocess
 import sys
+from typing import NamedTuple
 
 import onnx
 
-SLACK = 64 * 2**20
+MIB = 2**20
+SLACK = 64 * MIB
 # A child starts as a copy of its parent, so the parent must be small.
 WATCHER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+import resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.run(sys.argv[1:], capture_output=True).returncode
+print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
-def peak_bytes(command):
+class Usage(NamedTuple):
+    seconds: float
+    peak_bytes: int
+
+
+def measure(command, statuses=(0,)):
     watched = subprocess.run([sys.executable, "-S", "-c", WATCHER, *command], check=True, capture_output=True)
-    return 1024 * int(watched.stdout)
+    status, seconds, kibibytes = watched.stdout.split()
+    assert int(status) in statuses, command
+    return Usage(float(seconds), 1024 * int(kibibytes))
 
 
 def allowance(path):

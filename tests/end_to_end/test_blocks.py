@@ -117,6 +117,37 @@ def test_a_target_with_float_ops_keeps_the_blocks_in_both_forms(tmp_path, name):
     assert sqnr_db(layer.expected, run_ort(direct, layer.inputs)["y"]) > 70
 
 
+def stored_types(model):
+    return {tensor.data_type for tensor in model.graph.initializer if len(tensor.dims) > 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "is_native"),
+    [("MatMul", "htp-v73", True), ("MatMul", "htp-v68", False), ("Conv", "htp-v73", False)],
+)
+def test_lpbq_stays_four_bits_where_importer_and_target_take_it(tmp_path, name, target, is_native):
+    layer = Layer(name)
+    options = ["--frontend", "ort-qnn", "--target", target]
+    assert_both_forms_agree(tmp_path, layer.save(tmp_path, "1.0.0 lpbq"), options, layer.inputs)
+    again = convert_files(tmp_path, "--in", tmp_path / "direct.onnx", *options, "--strict")
+    assert again.assert_verified().report["verification"]["float_fallbacks"] == 0
+    kinds = onnx.TensorProto
+    assert stored_types(again.model) == ({kinds.INT4, kinds.UINT8} if is_native else {kinds.INT8})
+    assert ("per_block_int_scale" in (tmp_path / "pair.encodings").read_text()) == is_native
+    assert sqnr_db(layer.expected, run_ort(again.model, layer.inputs)["y"]) > 70
+
+
+@pytest.mark.parametrize("layout", ["1.0.0 lpbq", "2.0.0 blocks"])
+def test_blocks_follow_a_transpose(tmp_path, layout):
+    layer = Layer("Gemm")
+    weight = onnx.numpy_helper.to_array(layer.model.graph.initializer[0])
+    text = "g (float[5,12] x) => (float[] y) { t = Transpose(w)  y = MatMul(x, t) }"
+    layer.model = model_of(text, w=weight)
+    fixed = convert_files(tmp_path, *layer.save(tmp_path, layout), "--strict").assert_verified()
+    assert fixed.ops == ["MatMul"]
+    assert sqnr_db(layer.expected, run_ort(fixed.model, layer.inputs)["y"]) > 70
+
+
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_a_wrong_count_of_blocks_is_refused(tmp_path, layout):
     process = convert_files(tmp_path, *Layer("MatMul").save(tmp_path, layout, block_size=6)).process

@@ -124,7 +124,7 @@ absl::Status Workbench::RunPasses(const std::vector<std::string>& names) {
 
 absl::StatusOr<Verification> Workbench::VerifyAs(const Model& written) const {
   ABSL_ASSIGN_OR_RETURN(const auto file, Draft(written));
-  return Verify({source, input, model.graph, journal, entries, file->draft_path(), ops});
+  return Verify({source, input, model.graph, journal, entries, {file->draft_path()}, ops});
 }
 
 absl::StatusOr<std::string> Serialize(const Model& model) {

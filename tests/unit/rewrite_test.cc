@@ -144,7 +144,7 @@ TEST(LargeConstant, IsNotReadUntilItIsWritten) {
                          .value();
   int reads = 0;
   Graph& graph = bench->graph();
-  graph.SetConstant((*bench)["w"], Constant::Lazy(DType::kFloat32, {64, 64}, [&reads] {
+  graph.SetConstant((*bench)["w"], Constant::Lazy(DType::kFloat32, {64, 64}, [&reads](ThreadPool*) {
                       ++reads;
                       return Tensor(DType::kFloat32, {64, 64});
                     }));

@@ -85,7 +85,7 @@ TEST(Profiles, MistakesAreRefusedWithTheirLine) {
               FailsWith("given twice"));
   EXPECT_THAT(ParseProfile(start + evidence + "    activation_types: [u8]", "p.yaml"),
               FailsWith("'u8' is not a type"));
-  EXPECT_THAT(ParseProfile("a: &a [*a]", "p.yaml"), FailsWith("nested too far"));
+  EXPECT_THAT(ParseProfile("a: &a [*a]", "p.yaml"), FailsWith("inside its own anchor"));
 }
 
 }  // namespace

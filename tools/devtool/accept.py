@@ -12,6 +12,7 @@ from tools.devtool.environment import ROOT, cache_folder
 from tools.devtool.lint import succeeds
 
 FOLDER = ROOT / "tests" / "accept"
+BENCHMARKS = ("executor", "conversion")
 
 
 def ensure_judges(prefix: Path, requirements: Path) -> str:
@@ -33,10 +34,13 @@ def ensure_full_judges(prefix: Path) -> str:
     return ensure_judges(prefix, FOLDER / "requirements.txt")
 
 
-def bench(prefix: Path) -> bool:
+def bench(prefix: Path, only: str | None) -> bool:
     build(prefix, "qconv")
     build(prefix, "qconv_peak")
-    return succeeds(ensure_full_judges(prefix), str(ROOT / "tests" / "bench" / "executor.py"))
+    python = ensure_full_judges(prefix)
+    scripts = [ROOT / "tests" / "bench" / f"{name}.py" for name in ([only] if only else BENCHMARKS)]
+    results = [succeeds(python, str(script)) for script in scripts]
+    return all(results)
 
 
 def accept(prefix: Path, quick: bool) -> bool:

@@ -1,66 +1,65 @@
-"""usage: ./dev COMMAND
-
-build        build qconv, as build/release/bin/qconv
-run ARGS...  build qconv and run it with these arguments
-test         build and run every test
-accept       judge qconv on real exports with the HTP simulator and AIMET, and print the table;
-             with --quick, only the small cases on the simulator
-bench        measure the executor's speed and memory beside ONNX Runtime
-lint         check formatting, and run clang-tidy, ruff and mypy
-format       reformat the C++ and Python files
-"""
+"""The commands of ./dev."""
 
 from __future__ import annotations
 
+import argparse
 import os
 import subprocess
 import sys
-from pathlib import Path
 
-from tools.devtool.accept import accept, bench
-from tools.devtool.build import BUILD, PROGRAM, build
+from tools.devtool.accept import BENCHMARKS, accept, bench
+from tools.devtool.build import RELEASE, build
 from tools.devtool.environment import activate, ensure_environment
-from tools.devtool.lint import lint, reformat, succeeds
-
-COMMANDS = ("build", "run", "test", "accept", "bench", "lint", "format")
-USAGE_ERROR = 2
-
-
-def test(prefix: Path) -> bool:
-    build(prefix, "all")
-    unit = succeeds(str(BUILD / "bin" / "qconv_tests"), "--gtest_brief=1")
-    return succeeds("python", "-m", "pytest", "-q", "tests/end_to_end") and unit
+from tools.devtool.fuzz import fuzz
+from tools.devtool.lint import lint, reformat
+from tools.devtool.testing import test, test_sanitized
 
 
-def dispatch(command: str, arguments: list[str]) -> bool:
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="./dev")
+    add = parser.add_subparsers(dest="command", metavar="COMMAND", required=True).add_parser
+    add("build", help="build qconv, as build/release/bin/qconv")
+    add("run", help="build qconv, and run it with the arguments that follow")
+    testing = add("test", help="build and run every test")
+    testing.add_argument("--sanitize", action="store_true", help="under ASan, UBSan and TSan")
+    judging = add("accept", help="judge qconv on real exports with the HTP simulator and AIMET")
+    judging.add_argument("--quick", action="store_true", help="only the small cases")
+    measuring = add("bench", help="measure speed and memory beside ONNX Runtime and AIMET")
+    measuring.add_argument("only", nargs="?", choices=BENCHMARKS)
+    fuzzing = add("fuzz", help="run libFuzzer on the readers, under ASan and UBSan")
+    fuzzing.add_argument("readers", nargs="*", metavar="READER", help="by default, all")
+    fuzzing.add_argument("--seconds", type=int, default=600, help="for each; by default, 600")
+    add("lint", help="check formatting, and run clang-tidy, ruff and mypy")
+    add("format", help="reformat the C++ and Python files")
+    return parser
+
+
+def dispatch(request: argparse.Namespace, arguments: list[str]) -> bool:
     prefix = ensure_environment()
     activate(prefix)
-    if command == "test":
-        return test(prefix)
-    if command == "accept":
-        return accept(prefix, quick=bool(arguments))
-    if command == "bench":
-        return bench(prefix)
-    if command == "lint":
+    if request.command == "test":
+        return test_sanitized(prefix) if request.sanitize else test(prefix)
+    if request.command == "accept":
+        return accept(prefix, request.quick)
+    if request.command == "bench":
+        return bench(prefix, request.only)
+    if request.command == "fuzz":
+        return fuzz(prefix, request.readers, request.seconds)
+    if request.command == "lint":
         return lint(prefix)
-    if command == "format":
+    if request.command == "format":
         return reformat()
     build(prefix, "qconv")
-    if command == "run":
-        os.execv(PROGRAM, ["qconv", *arguments])
+    if request.command == "run":
+        os.execv(RELEASE.program("qconv"), ["qconv", *arguments])
     return True
 
 
 def main(arguments: list[str]) -> int:
-    if arguments[:1] in (["-h"], ["--help"]):
-        print(__doc__)
-        return 0
-    takes_the_rest = arguments[:1] == ["run"] or arguments == ["accept", "--quick"]
-    if not arguments or arguments[0] not in COMMANDS or (arguments[1:] and not takes_the_rest):
-        print(__doc__, file=sys.stderr)
-        return USAGE_ERROR
+    # What follows `run` is qconv's, --help included.
+    request = make_parser().parse_args(["run"] if arguments[:1] == ["run"] else arguments)
     try:
-        return 0 if dispatch(arguments[0], arguments[1:]) else 1
+        return 0 if dispatch(request, arguments[1:]) else 1
     except subprocess.CalledProcessError as error:
         print(f"dev: {error.cmd[0]} failed with status {error.returncode}", file=sys.stderr)
         return 1

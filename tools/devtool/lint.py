@@ -9,7 +9,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tools.devtool.build import BUILD, JOBS, configure
+from tools.devtool.build import JOBS, RELEASE, configure
 from tools.devtool.environment import ROOT, cache_folder
 
 CPP_FOLDERS = ("converter", "passes", "tests")
@@ -52,7 +52,7 @@ def tidy(source: Path, compile_command: str, prefix: Path) -> bool:
         return True
     # CMake leaves the compiler's implicit include folder out of the compile database.
     include = f"--extra-arg=-isystem{prefix / 'include'}"
-    command = ["clang-tidy", "--quiet", "-p", str(BUILD), include, str(source)]
+    command = ["clang-tidy", "--quiet", "-p", str(RELEASE.folder), include, str(source)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -64,8 +64,8 @@ def tidy(source: Path, compile_command: str, prefix: Path) -> bool:
 
 def tidy_all(prefix: Path) -> bool:
     configure(prefix)
-    subprocess.run(["ninja", "-C", str(BUILD), "--quiet", "build.ninja"], check=True)
-    database = json.loads((BUILD / "compile_commands.json").read_text())
+    subprocess.run(["ninja", "-C", str(RELEASE.folder), "--quiet", "build.ninja"], check=True)
+    database = json.loads((RELEASE.folder / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): entry["command"] for entry in database}
     sources = cpp_files("*.cc")
     if unbuilt := [str(source) for source in sources if source not in commands]:

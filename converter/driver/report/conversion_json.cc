@@ -129,6 +129,7 @@ std::string ReportJson(const Conversion& conversion) {
          {"written", conversion.written()},
          {"opset", conversion.opset ? Json(*conversion.opset) : Json()},
          {"format", options.format == OutputFormat::kQdq ? "qdq" : "overrides"},
+         {"external_data", TextOrNull(conversion.data_file)},
          {"encodings", TextOrNull(options.output_encodings())},
          {"encodings_version",
           conversion.encodings_version ? Json(NameOf(*conversion.encodings_version)) : Json()}}},

@@ -146,6 +146,7 @@ std::string TitleOf(const Conversion& conversion) {
   const ConvertOptions& options = conversion.options;
   if (!conversion.opset) return absl::StrCat("Did not write ", options.output);
   std::string files = options.output;
+  if (!conversion.data_file.empty()) absl::StrAppend(&files, " with ", conversion.data_file);
   if (conversion.encodings_version) {
     absl::StrAppend(&files, " and ", options.output_encodings(), " (version ",
                     NameOf(*conversion.encodings_version), ")");

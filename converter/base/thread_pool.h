@@ -1,5 +1,5 @@
-#ifndef QCONV_KERNELS_THREAD_POOL_H_
-#define QCONV_KERNELS_THREAD_POOL_H_
+#ifndef QCONV_BASE_THREAD_POOL_H_
+#define QCONV_BASE_THREAD_POOL_H_
 
 #include <atomic>
 #include <cstdint>
@@ -50,4 +50,4 @@ class ThreadPool {
 
 }  // namespace qconv
 
-#endif  // QCONV_KERNELS_THREAD_POOL_H_
+#endif  // QCONV_BASE_THREAD_POOL_H_

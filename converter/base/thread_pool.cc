@@ -1,4 +1,4 @@
-#include "converter/kernels/thread_pool.h"
+#include "converter/base/thread_pool.h"
 
 #include <algorithm>
 #include <chrono>

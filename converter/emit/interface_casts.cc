@@ -1,0 +1,36 @@
+#include "converter/emit/interface_casts.h"
+
+#include <utility>
+
+#include "converter/base/text.h"
+#include "converter/formats/onnx_schema.h"
+
+namespace qconv {
+
+absl::StatusOr<Model> WithInterfaceCasts(Model model, Interface interface) {
+  Graph& graph = model.graph;
+  for (const auto& [name, dtype] : std::exchange(model.narrow_interface, {})) {
+    const ValueId outer = graph.Find(name);
+    const Value& value = graph.value(outer);
+    if (interface == Interface::kCodes && CanBeCodes(value)) continue;
+    if (value.is_output && value.producer == NodeId::kNone) {
+      return Unsupported("the output ", Quoted(name), " is ", NameOf(dtype),
+                         ", and no op computes it; export the model in float32");
+    }
+    const TensorType wide = value.type;
+    graph.SetType(outer, {dtype, wide.shape, wide.symbols});
+    if (value.is_input && value.uses.empty()) {
+      graph.SetState(outer, QuantState::None());
+      continue;
+    }
+    const ValueId inner = graph.AddValue(name + "_float32", wide);
+    graph.Transfer(outer, inner);
+    Node cast = value.is_input ? Node{"Cast", {outer}, {inner}} : Node{"Cast", {inner}, {outer}};
+    cast.attributes["to"] = static_cast<int64_t>(value.is_input ? DType::kFloat32 : dtype);
+    FillDefaults(cast);
+    graph.AddNode(std::move(cast));
+  }
+  return model;
+}
+
+}  // namespace qconv

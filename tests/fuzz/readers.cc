@@ -1,0 +1,92 @@
+#include "tests/fuzz/readers.h"
+
+#include <filesystem>
+#include <optional>
+
+#include "converter/base/atomic_file.h"
+#include "converter/base/text.h"
+#include "converter/formats/encodings_reader.h"
+#include "converter/formats/input_list.h"
+#include "converter/formats/net_json.h"
+#include "converter/formats/npy.h"
+#include "converter/formats/npz.h"
+#include "converter/formats/onnx_reader.h"
+#include "converter/match/rule.h"
+#include "converter/precision/config.h"
+#include "converter/target/profile_reader.h"
+
+namespace qconv {
+namespace {
+
+// The file is never committed, so it leaves nothing behind.
+absl::StatusOr<std::unique_ptr<AtomicFile>> FileOf(std::string_view bytes) {
+  ABSL_ASSIGN_OR_RETURN(auto file,
+                        AtomicFile::Create(std::filesystem::temp_directory_path() / "qconv-fuzz"));
+  ABSL_RETURN_IF_ERROR(file->Append(bytes));
+  return file;
+}
+
+absl::Status Onnx(std::string_view bytes) {
+  ABSL_ASSIGN_OR_RETURN(const auto file, FileOf(bytes));
+  ABSL_ASSIGN_OR_RETURN(const LoadedModel loaded, ReadOnnx(file->draft_path()));
+  for (const ValueId id : loaded.model.graph.Values()) {
+    const std::optional<Constant>& constant = loaded.model.graph.value(id).constant;
+    if (constant) ABSL_RETURN_IF_ERROR(constant->Materialize().status());
+  }
+  return absl::OkStatus();
+}
+
+// An archive's checksums stop most changes to its arrays, so a bare array is taken too.
+absl::Status Npz(std::string_view bytes) {
+  if (bytes.starts_with("\x93NUMPY")) return ParseNpy(bytes).status();
+  ABSL_ASSIGN_OR_RETURN(const auto file, FileOf(bytes));
+  return ReadNpz(file->draft_path()).status();
+}
+
+absl::Status Encodings(const std::string& text) {
+  ParseEncodings(text, BadEntries::kList).status().IgnoreError();
+  return ParseEncodings(text).status();
+}
+
+// The three formats share their YAML reader, and a file that one takes has passed it.
+absl::Status Rules(const std::string& text) {
+  static const Vocabulary vocabulary = BuiltinVocabulary();
+  const auto bare_parent = [](const std::string& /*name*/) { return Profile{}; };
+  if (ParseConfig(text, "config").ok() || ParseProfile(text, "profile", bare_parent).ok())
+    return absl::OkStatus();
+  return ParseRule(text, "rule", vocabulary).status();
+}
+
+absl::Status InputList(const std::string& text) {
+  const auto find = [](std::string_view name) -> std::optional<size_t> {
+    if (name == "image") return 0;
+    return name == "the mask" ? std::optional<size_t>(1) : std::nullopt;
+  };
+  return ParseInputList(text, {{"image", "the mask"}, find}).status();
+}
+
+absl::Status NetJson(const std::string& text) {
+  return IsNetJson(text) ? ParseNetJson(text).status() : BadInput("it is of another kind");
+}
+
+template <absl::Status (*kParse)(const std::string&)>
+absl::Status AsText(std::string_view bytes) {
+  ABSL_ASSIGN_OR_RETURN(const std::string text, DecodeText(std::string(bytes)));
+  return kParse(text);
+}
+
+}  // namespace
+
+const std::map<std::string, Reader>& Readers() {
+  static const std::map<std::string, Reader> readers = {
+      {"encodings", AsText<Encodings>},
+      {"input-list", AsText<InputList>},
+      {"net-json", AsText<NetJson>},
+      {"npz", Npz},
+      {"onnx", Onnx},
+      {"rules", AsText<Rules>},
+  };
+  return readers;
+}
+
+}  // namespace qconv
