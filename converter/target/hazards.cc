@@ -51,6 +51,15 @@ bool FeedsImageSilu(const Graph& graph, const Node& node) {
                              [&](Use use) { return ImageSilu(graph, graph.node(use.node)); });
 }
 
+// An LPBQ matrix whose blocks are of an odd size, or an unusual product with one.
+bool OddLpbq(const Graph& graph, const Node& node) {
+  const Encoding* grid = node.has_input(1) ? graph.value(node.input(1)).encoding() : nullptr;
+  if (grid == nullptr || !grid->lpbq()) return false;
+  const Shape& weight = *graph.value(node.input(1)).type.shape;
+  const int rank = graph.value(node.input(0)).type.rank();
+  return grid->granularity().block_size % 32 != 0 || weight.back() == 1 || rank < 2 || rank > 4;
+}
+
 bool SixteenBits(const Graph& graph, const Node& node) { return OutputBits(graph, node) == 16; }
 
 bool AnyQuantized(const Graph& graph, const Node& node) { return OutputBits(graph, node) > 0; }
@@ -88,6 +97,7 @@ Hazard FindHazard(std::string_view name) {
       {"grouped-uneven-pads", GroupedUnevenPads},
       {"image-silu", ImageSilu},
       {"lone-channel-slopes", LoneChannelSlopes},
+      {"odd-lpbq", OddLpbq},
       {"pads-end-of-rows", PadsEndOfRows},
       {"sixteen-bits", SixteenBits},
   };

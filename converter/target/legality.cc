@@ -335,6 +335,8 @@ bool TakesLpbq(const Profile& profile, const OpRegistry& ops, const Graph& graph
   if (grid == nullptr || !grid->lpbq() || limit == nullptr ||
       profile.Find(&Fact::reads_lpbq, node.op) == nullptr)
     return false;
+  const auto endangers = [&](const Fact& fact) { return fact.Endangers(graph, node); };
+  if (std::ranges::any_of(profile.facts, endangers)) return false;
   const Granularity& blocks = grid->granularity();
   return weight.constant && weight.type.rank() == 2 && grid->type() == CodeType{4, true} &&
          grid->lpbq()->channel_axis == ops.ChannelAxis(graph, {id, 1}) && blocks.block_size > 0 &&

@@ -5,10 +5,6 @@ about: "Generation v68: no 16-bit weights, and no float"
 socs: [SM8350, QCM6490, SA8295]
 
 facts:
-  - id: lpbq-weights
-    says: This generation has no LPBQ.
-    evidence: {level: documented, source: "ExecuTorch's table of generations; the simulator is more lenient"}
-
   - id: float-unit
     says: This generation has no float unit, so a graph with a float op does not compile for it.
     no_float: true

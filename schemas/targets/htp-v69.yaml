@@ -14,6 +14,10 @@ facts:
       computed: [int8]
     evidence: {level: observed, source: "16-bit weights and operands are left to the CPU; symmetry is AIMET's rule for these generations"}
 
+  - id: lpbq-weights
+    says: LPBQ cannot be relied on before v73.
+    evidence: {level: observed, source: "v69 is wrong (-9 dB) for a batch of inputs and 1000 columns; ExecuTorch lists no LPBQ for v68"}
+
   - id: layer-norm-gain
     says: The gain of a layer norm has one scale, and is uint8.
     ops: [LayerNormalization]

@@ -178,6 +178,12 @@ facts:
     highest_lpbq_multiplier: 16
     evidence: {level: observed, source: "it runs in integers; on a Gemm it is left to the CPU, and on a Conv it fails"}
 
+  - id: odd-lpbq
+    says: LPBQ needs blocks of a multiple of 32, several columns, and an input of two to four axes.
+    ops: [MatMul]
+    hazard: odd-lpbq
+    evidence: {level: observed, source: "other blocks run, and at many sizes give under 1 dB; the other forms are refused"}
+
   - id: wide-weights
     says: A 16-bit weight or second operand has no code above 32639.
     ops: [Conv, ConvTranspose, Gemm, MatMul]

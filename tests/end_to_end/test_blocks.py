@@ -30,15 +30,17 @@ LAYOUTS = ["1.0.0 blocks", "1.0.0 lpbq", "2.0.0 blocks", "2.0.0 lpbq", "2.1.0 lp
 class Layer:
     """Three channels of three blocks, so that a list read in the wrong order still fits."""
 
-    def __init__(self, name):
-        node, x_shape, w_shape, self.channel_axis, self.block_axis = LAYERS[name]
+    def __init__(self, name, block=BLOCK):
+        node, *shapes, self.channel_axis, self.block_axis = LAYERS[name]
+        x_shape, w_shape = ([3 * block if n == 3 * BLOCK else n for n in shape] for shape in shapes)
+        self.block = block
         ones = (1,) * (len(w_shape) - 2)
         self.multipliers = np.reshape([1, 16, 3, 7, 2, 12, 9, 5, 15], (3, 3, *ones))
         self.channel_scales = np.expand_dims(
             np.reshape([0.01, 0.02, 0.035], (3, *ones)), self.block_axis
         )
         self.scales = self.multipliers * self.channel_scales
-        steps = np.repeat(self.scales, BLOCK, self.block_axis)
+        steps = np.repeat(self.scales, block, self.block_axis)
         weight = 4 * normal(*w_shape, seed=1) * steps
         text = f"g (float{list(x_shape)} x) => (float[] y) {{ y = {node} }}"
         self.model, self.inputs = model_of(text, w=weight), {"x": normal(*x_shape)}
@@ -86,10 +88,10 @@ class Layer:
             },
         }[layout]
 
-    def save(self, folder, layout, block_size=BLOCK):
+    def save(self, folder, layout, block_size=None):
         tensors = {**self.inputs, "y": self.expected}
         entries = [{"name": name, **grid(x.min(), x.max(), 16)} for name, x in tensors.items()]
-        entries.append({"name": "w", "block_size": block_size, **self.entry(layout)})
+        entries.append({"name": "w", "block_size": block_size or self.block, **self.entry(layout)})
         onnx.save(self.model, folder / "model.onnx")
         (folder / "model.encodings").write_text(json.dumps({"encodings": entries}))
         return ["--in", folder / "model.onnx", "--encodings", folder / "model.encodings"]
@@ -122,11 +124,16 @@ def stored_types(model):
 
 
 @pytest.mark.parametrize(
-    ("name", "target", "is_native"),
-    [("MatMul", "htp-v73", True), ("MatMul", "htp-v68", False), ("Conv", "htp-v73", False)],
+    ("name", "block", "target", "is_native"),
+    [
+        ("MatMul", 32, "htp-v73", True),
+        ("MatMul", 4, "htp-v73", False),
+        ("MatMul", 32, "htp-v69", False),
+        ("Conv", 32, "htp-v73", False),
+    ],
 )
-def test_lpbq_stays_four_bits_where_importer_and_target_take_it(tmp_path, name, target, is_native):
-    layer = Layer(name)
+def test_lpbq_stays_four_bits_where_the_target_takes_it(tmp_path, name, block, target, is_native):
+    layer = Layer(name, block)
     options = ["--frontend", "ort-qnn", "--target", target]
     assert_both_forms_agree(tmp_path, layer.save(tmp_path, "1.0.0 lpbq"), options, layer.inputs)
     again = convert_files(tmp_path, "--in", tmp_path / "direct.onnx", *options, "--strict")

@@ -1,0 +1,47 @@
+"""The forms of LPBQ that qconv keeps, and those that it must not, on the HTP simulator."""
+
+import numpy as np
+import pytest
+from support import calibrated, convert, model_of, normal
+
+import htp
+
+FLOOR_DB = {8: 30, 16: 60}
+
+
+def lpbq_layer(rows, depth, columns, block, bits):
+    multipliers = np.random.default_rng(0).integers(1, 17, (depth // block, columns))
+    multipliers[0] = 16
+    channel_scales = np.linspace(0.01, 0.02, columns)[None]
+    steps = np.repeat(multipliers * channel_scales, block, 0)
+    weight = np.clip(np.round(4 * normal(depth, columns)), -8, 7) * steps
+    model = model_of(f"g (float{[*rows, depth]} x) => (float[] y) {{ y = MatMul(x, w) }}", w=weight)
+    inputs = {"x": normal(*rows, depth, seed=1)}
+    entry = {"output_dtype": "int4", "axis": 0, "block_size": block}
+    entry |= {"per_block_int_scale": multipliers.tolist(), "per_channel_float_scale": channel_scales.tolist()}
+    return model, {**calibrated(model, inputs, bits), "w": entry}, inputs
+
+
+@pytest.mark.parametrize(
+    ("rows", "depth", "columns", "block", "bits", "arch", "is_kept"),
+    [
+        ((1, 5), 128, 48, 32, 16, 73, True),
+        ((1, 5), 128, 48, 64, 8, 75, True),
+        ((2, 2, 9), 192, 1000, 64, 16, 69, False),
+        ((2, 3, 5), 192, 33, 96, 16, 81, True),
+        ((1, 7), 288, 64, 24, 16, 73, False),
+        ((5,), 128, 32, 4, 16, 73, False),
+        ((5,), 144, 64, 16, 16, 73, False),
+        ((5,), 64, 1, 32, 16, 73, False),
+        ((), 128, 32, 32, 16, 73, False),
+    ],
+)
+def test_lpbq_runs_in_integers(tmp_path, rows, depth, columns, block, bits, arch, is_kept):
+    model, grids, inputs = lpbq_layer(rows, depth, columns, block, bits)
+    fixed = convert(tmp_path, model, grids, "--frontend", "ort-qnn", "--target", f"htp-v{arch}")
+    assert ("multiplied an LPBQ weight" not in fixed.process.stdout) == is_kept
+    samples = {"x": inputs["x"][None]}
+    np.savez(tmp_path / "inputs.npz", **samples)
+    verdict, device = htp.simulate(fixed.assert_verified().path, tmp_path / "inputs.npz", arch)
+    assert verdict["all_integer"], verdict
+    assert htp.worst_sqnr_db(htp.run_reference(fixed.path, samples), device) > FLOOR_DB[bits]
