@@ -64,6 +64,16 @@ void SuggestNames(const Graph& graph, std::span<Diagnostic> diagnostics) {
   }
 }
 
+// A few stale names come from an edit of the model, and a majority from another model.
+void BlameAnotherExport(int64_t entries, std::span<Diagnostic> diagnostics) {
+  const int64_t stale = std::ranges::count(diagnostics, Code::kUnmatchedEntry, &Diagnostic::code);
+  if (stale < 2 || 2 * stale <= entries) return;
+  for (Diagnostic& found : diagnostics) {
+    if (found.code == Code::kUnmatchedEntry)
+      found.remedy = absl::StrCat(stale, " of ", entries, " entries name no tensor", kSameExport);
+  }
+}
+
 class Binder {
  public:
   Binder(const OpRegistry& ops, Graph& graph, Diagnostics& diagnostics)
@@ -264,6 +274,7 @@ absl::Status BindEntries(const std::vector<FileEntry>& file, const OpRegistry& o
     entries.push_back(*std::move(entry));
   }
   SuggestNames(graph, std::span(diagnostics).subspan(earlier));
+  BlameAnotherExport(std::ssize(file), std::span(diagnostics).subspan(earlier));
   return absl::OkStatus();
 }
 

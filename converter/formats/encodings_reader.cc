@@ -55,6 +55,12 @@ std::string Word(const JsonRecord& record, std::string_view key) {
              : absl::AsciiStrToLower(absl::StripAsciiWhitespace(found->second.text));
 }
 
+// True, "True" or 1.
+bool IsSet(const JsonRecord& record, std::string_view key) {
+  bool is_set = false;
+  return absl::SimpleAtob(Word(record, key), &is_set) && is_set;
+}
+
 absl::StatusOr<std::vector<double>> Numbers(const JsonRecord& record, std::string_view key) {
   const auto found = record.find(key);
   if (found == record.end()) return BadInput("it has no ", Quoted(key));
@@ -218,7 +224,7 @@ absl::StatusOr<std::optional<Form>> WithoutGrid(const JsonRecord& record, int bi
 // One channel of the dictionary layout, whose min and max may disagree with its scale and offset.
 absl::StatusOr<Encoding> ReadChannel(const JsonRecord& record, int bits,
                                      std::string& contradiction) {
-  const bool symmetric = Word(record, "is_symmetric") == "true";
+  const bool symmetric = IsSet(record, "is_symmetric");
   std::optional<Interval> stated;
   if (record.contains("min") || record.contains("max")) {
     ABSL_ASSIGN_OR_RETURN(stated.emplace().lo, Number(record, "min"));
@@ -329,8 +335,7 @@ absl::StatusOr<FileEntry> ReadEntry(const JsonEntry& json, Diagnostics& diagnost
     ABSL_ASSIGN_OR_RETURN(entry.blocks, BlocksOf(record, keys));
   }
   entry.half_shifted = IsHalfShifted(record);
-  entry.called_symmetric =
-      Word(record, "is_symmetric") == "true" || Word(record, "is_sym") == "true";
+  entry.called_symmetric = IsSet(record, "is_symmetric") || IsSet(record, "is_sym");
   if (record.contains("axis")) {
     ABSL_ASSIGN_OR_RETURN(const double axis, Number(record, "axis"));
     ABSL_ASSIGN_OR_RETURN(entry.stated_axis, Whole(axis, "axis"));

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
 #include "converter/base/yaml.h"
@@ -206,7 +207,7 @@ absl::StatusOr<Fact> ReadFact(const Yaml& yaml) {
     ABSL_ASSIGN_OR_RETURN(fact.forms, ReadForms(yaml));
   }
   if (const Yaml* hazard = yaml.Find("hazard")) {
-    fact.hazard = FindHazard(hazard->text());
+    fact.hazard = FindHazard(absl::AsciiStrToLower(hazard->text()));
     if (fact.hazard == nullptr) {
       return hazard->Error(absl::StrCat("there is no hazard ", Quoted(hazard->text())));
     }

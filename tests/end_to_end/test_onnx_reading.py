@@ -10,6 +10,7 @@ from support import (
     grid,
     model_of,
     normal,
+    qconv,
     run,
     run_ort,
     save_pair,
@@ -227,6 +228,34 @@ def external(tmp_path):
 def test_external_data_gives_the_same_bytes(tmp_path, external):
     fixed = convert_files(tmp_path, *external[1]).assert_verified()
     assert fixed.path.read_bytes() == (tmp_path / "inline.onnx").read_bytes()
+
+
+@pytest.mark.parametrize("location", ["../data.bin", "{outside}", "up/data.bin", "{outside}\0/x"])
+def test_external_data_cannot_leave_the_models_folder(tmp_path, external, location):
+    folder, flags = external
+    outside = (folder / "data.bin").rename(tmp_path / "data.bin")
+    (folder / "up").symlink_to(tmp_path)
+    model = onnx.load(folder / "model.onnx", load_external_data=False)
+    model.graph.initializer[0].external_data[0].value = location.format(outside=outside)
+    (folder / "model.onnx").write_bytes(model.SerializeToString())
+    process = convert_files(tmp_path, *flags).process
+    assert process.returncode == 2 and "outside the model's folder" in process.stderr
+
+
+def test_a_model_hubs_links_are_followed(tmp_path, external):
+    folder, flags = external
+    (tmp_path / "blobs").mkdir()
+    for number, name in enumerate(["model.onnx", "data.bin"]):
+        (folder / name).rename(tmp_path / "blobs" / str(number))
+        (folder / name).symlink_to(f"../blobs/{number}")
+    convert_files(tmp_path, *flags).assert_verified()
+
+
+def test_external_data_is_never_overwritten(external):
+    folder, flags = external
+    before = (folder / "data.bin").read_bytes()
+    process = qconv(*flags, "--out", folder / "data.bin")
+    assert process.returncode == 2 and (folder / "data.bin").read_bytes() == before
 
 
 @pytest.mark.parametrize("fault", ["cannot open", "too short", "outside the model's folder"])

@@ -127,6 +127,8 @@ def test_a_pair_from_two_exports(tmp_path):
     other_sizes = convert(tmp_path, model, {**grids, "w": weight_grid(normal(4, 5), 1)}).process
     for process in (other_names, other_sizes):
         assert process.returncode == 1 and "one export" in process.stderr
+    few_shared = convert(tmp_path, model, {"w": grids["w"], "a": grid(0, 1), "b": grid(0, 1)})
+    assert "2 of 3 entries name no tensor; check that the model" in few_shared.process.stderr
     other_weights = convert(tmp_path, model, {**grids, "w": weight_grid(W / 50, 1)})
     assert ("simulation-far-from-float", "w") in other_weights.codes
 
@@ -152,6 +154,7 @@ ODDITIES = {
     "float offset": {"param_encodings": {"w": old_entry(offset=-128.0)}},
     "no dtype": {"param_encodings": {"w": old_entry(dtype=None)}},
     "only min and max": {"param_encodings": {"w": [{"bitwidth": 8, "min": -64, "max": 63.5}]}},
+    "symmetric as 1": {"w": [{"bitwidth": 8, "is_symmetric": 1, "min": -1, "max": 63.5}]},
     "ends off the grid": {"param_encodings": {"w": old_entry(min=-64.2, max=63.3)}},
     "empty section": {"activation_encodings": {}, "param_encodings": {"w": old_entry()}},
     "extra keys": {"producer": {}, "excluded_layers": [], "param_encodings": {"w": old_entry()}},

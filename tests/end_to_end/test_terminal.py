@@ -31,6 +31,11 @@ def test_a_run_shows_progress(tmp_path):
     assert "running 1/2" in on_terminal("run", *EXAMPLE_FLAGS, *files)
 
 
+def test_a_conversion_shows_progress(tmp_path):
+    shown = on_terminal(*EXAMPLE_FLAGS, "--out", tmp_path / "out.onnx")
+    assert re.search(r"reading.*rewriting.*writing.*verifying 1/\d+", shown, re.DOTALL)
+
+
 def test_colour_and_progress_are_for_terminals():
     command = ["compare", *EXAMPLE_FLAGS, "--inputs", EXAMPLE / "inputs.npz"]
     shown, plain = on_terminal(*command), on_terminal(*command, NO_COLOR="1")

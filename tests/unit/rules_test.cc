@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
+#include "converter/base/text.h"
 #include "converter/match/apply.h"
 #include "converter/target/profile_reader.h"
 #include "tests/support/matchers.h"
@@ -44,6 +45,15 @@ std::unique_ptr<Workbench> Applied(int width, const std::string& encodings) {
   Rewriter rewriter = bench->rewriter();
   EXPECT_TRUE(ApplyRules({&rule}, rewriter).ok());
   return bench;
+}
+
+TEST(Rules, MeanTheSameHoweverTheyAreSaved) {
+  const std::string saved = absl::StrReplaceAll(
+      kRule, {{"\n  ", "\r\t"}, {"\n", "\r\n"}, {"unround", "EXACT"}, {": 1", ": \"1\""}});
+  const Rule rule = RuleWith(kRule, DecodeText("\xEF\xBB\xBF" + saved).value()).value();
+  EXPECT_EQ(rule.edit_class, EditClass::kExact);
+  EXPECT_EQ(rule.spellings.size(), 2);
+  EXPECT_EQ(rule.constraints.at(0).text, "is_wide(x, 3)");
 }
 
 TEST(Rules, CarryACapturedAttributeAndCallAnAddedConstraint) {
