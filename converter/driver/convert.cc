@@ -149,10 +149,22 @@ class Converter {
     result_.entries = input_.entries;
     result_.config = input_.config;
     result_.non_integer = NonIntegerOps(result_.profile, toolkit_.ops, result_.model.graph);
+    ListInterfaceCasts();
     Append(result_.diagnostics, result_.journal.diagnostics);
     Append(result_.diagnostics, input_.diagnostics);
     if (options_.interface == Interface::kCodes) ListPorts();
     return absl::OkStatus();
+  }
+
+  // They are added only on writing.
+  void ListInterfaceCasts() {
+    const Graph& graph = result_.model.graph;
+    for (const auto& [name, dtype] : result_.model.narrow_interface) {
+      if (options_.interface == Interface::kCodes && CanBeCodes(graph.value(graph.Find(name))))
+        continue;
+      result_.non_integer.push_back({name, "Cast", Execution::kFloatAsUsual,
+                                     absl::StrCat("the model's caller sees ", NameOf(dtype))});
+    }
   }
 
   void ListPorts() {

@@ -181,7 +181,7 @@ absl::Status Write(const Graph& graph, EncodingsVersion version, AtomicFile& fil
   } catch (const Json::type_error&) {
     return Unsupported("a tensor's name is not UTF-8, so JSON cannot hold it; use --format qdq");
   }
-  return file.Append(absl::StrCat(" \"version\": \"", NameOf(version), "\"\n}\n"));
+  return file.Append(absl::StrCat(R"( "version": ")", NameOf(version), "\"\n}\n"));
 }
 
 }  // namespace

@@ -96,6 +96,7 @@ def test_a_narrow_float_model_runs_in_integers_and_keeps_its_interface(
     fixed = convert(tmp_path, model, grids, "--format", form, "--strict").assert_verified()
     assert ("widened-float", None) in fixed.codes
     assert interface(fixed.model) == interface(model) and fixed.ops.count("Cast") == 2
+    assert [op["op"] for op in fixed.report["not_integer"]] == ["Cast", "Cast"]
     sample = {"x": X.astype(dtype).astype(np.float32)}
     written = ["--in", fixed.path]
     written += ["--encodings", tmp_path / "fixed.encodings"] if form == "overrides" else []
@@ -110,7 +111,7 @@ def test_a_narrow_float_model_runs_in_integers_and_keeps_its_interface(
 def test_integer_ports_need_no_cast(tmp_path):
     model, grids, _ = narrow_layer("float16", np.float16)
     fixed = convert(tmp_path, model, grids, "--io", "integer").assert_verified()
-    assert "Cast" not in fixed.ops
+    assert "Cast" not in fixed.ops and not fixed.report["not_integer"]
     assert interface(fixed.model) == [("x", TensorProto.UINT16), ("y", TensorProto.UINT16)]
 
 
