@@ -424,9 +424,8 @@ absl::StatusOr<EncodingsFile> ReadEncodings(const std::string& path, BadEntries 
     const bool wants_it = !twin.empty() && message.ends_with(kGiveTheTwin);
     return wants_it ? absl::StrCat(message, ": ", twin) : std::string(message);
   };
-  if (!file.ok())
-    return Within(path,
-                  absl::Status(file.status().code(), naming_the_twin(file.status().message())));
+  if (const absl::Status& status = file.status(); !status.ok())
+    return Within(path, absl::Status(status.code(), naming_the_twin(status.message())));
   for (Diagnostic& found : file->diagnostics) found.remedy = naming_the_twin(found.remedy);
   return file;
 }

@@ -19,9 +19,10 @@ using Nodes = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
 class NodeCounter {
  public:
   explicit NodeCounter(const onnx::ModelProto& model) {
-    for (const onnx::FunctionProto& function : model.functions())
+    for (const onnx::FunctionProto& function : model.functions()) {
       functions_[{function.domain(), function.name(), function.overload()}].nodes =
           &function.node();
+    }
   }
 
   absl::StatusOr<int64_t> Count(const Nodes& nodes, int depth) {

@@ -56,7 +56,7 @@ Tensors LazyRun::StandIns(NodeId id) const {
     seeded = twin != ValueId::kNone ? SeededTensor(trial_.final, trial_.ops, twin)
                                     : SeededTensor(graph_, trial_.ops, output);
     const Encoding* grid = graph_.value(output).encoding();
-    if (grid && !grid->CheckFits(seeded.shape()).ok()) seeded = {};
+    if (grid != nullptr && !grid->CheckFits(seeded.shape()).ok()) seeded = {};
   }
   return outputs;
 }

@@ -1,5 +1,6 @@
 """`qconv run` on input lists and on many samples."""
 
+import os
 import resource
 from functools import partial
 
@@ -93,6 +94,7 @@ def test_damage_in_the_last_sample_leaves_no_output(tmp_path):
     assert "CRC" in process.stderr
 
 
+@pytest.mark.skipif("QCONV_SANITIZED" in os.environ, reason="ASan needs more than the limit")
 def test_samples_stream_through_less_memory_than_they_fill(tmp_path):
     size, limit = 2**18, 96 * 2**20
     onnx.save(

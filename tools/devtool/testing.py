@@ -37,5 +37,5 @@ def test(prefix: Path) -> bool:
 def test_sanitized(prefix: Path) -> bool:
     build(prefix, "all", ADDRESSES)
     build(prefix, "qconv_thread_tests", THREADS)
-    os.environ.update(SANITIZER_OPTIONS)
+    os.environ.update(SANITIZER_OPTIONS, QCONV_SANITIZED="1")
     return run_suites(ADDRESSES, THREADS)
