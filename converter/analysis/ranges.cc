@@ -8,6 +8,7 @@
 #include "converter/ops/axes.h"
 #include "converter/ops/rows.h"
 #include "converter/quant/grids.h"
+#include "converter/quant/rounding.h"
 
 namespace qconv {
 
@@ -106,6 +107,16 @@ std::vector<Interval> RangeAnalysis::OfInputs(const Node& node) {
 }
 
 Interval RangeOfConstant(const Value& value) {
+  // Rounding to one scale keeps the order, so of a large table only the two ends need it.
+  const Quantized* grid = value.quant.quantized();
+  if (grid != nullptr && grid->rounds_in_simulation() && grid->encoding.per_tensor() &&
+      value.constant->size() > kSmallConstant) {
+    const absl::StatusOr<Tensor> raw = value.constant->Materialize();
+    if (const Interval own = raw.ok() ? ChannelRanges(*raw, {})[0] : Interval{}; own.bounded()) {
+      const Tensor ends = Tensor::FromDoubles(DType::kFloat32, {2}, {own.lo, own.hi});
+      return ChannelRanges(Snap(ends, grid->encoding), {})[0];
+    }
+  }
   const absl::StatusOr<Tensor> numbers = value.SimulatedConstant().Materialize();
   if (!numbers.ok()) return {};
   return numbers->size() == 0 ? Interval::Point(0) : ChannelRanges(*numbers, {})[0];

@@ -15,6 +15,17 @@ namespace {
 // Qualcomm's tools widen any narrower range, which would move the grid.
 constexpr double kNarrowestRange = 1e-4;
 
+template <typename T>
+void Include(Interval& range, std::span<const T> numbers) {
+  Interval seen = range;  // in registers
+  for (const double x : numbers) {
+    if (x >= seen.lo && x <= seen.hi) [[likely]]
+      continue;
+    seen = seen.Hull(std::isnan(x) ? Interval{} : Interval::Point(x));
+  }
+  range = seen;
+}
+
 }  // namespace
 
 absl::StatusOr<Encoding> CoveringGrid(Interval range, CodeType type) {
@@ -114,10 +125,11 @@ std::vector<Interval> ChannelRanges(const Tensor& tensor, Granularity granularit
   std::vector<Interval> ranges(ElementCount(granularity.ScaleShape(tensor.shape())),
                                Interval::Empty());
   const auto gather = [&](const auto& numbers) {
-    ForEachElement(tensor.shape(), granularity, [&](int64_t i, int64_t channel) {
-      Interval& range = ranges[channel];
-      if (numbers[i] >= range.lo && numbers[i] <= range.hi) return;
-      range = range.Hull(std::isnan(numbers[i]) ? Interval{} : Interval::Point(numbers[i]));
+    ForEachStretch(tensor.shape(), granularity, 0, tensor.size(), [&](const Stretch& stretch) {
+      const auto part = std::span(numbers).subspan(stretch.begin, stretch.end - stretch.begin);
+      if (stretch.shares_scale) return Include(ranges[stretch.scale], part);
+      for (size_t i = 0; i < part.size(); ++i)
+        Include(ranges[stretch.scale + i], part.subspan(i, 1));
     });
   };
   if (tensor.dtype() == DType::kFloat32) {

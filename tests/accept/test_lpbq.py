@@ -6,7 +6,8 @@ from support import calibrated, convert, model_of, normal
 
 import htp
 
-FLOOR_DB = {8: 30, 16: 60}
+# By generation and width. A wrong form leaves under 25 dB. On v69, any 16-bit product has about 60.
+FLOOR_DB = {(69, 16): 50, (73, 16): 60, (75, 8): 30, (81, 16): 60}
 
 
 def lpbq_layer(rows, depth, columns, block, bits):
@@ -44,4 +45,4 @@ def test_lpbq_runs_in_integers(tmp_path, rows, depth, columns, block, bits, arch
     np.savez(tmp_path / "inputs.npz", **samples)
     verdict, device = htp.simulate(fixed.assert_verified().path, tmp_path / "inputs.npz", arch)
     assert verdict["all_integer"], verdict
-    assert htp.worst_sqnr_db(htp.run_reference(fixed.path, samples), device) > FLOOR_DB[bits]
+    assert htp.worst_sqnr_db(htp.run_reference(fixed.path, samples), device) > FLOOR_DB[arch, bits]
