@@ -16,6 +16,7 @@
 #include "converter/driver/next_commands.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
+#include "converter/emit/interface_casts.h"
 #include "converter/emit/spelled_form.h"
 #include "converter/verify/verify.h"
 
@@ -158,10 +159,7 @@ class Converter {
 
   // They are added only on writing.
   void ListInterfaceCasts() {
-    const Graph& graph = result_.model.graph;
-    for (const auto& [name, dtype] : result_.model.narrow_interface) {
-      if (options_.interface == Interface::kCodes && CanBeCodes(graph.value(graph.Find(name))))
-        continue;
+    for (const auto& [name, dtype] : PortsToCast(result_.model, options_.interface)) {
       result_.non_integer.push_back({name, "Cast", Execution::kFloatAsUsual,
                                      absl::StrCat("the model's caller sees ", NameOf(dtype))});
     }

@@ -7,12 +7,20 @@
 
 namespace qconv {
 
+std::map<std::string, DType> PortsToCast(const Model& model, Interface interface) {
+  std::map<std::string, DType> ports = model.narrow_interface;
+  std::erase_if(ports, [&](const auto& port) {
+    return interface == Interface::kCodes &&
+           CanBeCodes(model.graph.value(model.graph.Find(port.first)));
+  });
+  return ports;
+}
+
 absl::StatusOr<Model> WithInterfaceCasts(Model model, Interface interface) {
   Graph& graph = model.graph;
-  for (const auto& [name, dtype] : std::exchange(model.narrow_interface, {})) {
+  for (const auto& [name, dtype] : PortsToCast(model, interface)) {
     const ValueId outer = graph.Find(name);
     const Value& value = graph.value(outer);
-    if (interface == Interface::kCodes && CanBeCodes(value)) continue;
     if (value.is_output && value.producer == NodeId::kNone) {
       return Unsupported("the output ", Quoted(name), " is ", NameOf(dtype),
                          ", and no op computes it; export the model in float32");
@@ -30,6 +38,7 @@ absl::StatusOr<Model> WithInterfaceCasts(Model model, Interface interface) {
     FillDefaults(cast);
     graph.AddNode(std::move(cast));
   }
+  model.narrow_interface.clear();
   return model;
 }
 
