@@ -4,35 +4,44 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
+import importlib.util
+import json
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 PINS = ROOT / "third_party" / "environment.yml"
 RATTLER = "py-rattler==0.30.0"
+END_OF_BUILD_PINS = "# For developers alone"
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "qconv"
 
 
-def pinned_packages() -> list[str]:
+def pinned_packages(to_build_only: bool = False) -> list[str]:
     """Read the pins as plain lines: there is no YAML library before the environment exists."""
-    lines = PINS.read_text().partition("dependencies:")[2].splitlines()
+    text = PINS.read_text().partition("dependencies:")[2]
+    lines = (text.partition(END_OF_BUILD_PINS)[0] if to_build_only else text).splitlines()
     return [line.strip()[2:] for line in lines if line.strip().startswith("- ")]
 
 
 def install_with_rattler(prefix: Path, packages: list[str]) -> None:
+    command = [sys.executable, str(Path(__file__).with_name("rattler_install.py")), str(prefix)]
+    if importlib.util.find_spec("rattler"):
+        subprocess.run([*command, *packages], check=True)
+        return
+    if sys.version_info < (3, 10):
+        sys.exit("Building qconv needs Python 3.10 or later, or else micromamba, mamba or conda.")
     with tempfile.TemporaryDirectory() as scratch:
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", scratch, RATTLER]
         subprocess.run(pip, check=True)
-        script = str(Path(__file__).with_name("rattler_install.py"))
-        variables = {**os.environ, "PYTHONPATH": scratch}
-        subprocess.run([sys.executable, script, str(prefix), *packages], check=True, env=variables)
+        subprocess.run([*command, *packages], check=True, env={**os.environ, "PYTHONPATH": scratch})
 
 
 def install(prefix: Path, packages: list[str]) -> None:
@@ -45,20 +54,40 @@ def install(prefix: Path, packages: list[str]) -> None:
     install_with_rattler(prefix, packages)
 
 
-def ensure_environment() -> Path:
+def installed_packages(prefix: Path) -> list[dict[str, Any]]:
+    return [json.loads(path.read_text()) for path in sorted((prefix / "conda-meta").glob("*.json"))]
+
+
+def keep_licences(prefix: Path) -> None:
+    """Copy the licences out of the installer's cache, which the user may empty."""
+    for package in installed_packages(prefix):
+        for place in ("info", "share"):
+            texts = Path(package["extracted_package_dir"]) / place / "licenses"
+            if texts.is_dir():
+                shutil.copytree(texts, prefix / "licences" / package["name"], dirs_exist_ok=True)
+
+
+def prefix_for(packages: list[str]) -> Path:
+    return cache_folder() / f"env-{hashlib.sha256(' '.join(packages).encode()).hexdigest()[:12]}"
+
+
+def is_complete(prefix: Path) -> bool:
+    return (prefix / ".complete").exists()
+
+
+def ensure_environment(to_build_only: bool = False) -> Path:
     """Return the environment's folder, which is named after its pins."""
-    packages = pinned_packages()
-    digest = hashlib.sha256("\n".join(packages).encode()).hexdigest()[:12]
-    prefix = cache_folder() / f"env-{digest}"
-    complete = prefix / ".complete"
+    packages = pinned_packages(to_build_only)
+    prefix = prefix_for(packages)
     prefix.parent.mkdir(parents=True, exist_ok=True)
     with (prefix.parent / "install.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not complete.exists():
+        if not is_complete(prefix):
             print(f"Installing the build environment in {prefix}", file=sys.stderr)
             shutil.rmtree(prefix, ignore_errors=True)
             install(prefix, packages)
-            complete.touch()
+            keep_licences(prefix)
+            (prefix / ".complete").touch()
     return prefix
 
 
