@@ -42,6 +42,14 @@ find_package(yaml-cpp CONFIG REQUIRED)
 # libzip's CMake package wants the headers of every compressor that it was built with.
 find_library(LIBZIP zip REQUIRED)
 
+# All that a plugin needs of qconv: two headers.
+add_library(qconv_plugin_interface INTERFACE)
+add_library(qconv::plugin ALIAS qconv_plugin_interface)
+set_target_properties(qconv_plugin_interface PROPERTIES EXPORT_NAME plugin)
+target_include_directories(
+  qconv_plugin_interface INTERFACE "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+                                   "$<INSTALL_INTERFACE:include>")
+
 # qconv_module(folder USES module... LINKS library...) makes one library of a folder's sources.
 function(qconv_module folder)
   cmake_parse_arguments(MODULE "" "" "USES;LINKS" ${ARGN})
@@ -66,7 +74,7 @@ qconv_module(converter/formats USES ir
                    ${LIBZIP})
 qconv_module(converter/kernels USES quant LINKS hwy::hwy)
 qconv_module(converter/ops USES ir kernels)
-qconv_module(converter/target USES ops)
+qconv_module(converter/target USES formats ops)
 qconv_module(converter/analysis USES ops)
 qconv_module(converter/fast USES ops LINKS hwy::hwy)
 qconv_module(converter/exec USES fast formats target)
@@ -78,10 +86,12 @@ qconv_module(converter/verify USES bind)
 qconv_module(converter/check USES bind)
 qconv_module(converter/compare USES verify)
 qconv_module(converter/precision USES verify LINKS re2::re2)
-qconv_module(converter/driver USES check compare emit match precision
+qconv_module(converter/cases USES emit match verify)
+qconv_module(converter/driver USES cases check compare precision
              LINKS nlohmann_json::nlohmann_json)
 qconv_module(passes USES match)
-qconv_module(converter/cli USES driver passes LINKS CLI11::CLI11)
+qconv_module(converter/plugin USES driver passes LINKS qconv::plugin ${CMAKE_DL_LIBS})
+qconv_module(converter/cli USES plugin LINKS CLI11::CLI11)
 
 target_include_directories(qconv_base PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(qconv_base PUBLIC absl::flat_hash_map absl::status absl::status_macros
@@ -104,7 +114,7 @@ set_source_files_properties(converter/base/version.cc
 
 add_executable(qconv converter/main.cc)
 target_link_libraries(qconv PRIVATE qconv_cli)
-install(TARGETS qconv)
+include(cmake/install.cmake)
 
 if(QCONV_BUILD_TESTS)
   enable_testing()

@@ -10,8 +10,8 @@ add_compile_definitions(NDEBUG_SANITIZER _GLIBCXX_ASSERTIONS)
 set(QCONV_FUZZED_MODULES qconv_base qconv_formats qconv_match qconv_precision qconv_target)
 
 # Optimising these would take longer than the tests spend in them.
-set(QCONV_COLD_TARGETS qconv_bind qconv_check qconv_cli qconv_compare qconv_driver qconv_emit
-                       qconv_passes qconv_tests qconv_verify)
+set(QCONV_COLD_TARGETS qconv_bind qconv_cases qconv_check qconv_cli qconv_compare qconv_driver
+                       qconv_emit qconv_passes qconv_plugin qconv_tests qconv_verify)
 
 function(qconv_sanitize target)
   if(target IN_LIST QCONV_COLD_TARGETS)

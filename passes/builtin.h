@@ -40,7 +40,6 @@ absl::Status LowerRanks(Rewriter& rewriter);
 absl::Status MatchWidths(Rewriter& rewriter);
 absl::Status MergeDuplicates(Rewriter& rewriter);
 absl::Status MergeMoves(Rewriter& rewriter);
-
 absl::Status PadAveragePools(Rewriter& rewriter);
 absl::Status PadByConcat(Rewriter& rewriter);
 absl::Status PropagateEncodings(Rewriter& rewriter);

@@ -27,6 +27,8 @@ const Rule* CompletedRule(const std::vector<Rule>& rules, const Rewriter& rewrit
   std::set<Use> unexplained = trial.value(id).uses;
   for (const NodeId root : trial.Nodes()) {
     for (const Rule& rule : rules) {
+      // Verification takes the exponent on trust, so only a known pattern may vouch for it.
+      if (!rule.plugin.empty()) continue;
       const std::optional<Match> match = MatchRule(rule, trial, rewriter.ops(), root).match;
       if (!match) continue;
       for (const auto& [node, text] : match->nodes) unexplained.erase({node, 1});

@@ -3,9 +3,9 @@ find_package(GTest CONFIG REQUIRED)
 add_library(qconv_readers OBJECT fuzz/readers.cc)
 target_link_libraries(qconv_readers PUBLIC qconv_match qconv_precision)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.cc unit/*.cc)
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(qconv_tests ${sources})
-target_link_libraries(qconv_tests PRIVATE qconv_driver qconv_passes qconv_readers hwy::hwy
+target_link_libraries(qconv_tests PRIVATE qconv_plugin qconv_readers hwy::hwy
                                           GTest::gmock GTest::gtest_main)
 if(QCONV_SANITIZE)
   qconv_sanitize(qconv_tests)

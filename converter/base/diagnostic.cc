@@ -62,6 +62,8 @@ CodeInfo InfoOf(Code code) {
       return {"not-integer", kWarning, kError};
     case Code::kOpsetTooNew:
       return {"opset-too-new", kWarning, kWarning};
+    case Code::kPartialPipeline:
+      return {"partial-pipeline", kWarning, kError};
     case Code::kQualityOutOfReach:
       return {"quality-out-of-reach", kError, kError};
     case Code::kReplacedGrid:

@@ -36,6 +36,7 @@ enum class Code : uint8_t {
   kNotChecked,
   kNotInteger,
   kOpsetTooNew,
+  kPartialPipeline,
   kQualityOutOfReach,
   kReplacedGrid,
   kRequantizedConstant,

@@ -9,10 +9,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "converter/base/text.h"
 #include "converter/cli/flags.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
-#include "passes/builtin.h"
+#include "converter/plugin/toolkit_loader.h"
 
 namespace qconv {
 namespace {
@@ -31,20 +32,22 @@ int Fail(const absl::Status& status, Terminal& errors) {
   return absl::IsInvalidArgument(status) ? kBadInput : kModelFault;
 }
 
-absl::StatusOr<Toolkit> BuiltinToolkit(Terminal& terminal) {
-  Toolkit toolkit{BuiltinOps()};
-  ABSL_ASSIGN_OR_RETURN(toolkit.rules, BuiltinRules(BuiltinVocabulary()));
-  RegisterBuiltinPasses(toolkit.rules, toolkit.passes);
+absl::StatusOr<Toolkit> ToolkitFor(const std::vector<std::string>& plugins, Terminal& terminal) {
+  ABSL_ASSIGN_OR_RETURN(Toolkit toolkit, LoadToolkit(plugins));
   toolkit.progress = Progress([&terminal](std::string_view task, int64_t done, int64_t total) {
     terminal.ShowProgress(task, done, total);
   });
+  toolkit.trace = [&terminal](std::string_view text) {
+    terminal.ClearProgress();
+    PrintLines(text, terminal);
+  };
   return toolkit;
 }
 
 // Carries out a request, and says whether all is well with the model.
 class Runner {
  public:
-  explicit Runner(Console& console) : console_(console) {}
+  Runner(const Toolkit& toolkit, Console& console) : toolkit_(toolkit), console_(console) {}
 
   absl::StatusOr<bool> operator()(const ConvertOptions& options) {
     ABSL_ASSIGN_OR_RETURN(const Conversion conversion, Run(Convert, options));
@@ -82,7 +85,18 @@ class Runner {
     return List(ExplainCode(options.code), options.reports);
   }
   absl::StatusOr<bool> operator()(const TargetsOptions& options) {
-    return List(BuiltinProfiles(), options.reports);
+    return List(toolkit_.targets.All(), options.reports);
+  }
+
+  absl::StatusOr<bool> operator()(const PassesOptions& options) {
+    return List<Pipeline>(Pipeline{toolkit_.passes.passes(), toolkit_.rules}, options.reports);
+  }
+
+  absl::StatusOr<bool> operator()(const TestOptions& options) {
+    ABSL_ASSIGN_OR_RETURN(const TestRun run, Run(RunCases, options));
+    if (const int64_t not_run = run.Count(CaseResult::Outcome::kNotRun); not_run > 0)
+      return BadInput(Counted(not_run, "case"), " could not be run");
+    return run.Count(CaseResult::Outcome::kFailed) == 0;
   }
 
   absl::StatusOr<bool> operator()(const PlainText& answer) {
@@ -94,8 +108,7 @@ class Runner {
   template <typename Result, typename Options>
   absl::StatusOr<Result> Run(absl::StatusOr<Result> (*driver)(const Options&, const Toolkit&),
                              const Options& options) {
-    ABSL_ASSIGN_OR_RETURN(const Toolkit toolkit, BuiltinToolkit(console_.errors));
-    absl::StatusOr<Result> result = driver(options, toolkit);
+    absl::StatusOr<Result> result = driver(options, toolkit_);
     console_.errors.ClearProgress();
     if (result.ok()) Print(*result, console_);
     return result;
@@ -105,18 +118,23 @@ class Runner {
   absl::StatusOr<bool> List(const absl::StatusOr<Items>& items,
                             const std::vector<std::string>& paths) {
     ABSL_RETURN_IF_ERROR(items.status());
-    ABSL_ASSIGN_OR_RETURN(ReportFiles reports, ReportFiles::Create(paths, {}));
+    ABSL_ASSIGN_OR_RETURN(ReportFiles reports,
+                          ReportFiles::Create(paths, toolkit_.WithOwnFiles({})));
     ABSL_RETURN_IF_ERROR(reports.WriteAndCommit([&] { return ReportJson(*items); }));
     Print(*items, console_);
     return true;
   }
 
+  const Toolkit& toolkit_;
   Console& console_;
 };
 
 absl::StatusOr<bool> Dispatch(int argc, const char* const* argv, Console& console) {
-  ABSL_ASSIGN_OR_RETURN(const Request request, ParseFlags(argc, argv));
-  return std::visit(Runner(console), request);
+  ABSL_ASSIGN_OR_RETURN(const Invocation invocation, ParseFlags(argc, argv));
+  ABSL_ASSIGN_OR_RETURN(const Toolkit toolkit, ToolkitFor(invocation.plugins, console.errors));
+  absl::StatusOr<bool> is_well = std::visit(Runner(toolkit, console), invocation.request);
+  if (invocation.plugins.empty() || !absl::IsInternal(is_well.status())) return is_well;
+  return Bug(is_well.status().message(), " (a plugin may be at fault: try without it first)");
 }
 
 }  // namespace

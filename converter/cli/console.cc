@@ -25,14 +25,9 @@ constexpr size_t kMostDiagnosticsOfAKind = 3;
 constexpr size_t kMostFindingsOfAKind = 10;
 constexpr int64_t kMostTensors = 16;
 
-void PrintLines(std::string_view text, Terminal& out) {
-  for (const std::string_view line : absl::StrSplit(absl::StripSuffix(text, "\n"), '\n'))
-    out.Line(line);
-}
-
 void PrintRows(const Summary& summary, Terminal& out) {
   for (const Summary::Row& row : summary.rows)
-    out.Line(row.tone, absl::StrFormat("%-10s%s", row.label, row.text));
+    out.Line(row.tone, absl::StrFormat("%-9s %s", row.label, row.text));
 }
 
 Tone ToneOf(Severity severity) {
@@ -110,6 +105,11 @@ void PrintTensors(const Comparison& comparison, Terminal& out) {
 
 }  // namespace
 
+void PrintLines(std::string_view text, Terminal& out) {
+  for (const std::string_view line : absl::StrSplit(absl::StripSuffix(text, "\n"), '\n'))
+    out.Line(line);
+}
+
 void Print(const Conversion& conversion, Console& console) {
   const Summary summary = Summarize(conversion);
   Terminal& out = console.out;
@@ -181,6 +181,38 @@ void Print(const std::vector<Explanation>& explanations, Console& console) {
   }
   for (const auto& [code, text] : explanations)
     console.out.Line(absl::StrFormat("%-27s%s", code, text.substr(0, text.find('\n'))));
+}
+
+void Print(const Pipeline& pipeline, Console& console) {
+  const auto row = [&](std::string_view group, const std::string& name, const std::string& about,
+                       const std::string& plugin) {
+    console.out.Line(absl::StrFormat("%-14s%-30s %s%s", group, name, about,
+                                     plugin.empty() ? "" : absl::StrCat(" (", plugin, ")")));
+  };
+  std::string_view stage;
+  for (const Pass& pass : pipeline.passes) {
+    const bool is_first = std::exchange(stage, NameOf(pass.stage)) != NameOf(pass.stage);
+    row(is_first ? stage : "", pass.name, pass.about, pass.plugin);
+  }
+  console.out.Line();
+  std::string_view label = "Rules";
+  for (const Rule& rule : pipeline.rules)
+    row(std::exchange(label, ""), rule.name, rule.why, rule.plugin);
+}
+
+void Print(const TestRun& run, Console& console) {
+  using enum CaseResult::Outcome;
+  for (const auto& [file, outcome, cause] : run.cases) {
+    if (outcome == kPassed) {
+      console.out.Line(Tone::kGood, "passed  ", file);
+    } else {
+      console.out.Line(Tone::kBad, outcome == kFailed ? "FAILED  " : "NOT RUN ", file);
+      PrintLines(cause, console.out);
+    }
+  }
+  console.out.Line(absl::StrCat(Counted(std::ssize(run.cases), "case"), ": ", run.Count(kPassed),
+                                " passed, ", run.Count(kFailed), " failed, ", run.Count(kNotRun),
+                                " not run"));
 }
 
 void Print(const std::vector<Profile>& profiles, Console& console) {

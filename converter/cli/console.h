@@ -5,6 +5,7 @@
 
 #include "converter/cli/terminal.h"
 #include "converter/driver/explain.h"
+#include "converter/driver/test.h"
 
 namespace qconv {
 
@@ -22,6 +23,10 @@ void Print(const FileDiff& diff, Console& console);
 void Print(const Extraction& extraction, Console& console);
 void Print(const std::vector<Explanation>& explanations, Console& console);
 void Print(const std::vector<Profile>& profiles, Console& console);
+void Print(const Pipeline& pipeline, Console& console);
+void Print(const TestRun& run, Console& console);
+
+void PrintLines(std::string_view text, Terminal& out);
 
 }  // namespace qconv
 

@@ -85,7 +85,8 @@ class Command {
     return app_.add_flag_callback(flag, [&field, value] { field = value; }, help);
   }
 
-  void Count(const std::string& flag, int& field, int least, int most, const std::string& help) {
+  template <typename Field>
+  void Count(const std::string& flag, Field& field, int least, int most, const std::string& help) {
     app_.add_option(flag, field, help)
         ->type_name("N")
         ->check(CLI::Range(least, most).description(""));
@@ -139,6 +140,7 @@ class Command {
     Text("--target", "NAME", target.name,
          absl::StrCat("One of `qconv targets`, or a .yaml profile; by default, ", kDefaultTarget));
     Text("--soc", "NAME", target.soc, "The chip, such as SM8550, which picks the target");
+    Plugins();
   }
 
   void Frontend(TargetChoice& target) {
@@ -146,14 +148,23 @@ class Command {
          "The importer that will read the model: snpe (the default), qairt or ort-qnn");
   }
 
-  void Reports(std::vector<std::string>& paths, const std::string& forms = "as JSON") {
-    app_.add_option("--report", paths,
-                    absl::StrCat("Write all results, ", forms, "; may be repeated"))
-        ->type_name("FILE")
-        ->allow_extra_args(false);
+  void Texts(const std::string& flag, const std::string& type, std::vector<std::string>& field,
+             const std::string& help) {
+    app_.add_option(flag, field, absl::StrCat(help, "; may be repeated"))
+        ->type_name(type)
+        ->allow_extra_args(!flag.starts_with('-'));
   }
 
-  absl::StatusOr<Request> Finish() {
+  void Reports(std::vector<std::string>& paths, const std::string& forms = "as JSON") {
+    Texts("--report", "FILE", paths, absl::StrCat("Write all results, ", forms));
+  }
+
+  void Plugins() {
+    Texts("--plugin", "PATH", plugins_,
+          "Load a folder of rules and profiles, or a library of passes");
+  }
+
+  absl::StatusOr<Invocation> Finish() {
     for (const std::string& flag : required_) {
       if (app_.count(flag) == 0) return BadInput(flag, " is required; see --help");
     }
@@ -168,7 +179,7 @@ class Command {
       ABSL_ASSIGN_OR_RETURN(input_->input_shapes, ParseInputShapes(input_shapes_));
       ABSL_RETURN_IF_ERROR(LookIntoFolder(*input_));
     }
-    return request_;
+    return Invocation{request_, plugins_};
   }
 
  private:
@@ -177,6 +188,7 @@ class Command {
   std::vector<std::string> required_;
   InputFiles* input_ = nullptr;
   std::vector<std::string> input_shapes_;
+  std::vector<std::string> plugins_;
 };
 
 constexpr const char* kJsonOrPage = "as JSON, or as a page if the name ends in .html";
@@ -216,6 +228,14 @@ void DeclareConvert(Command& flags) {
   flags.Switch("--strict", options.strict, true,
                "Refuse if anything is guessed, left in float or not checked");
   flags.Reports(options.reports, kJsonOrPage);
+  Inspection& inspection = options.inspection;
+  flags.Texts("--disable-pass", "NAME", inspection.disabled, "Leave out a pass or a rule");
+  flags.Texts("--print-after", "PASS", inspection.print_after,
+              "Print the graph after this pass, or after `all`");
+  flags.Count("--stop-after-edit", inspection.most_edits, 0, kNoLimit,
+              "Make only the journal's first N edits, and write the result");
+  flags.Texts("--explain", "RULE", inspection.explained,
+              "Say where a rule came nearest, and why it missed");
 }
 
 void DeclareCheck(Command& flags) {
@@ -308,6 +328,22 @@ void DeclareExplain(Command& flags) {
 
 void DeclareTargets(Command& flags) {
   flags.Reports(flags.Fills<TargetsOptions>({}, {"qconv targets"}).reports);
+  flags.Plugins();
+}
+
+void DeclarePasses(Command& flags) {
+  flags.Reports(
+      flags.Fills<PassesOptions>({}, {"qconv passes", "qconv passes --plugin my-rules"}).reports);
+  flags.Plugins();
+}
+
+void DeclareTest(Command& flags) {
+  auto& options =
+      flags.Fills<TestOptions>({"CASE"}, {"qconv test --plugin my-rules my-rules/cases",
+                                          "qconv test --plugin my_pass.so hit.yaml miss.yaml"});
+  flags.Texts("CASE", "", options.paths, "A case's .yaml file, or a folder of them");
+  flags.Plugins();
+  flags.Reports(options.reports);
 }
 
 struct Subcommand {
@@ -323,12 +359,14 @@ constexpr auto kSubcommands = std::to_array<Subcommand>({
     {"extract", "Cut a small reproducer from around a tensor", DeclareExtract},
     {"run", "Run a model in integers, as simulated, or in float", DeclareRun},
     {"explain", "Print the manual's entry for a code", DeclareExplain},
-    {"targets", "List the built-in targets", DeclareTargets},
+    {"targets", "List the targets", DeclareTargets},
+    {"passes", "List the passes in their order, and the rules", DeclarePasses},
+    {"test", "Run the case files of a rule or a pass", DeclareTest},
 });
 
 }  // namespace
 
-absl::StatusOr<Request> ParseFlags(int argc, const char* const* argv) {
+absl::StatusOr<Invocation> ParseFlags(int argc, const char* const* argv) {
   CLI::App app("Rewrites a quantized ONNX model for a Qualcomm NPU, and verifies the result.",
                "qconv");
   app.set_version_flag("--version", absl::StrCat("qconv ", Version()));
@@ -339,21 +377,31 @@ absl::StatusOr<Request> ParseFlags(int argc, const char* const* argv) {
   std::list<Command> subcommands;
   for (const auto& [name, about, declare] : kSubcommands)
     declare(subcommands.emplace_back(*app.add_subcommand(name, about)));
+  // The wheel's command takes this word for itself.
+  app.add_subcommand("simulate", "Run a model on Qualcomm's HTP simulator; needs qconv[htp]");
+  if (argc > 1 && std::string_view(argv[1]) == "simulate") {
+    return BadInput("`qconv simulate` is in the Python package; install the wheel with its extra, ",
+                    "qconv[htp], and run that command");
+  }
+
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& done) {
     std::ostringstream text;
     app.exit(done, text, text);
-    return PlainText{text.str()};
+    return Invocation{PlainText{text.str()}};
   } catch (const CLI::ParseError& error) {
     return BadInput(error.what(), "; see --help");
   }
+  if (app.got_subcommand("simulate")) return BadInput("the word simulate must stand first");
   const auto chosen = std::ranges::find_if(
       subcommands, [](const Command& command) { return command.app().parsed(); });
   if (chosen == subcommands.end()) return convert.Finish();
   const std::string& word = chosen->app().get_name();
   for (const CLI::Option* option : app.get_options()) {
-    if (option->count() == 0 || (word == "targets" && option->get_name() != "--report")) continue;
+    const bool is_moot =
+        word == "targets" && option->get_name() != "--report" && option->get_name() != "--plugin";
+    if (option->count() == 0 || is_moot) continue;
     return BadInput(option->get_name(), " stands before the word ", word,
                     "; put the flags of `qconv ", word, "` after it");
   }

@@ -11,6 +11,7 @@
 #include "converter/driver/diff.h"
 #include "converter/driver/extract.h"
 #include "converter/driver/run.h"
+#include "converter/driver/test.h"
 
 namespace qconv {
 
@@ -23,16 +24,25 @@ struct TargetsOptions {
   std::vector<std::string> reports;
 };
 
+struct PassesOptions {
+  std::vector<std::string> reports;
+};
+
 // The answer to --help or --version.
 struct PlainText {
   std::string text;
 };
 
-using Request =
-    std::variant<ConvertOptions, RunModelOptions, CheckOptions, CompareOptions, DiffOptions,
-                 ExtractOptions, ExplainOptions, TargetsOptions, PlainText>;
+using Request = std::variant<ConvertOptions, RunModelOptions, CheckOptions, CompareOptions,
+                             DiffOptions, ExtractOptions, ExplainOptions, TargetsOptions,
+                             PassesOptions, TestOptions, PlainText>;
 
-absl::StatusOr<Request> ParseFlags(int argc, const char* const* argv);
+struct Invocation {
+  Request request;
+  std::vector<std::string> plugins;
+};
+
+absl::StatusOr<Invocation> ParseFlags(int argc, const char* const* argv);
 
 }  // namespace qconv
 

@@ -93,7 +93,7 @@ absl::Status JudgeFile(Checkup& result) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<Checkup> CheckFileAlone(Checkup result) {
+absl::StatusOr<Checkup> CheckFileAlone(Checkup result, const Toolkit& toolkit) {
   const CheckOptions& options = result.options;
   if (!options.input.config.empty() || !options.samples.empty() ||
       !options.input.input_shapes.empty()) {
@@ -101,7 +101,8 @@ absl::StatusOr<Checkup> CheckFileAlone(Checkup result) {
   }
   ABSL_ASSIGN_OR_RETURN(
       ReportFiles reports,
-      ReportFiles::Create(options.reports, {options.input.encodings, result.profile.file},
+      ReportFiles::Create(options.reports,
+                          toolkit.WithOwnFiles({options.input.encodings}, result.profile),
                           ReportFiles::Kinds::kJsonAndPage));
   ABSL_RETURN_IF_ERROR(JudgeFile(result));
   Settle(result);
@@ -115,16 +116,18 @@ absl::StatusOr<Checkup> CheckFileAlone(Checkup result) {
 
 absl::StatusOr<Checkup> CheckModel(const CheckOptions& options, const Toolkit& toolkit) {
   Checkup result{options};
-  ABSL_ASSIGN_OR_RETURN(result.profile, LoadProfile(options.target));
-  if (options.input.model.empty()) return CheckFileAlone(std::move(result));
+  ABSL_ASSIGN_OR_RETURN(result.profile, toolkit.targets.Load(options.target));
+  if (options.input.model.empty()) return CheckFileAlone(std::move(result), toolkit);
 
   toolkit.progress("reading");
   ABSL_ASSIGN_OR_RETURN(QuantizedModel input,
                         LoadQuantized(options.input, toolkit.ops, BadEntries::kList));
   ABSL_RETURN_IF_ERROR(LoadSamples(options.samples, input.model.graph).status());
-  input.files.insert(input.files.end(), {options.samples, result.profile.file});
-  ABSL_ASSIGN_OR_RETURN(ReportFiles reports, ReportFiles::Create(options.reports, input.files,
-                                                                 ReportFiles::Kinds::kJsonAndPage));
+  input.files.push_back(options.samples);
+  ABSL_ASSIGN_OR_RETURN(
+      ReportFiles reports,
+      ReportFiles::Create(options.reports, toolkit.WithOwnFiles(input.files, result.profile),
+                          ReportFiles::Kinds::kJsonAndPage));
   result.entries = std::ssize(input.entries);
   result.findings = AsFindings(input.diagnostics);
   if (!options.input.encodings.empty()) ABSL_RETURN_IF_ERROR(JudgeFile(result));
@@ -132,6 +135,9 @@ absl::StatusOr<Checkup> CheckModel(const CheckOptions& options, const Toolkit& t
   toolkit.progress("checking");
   const absl::StatusOr<Rewritten> converted =
       Rewrite(input, result.profile, toolkit, {.threads = options.threads});
+  // A plugin that fails says nothing of the model.
+  if (!toolkit.extensions.empty() && absl::IsInvalidArgument(converted.status()))
+    return Within(options.input.model, converted.status());
   ABSL_RETURN_IF_ERROR(Within(options.input.model, JudgeGraph(input, converted, toolkit, result)));
   Settle(result);
 

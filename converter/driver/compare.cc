@@ -77,6 +77,7 @@ class ModelComparer {
         ReportFiles::Create(options_.reports, files_, ReportFiles::Kinds::kJsonAndPage));
     ABSL_RETURN_IF_ERROR(Measure());
     ABSL_RETURN_IF_ERROR(Conclude());
+    NoteUnverifiedEdits();
     ABSL_RETURN_IF_ERROR(
         reports.WriteAndCommit([&] { return ReportJson(result_); }, [&] { return Page(); }));
     return std::move(result_);
@@ -103,7 +104,7 @@ class ModelComparer {
 
   absl::Status Load() {
     ABSL_ASSIGN_OR_RETURN(const auto sources, ChooseSources(options_));
-    ABSL_ASSIGN_OR_RETURN(profile_, LoadProfile(options_.target));
+    ABSL_ASSIGN_OR_RETURN(profile_, toolkit_.targets.Load(options_.target));
     const bool has_other = !options_.against.model.empty();
     result_.target = profile_.name;
     result_.reference = {sources.first, options_.input.model};
@@ -112,7 +113,7 @@ class ModelComparer {
       return BadInput("--min-sqnr is a limit against float; compare with --modes float,",
                       NameOf(sources.second));
     }
-    files_ = {options_.samples, options_.labels, profile_.file};
+    files_ = toolkit_.WithOwnFiles({options_.samples, options_.labels}, profile_);
     toolkit_.progress("reading");
     ABSL_RETURN_IF_ERROR(
         LoadOperand(options_.input, sources.first != Source::kFloat || !has_other, first_));
@@ -222,6 +223,13 @@ class ModelComparer {
       result_ = std::move(second_try);
     }
     return absl::OkStatus();
+  }
+
+  void NoteUnverifiedEdits() {
+    for (const Operand* operand : {&first_, &second_}) {
+      if (operand->converted && (result_.reference.converted || result_.subject.converted))
+        Append(result_.diagnostics, UnverifiedPluginEdits(operand->converted->journal));
+    }
   }
 
   absl::Status Conclude() {

@@ -54,8 +54,9 @@ std::vector<NonIntegerOp> NonIntegerOps(const Profile& profile, const OpRegistry
 class Converter {
  public:
   Converter(const ConvertOptions& options, const Toolkit& toolkit)
-      : options_(options), toolkit_(toolkit) {
+      : options_(options), toolkit_(toolkit), inspector_(options.inspection, toolkit) {
     result_.options = options;
+    result_.extensions = toolkit.extensions;
   }
 
   absl::StatusOr<Conversion> Run() && {
@@ -83,7 +84,8 @@ class Converter {
   }
 
   absl::Status Load() {
-    ABSL_ASSIGN_OR_RETURN(result_.profile, LoadProfile(options_.target));
+    ABSL_ASSIGN_OR_RETURN(result_.profile, toolkit_.targets.Load(options_.target));
+    ABSL_RETURN_IF_ERROR(inspector_.CheckNames());
     ABSL_RETURN_IF_ERROR(CheckOptions(options_));
     toolkit_.progress("reading");
     ABSL_ASSIGN_OR_RETURN(input_, LoadQuantized(options_.input, toolkit_.ops));
@@ -92,13 +94,15 @@ class Converter {
                           LoadSamples(options_.calibration, input_.model.graph));
     pass_options_ = {options_.repair_masks, std::move(calibration), options_.format,
                      options_.threads};
+    const std::vector<std::string>& disabled = options_.inspection.disabled;
+    pass_options_.disabled.insert(disabled.begin(), disabled.end());
     return absl::OkStatus();
   }
 
   // Each file gets its name only once the model has been verified.
   absl::Status CreateDrafts() {
-    std::vector<std::string> files = input_.files;
-    files.insert(files.end(), {options_.samples, options_.calibration, result_.profile.file});
+    std::vector<std::string> files = toolkit_.WithOwnFiles(input_.files, result_.profile);
+    files.insert(files.end(), {options_.samples, options_.calibration});
     const std::vector<std::string> outputs = {options_.output, options_.output_encodings(),
                                               options_.saved_config};
     ABSL_RETURN_IF_ERROR(CheckNoOverwrite(outputs, files));
@@ -145,8 +149,13 @@ class Converter {
   absl::Status RunPasses() {
     toolkit_.progress("rewriting");
     ABSL_ASSIGN_OR_RETURN(
+        const PassOptions watched,
+        inspector_.Watching(pass_options_, result_.profile, std::ssize(input_.config_edits.edits)));
+    ABSL_ASSIGN_OR_RETURN(
         static_cast<Rewritten&>(result_),
-        Within(options_.input.model, Rewrite(input_, result_.profile, toolkit_, pass_options_)));
+        Within(options_.input.model, Rewrite(input_, result_.profile, toolkit_, watched)));
+    result_.explained_rules = inspector_.Accounts(result_.model.graph, result_.journal);
+    Append(result_.diagnostics, inspector_.Conclude());
     result_.entries = input_.entries;
     result_.config = input_.config;
     result_.non_integer = NonIntegerOps(result_.profile, toolkit_.ops, result_.model.graph);
@@ -253,6 +262,7 @@ class Converter {
 
   const ConvertOptions& options_;
   const Toolkit& toolkit_;
+  Inspector inspector_;
   QuantizedModel input_;
   std::vector<Tensors> samples_;
   PassOptions pass_options_;

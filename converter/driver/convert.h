@@ -7,6 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "converter/driver/inspector.h"
 #include "converter/driver/rewritten.h"
 #include "converter/emit/encodings_file.h"
 #include "converter/emit/qdq_form.h"
@@ -34,6 +35,7 @@ struct ConvertOptions {
   bool verify = true;
   bool strict = false;
   int threads = 0;
+  Inspection inspection;
 
   // Where the overrides form puts its encodings; empty for the QDQ form.
   std::string output_encodings() const {
@@ -72,6 +74,8 @@ struct Conversion : Rewritten {
   std::optional<EncodingsVersion> encodings_version;  // of the overrides form
   std::string data_file;                              // the output's external data, if it has any
   std::vector<Toolchain> next_commands;
+  std::vector<Extension> extensions;
+  std::vector<RuleAccount> explained_rules;
 
   Severity SeverityOf(const Diagnostic& diagnostic) const {
     return qconv::SeverityOf(diagnostic.code, options.strict);

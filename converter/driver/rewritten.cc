@@ -4,6 +4,7 @@
 #include <string>
 #include <utility>
 
+#include "absl/strings/str_join.h"
 #include "converter/emit/spelled_form.h"
 #include "converter/formats/onnx_metadata.h"
 
@@ -19,6 +20,14 @@ absl::StatusOr<Rewritten> Rewrite(const QuantizedModel& input, const Profile& pr
                        input.config_edits.edits.end());
   ABSL_ASSIGN_OR_RETURN(result.ledger, BuildLedger(input.entries, journal, result.model.graph));
   return result;
+}
+
+Diagnostics UnverifiedPluginEdits(const Journal& journal) {
+  const std::set<std::string> authors = PluginAuthors(journal.edits);
+  if (authors.empty()) return {};
+  return {{Code::kNotChecked, "",
+           absl::StrCat("the edits of ", absl::StrJoin(authors, " and "), " were not verified"),
+           "convert the model with the same plugins, which verifies them"}};
 }
 
 // Every importer folds constants. Only some fuse a group of ops, and a QDQ model may go to any of

@@ -19,6 +19,9 @@ struct Rewritten {
 absl::StatusOr<Rewritten> Rewrite(const QuantizedModel& input, const Profile& profile,
                                   const Toolkit& toolkit, PassOptions options = {});
 
+// For a command that converts in memory, and does not verify.
+Diagnostics UnverifiedPluginEdits(const Journal& journal);
+
 // The graph after only those rewrites that the target's importer does by itself.
 absl::StatusOr<Graph> AsImported(const Model& model, const InputFiles& files,
                                  const TargetChoice& target, Profile profile,

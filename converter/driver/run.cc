@@ -47,6 +47,7 @@ absl::StatusOr<Graph> GraphToRun(QuantizedModel loaded, const Profile& profile,
     ABSL_ASSIGN_OR_RETURN(Rewritten rewritten, Rewrite(loaded, profile, toolkit));
     loaded.model = std::move(rewritten.model);
     Append(summary.diagnostics, rewritten.journal.diagnostics);
+    Append(summary.diagnostics, UnverifiedPluginEdits(rewritten.journal));
   }
   if (options.target.name.empty() && options.target.soc.empty())
     return std::move(loaded.model.graph);
@@ -116,14 +117,13 @@ double RunSummary::SecondsPerSample() const {
 }
 
 absl::StatusOr<RunSummary> RunModel(const RunModelOptions& options, const Toolkit& toolkit) {
-  ABSL_ASSIGN_OR_RETURN(const Profile profile, LoadProfile(options.target));
+  ABSL_ASSIGN_OR_RETURN(const Profile profile, toolkit.targets.Load(options.target));
   ABSL_ASSIGN_OR_RETURN(QuantizedModel loaded, options.mode == Mode::kFloat
                                                    ? LoadFloat(options.input, toolkit.ops)
                                                    : LoadQuantized(options.input, toolkit.ops));
   ABSL_ASSIGN_OR_RETURN(const DataSet data, OpenSamples(options, loaded.model.graph));
-  std::vector<std::string> files = data.files;
+  std::vector<std::string> files = toolkit.WithOwnFiles(data.files, profile);
   files.insert(files.end(), loaded.files.begin(), loaded.files.end());
-  files.push_back(profile.file);
   ABSL_RETURN_IF_ERROR(CheckNoOverwrite({options.outputs}, files));
   ABSL_ASSIGN_OR_RETURN(
       NpzWriter writer,

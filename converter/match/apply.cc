@@ -44,7 +44,7 @@ absl::StatusOr<Edit> Stage(const Rule& rule, Match match, NodeId root, const Rew
   const std::string& stem = rewriter.graph().value(last.output()).name;
   Edit edit =
       rewriter.Begin(rule.edit_class, absl::StrCat("applied the rule ", rule.name, ": ", rule.why));
-  edit.NameRule(rule.name);
+  edit.NameRule(rule.name, rule.plugin);
   edit.DropErasedEncodings(absl::StrCat("inside the pattern of the rule ", rule.name));
   for (const auto& [id, text] : match.nodes) edit.Remove(id);
   for (const NodeText& text : rule.replacement) {
@@ -65,11 +65,17 @@ absl::StatusOr<Edit> Stage(const Rule& rule, Match match, NodeId root, const Rew
   return edit;
 }
 
+absl::Status Commit(const Rule& rule, Edit edit, Rewriter& rewriter) {
+  absl::Status status = rewriter.Commit(std::move(edit));
+  if (rule.plugin.empty() || !absl::IsInternal(status)) return status;
+  return BadInput(AuthorText("rule", rule.name, rule.plugin), " failed: ", status.message());
+}
+
 absl::Status TryRule(const Rule& rule, NodeId root, Rewriter& rewriter) {
   MatchResult result = MatchRule(rule, rewriter.graph(), rewriter.ops(), root);
   if (result.match) {
     absl::StatusOr<Edit> edit = Stage(rule, *std::move(result.match), root, rewriter);
-    if (edit.ok()) return rewriter.Commit(*std::move(edit));
+    if (edit.ok()) return Commit(rule, *std::move(edit), rewriter);
     result.near_miss = {"replacement-misfits", std::string(edit.status().message())};
   }
   if (result.near_miss) {
@@ -80,6 +86,25 @@ absl::Status TryRule(const Rule& rule, NodeId root, Rewriter& rewriter) {
 }
 
 }  // namespace
+
+absl::StatusOr<std::vector<const Rule*>> ActiveRules(const std::vector<Rule>& rules,
+                                                     const Profile& profile,
+                                                     const PassOptions& options) {
+  std::vector<const Rule*> active;
+  for (const Rule& rule : rules) {
+    if (!rule.plugin.empty() && !options.as_importer) active.push_back(&rule);
+  }
+  for (const std::string& name : profile.rules) {
+    const auto rule = std::ranges::find(rules, name, &Rule::name);
+    if (rule == rules.end()) {
+      return BadInput("the target ", profile.name, " asks for the rule ", Quoted(name),
+                      ", which does not exist; correct its profile");
+    }
+    if (rule->plugin.empty()) active.push_back(&*rule);
+  }
+  std::erase_if(active, [&](const Rule* rule) { return options.disabled.contains(rule->name); });
+  return active;
+}
 
 absl::Status ApplyRules(const std::vector<const Rule*>& rules, Rewriter& rewriter) {
   absl::flat_hash_map<std::string, std::vector<const Rule*>> by_root_op;

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "converter/base/text.h"
 
 namespace qconv {
@@ -24,20 +25,56 @@ bool MovesOtherwise(const NodeText& text, const Node& node) {
   return wanted != text.attributes.end() && !SameAttribute(wanted->second, node.Ints("perm"));
 }
 
+// "Mul(x, half) or Div(x, two)"
+std::string Spelled(const std::vector<NodeText>& spellings) {
+  return absl::StrJoin(spellings, " or ", [](std::string* out, const NodeText& text) {
+    absl::StrAppend(out, text.op, "(", absl::StrJoin(text.inputs, ", "), ")");
+  });
+}
+
+// An attribute that the pattern does not mention must hold its default. Captures the others.
+std::optional<std::string> AttributeMisfit(const NodeText& text, const Node& node, Match& match) {
+  for (const auto& [key, actual] : node.attributes) {
+    const bool is_captured = text.references.contains(key);
+    if (!is_captured && !text.attributes.contains(key))
+      return absl::StrCat(key, " = ", ToString(actual), ", and the pattern has none");
+    if (is_captured && match.attributes.emplace(text.references.at(key), actual).second) continue;
+    const Attribute& wanted =
+        is_captured ? match.attributes.at(text.references.at(key)) : text.attributes.at(key);
+    if (!SameAttribute(wanted, actual, is_captured ? 0 : kConstantTolerance))
+      return absl::StrCat(key, " = ", ToString(actual), ", and the pattern has ", ToString(wanted));
+  }
+  for (const auto& [key, wanted] : text.attributes) {
+    if (!node.attributes.contains(key)) return absl::StrCat("no ", key);
+  }
+  for (const auto& [key, name] : text.references) {
+    if (!node.attributes.contains(key)) return absl::StrCat("no ", key);
+  }
+  return std::nullopt;
+}
+
 class Matcher {
  public:
-  Matcher(const Rule& rule, const Graph& graph, const OpRegistry& ops)
-      : rule_(rule), graph_(graph), ops_(ops) {}
+  Matcher(const Rule& rule, const Graph& graph, const OpRegistry& ops, Misses misses)
+      : rule_(rule), graph_(graph), ops_(ops), misses_(misses) {}
 
   // Depth-first search. Patterns are small, so each choice simply works on a copy.
   bool Solve(std::vector<Goal> goals, Match match) {
     while (!goals.empty()) {
       const auto [name, id] = goals.back();
       goals.pop_back();
-      if (name.empty() != (id == ValueId::kNone)) return false;
+      if (name.empty() != (id == ValueId::kNone)) {
+        return Stray(match, [] { return "an optional input is given on one side only"; });
+      }
       if (name.empty()) continue;
       const auto [bound, is_new] = match.values.emplace(name, id);
-      if (bound->second != id) return false;
+      if (bound->second != id) {
+        return Stray(match, [&] {
+          return absl::StrCat("the pattern's ", name, " would be both ",
+                              Quoted(graph_.value(bound->second).name), " and ",
+                              Quoted(graph_.value(id).name));
+        });
+      }
       if (is_new && rule_.spellings.contains(name)) return TrySpellings(name, goals, match);
     }
     return Finish(std::move(match));
@@ -46,9 +83,37 @@ class Matcher {
   MatchResult result;
 
  private:
+  void Note(NearMiss miss, const Match& match) {
+    miss.nodes = std::ssize(match.nodes);
+    if (!result.near_miss || miss.IsNearerThan(*result.near_miss))
+      result.near_miss = std::move(miss);
+  }
+
+  // The graph leaves the pattern here. Most attempts end so, which is why the reason is lazy.
+  template <typename Reason>
+  bool Stray(const Match& match, const Reason& reason) {
+    if (misses_ == Misses::kAny) Note(NearMiss{"nodes-differ", reason(), false}, match);
+    return false;
+  }
+
+  std::string WrongProducer(const std::string& name, const Value& value) const {
+    std::string found = value.constant ? "is a constant" : "is an input";
+    if (value.producer != NodeId::kNone) {
+      const Node& node = graph_.node(value.producer);
+      found = absl::StrCat("comes from ", node.op, " with ",
+                           Counted(std::ssize(node.operands), "input"));
+      if (node.attributes.contains("perm"))
+        absl::StrAppend(&found, " and perm = ", ToString(node.attributes.at("perm")));
+    }
+    return absl::StrCat("the pattern has ", name, " = ", Spelled(rule_.spellings.at(name)),
+                        ", but ", Quoted(value.name), " ", found);
+  }
+
   bool TrySpellings(const std::string& name, const std::vector<Goal>& goals, const Match& match) {
-    const NodeId id = graph_.value(match.values.at(name)).producer;
-    if (id == NodeId::kNone) return false;
+    const Value& value = graph_.value(match.values.at(name));
+    const auto wrong_producer = [&] { return WrongProducer(name, value); };
+    const NodeId id = value.producer;
+    if (id == NodeId::kNone) return Stray(match, wrong_producer);
     const Node& node = graph_.node(id);
     const OpDef* def = ops_.Find(node);
     const size_t orders = def && def->commutative && node.operands.size() == 2 ? 2 : 1;
@@ -68,7 +133,8 @@ class Matcher {
         if (Solve(std::move(more), std::move(longer))) return true;
       }
     }
-    return false;
+    // If a spelling did fit, a nearer miss has been noted beyond it.
+    return Stray(match, wrong_producer);
   }
 
   bool Finish(Match match) {
@@ -79,32 +145,15 @@ class Matcher {
       result = {.match = std::move(match)};
       return true;
     }
-    if (match.nodes.size() > deepest_) {
-      deepest_ = match.nodes.size();
-      result.near_miss = std::move(miss);
-    }
+    Note(*std::move(miss), match);
     return false;
   }
 
-  // An attribute that the pattern does not mention must hold its default.
   Miss CheckAttributes(Match& match) const {
     for (const auto& [id, text] : match.nodes) {
       const Node& node = graph_.node(id);
-      bool same = node.attributes.size() == text->attributes.size() + text->references.size();
-      for (const auto& [key, actual] : node.attributes) {
-        if (const auto reference = text->references.find(key);
-            reference != text->references.end()) {
-          const auto [captured, is_new] = match.attributes.emplace(reference->second, actual);
-          same = same && (is_new || SameAttribute(captured->second, actual));
-        } else {
-          same = same && text->attributes.contains(key) &&
-                 SameAttribute(text->attributes.at(key), actual, kConstantTolerance);
-        }
-      }
-      if (!same) {
-        return NearMiss{"attribute-differs",
-                        absl::StrCat(graph_.Describe(node), " has other attributes")};
-      }
+      if (const std::optional<std::string> misfit = AttributeMisfit(*text, node, match))
+        return NearMiss{"attribute-differs", absl::StrCat(graph_.Describe(node), " has ", *misfit)};
     }
     return {};
   }
@@ -209,13 +258,14 @@ class Matcher {
   const Rule& rule_;
   const Graph& graph_;
   const OpRegistry& ops_;
-  size_t deepest_ = 0;
+  Misses misses_;
 };
 
 }  // namespace
 
-MatchResult MatchRule(const Rule& rule, const Graph& graph, const OpRegistry& ops, NodeId root) {
-  Matcher matcher(rule, graph, ops);
+MatchResult MatchRule(const Rule& rule, const Graph& graph, const OpRegistry& ops, NodeId root,
+                      Misses misses) {
+  Matcher matcher(rule, graph, ops, misses);
   matcher.Solve({{rule.root(), graph.node(root).output()}}, {});
   return std::move(matcher.result);
 }

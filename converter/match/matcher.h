@@ -18,11 +18,19 @@ struct Match {
   std::vector<std::pair<NodeId, const NodeText*>> nodes;
 };
 
-// The nodes were all there, and something else was not right.
 struct NearMiss {
   std::string code;
   std::string reason;
+  bool has_all_nodes = true;  // and something else was not right
+  int64_t nodes = 0;          // of the pattern that were found
+
+  bool IsNearerThan(const NearMiss& other) const {
+    return std::pair(has_all_nodes, nodes) > std::pair(other.has_all_nodes, other.nodes);
+  }
 };
+
+// Which misses a match tells of.
+enum class Misses : uint8_t { kWithAllNodes, kAny };
 
 struct MatchResult {
   std::optional<Match> match;
@@ -31,7 +39,8 @@ struct MatchResult {
 
 // Tries every spelling and, for commutative ops, both operand orders, with `root` as the rule's
 // last node. Reads the graph only.
-MatchResult MatchRule(const Rule& rule, const Graph& graph, const OpRegistry& ops, NodeId root);
+MatchResult MatchRule(const Rule& rule, const Graph& graph, const OpRegistry& ops, NodeId root,
+                      Misses misses = Misses::kWithAllNodes);
 
 }  // namespace qconv
 

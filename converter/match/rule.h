@@ -26,6 +26,7 @@ struct Call {
 struct Rule {
   std::string name;
   std::string why;
+  std::string plugin;  // its file, unless it is built in
   EditClass edit_class = EditClass::kUnround;
   bool drops_inner_encodings = false;
   std::vector<std::string> wide;  // new values that get 16 bits, whatever the width around them

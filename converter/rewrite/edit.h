@@ -26,6 +26,7 @@ class Edit {
  public:
   // The graph's values, and those that this edit adds.
   const Value& value(ValueId id) const;
+  bool Knows(ValueId id) const { return graph_.contains(id) || IsNew(id); }
   // The first thing staged that was wrong, such as a node whose inputs do not fit.
   const absl::Status& status() const { return status_; }
 
@@ -66,7 +67,10 @@ class Edit {
   void DropEncoding(ValueId id, std::string reason);
 
   void Cite(const Fact& fact) { record_.fact = fact.id; }
-  void NameRule(std::string rule) { record_.rule = std::move(rule); }
+  void NameRule(std::string rule, std::string plugin) {
+    record_.rule = std::move(rule);
+    record_.plugin = std::move(plugin);
+  }
   void AllowError(double steps) { record_.bound_steps = steps; }
   // The activations whose grids this edit drops are still clamped to their ranges, by other means.
   void KeepClamps() { record_.keeps_clamps = true; }
@@ -83,7 +87,6 @@ class Edit {
   Edit(const Graph& graph, size_t revision, EditRecord record)
       : graph_(graph), revision_(revision), record_(std::move(record)) {}
 
-  bool Knows(ValueId id) const { return graph_.contains(id) || IsNew(id); }
   bool IsNew(ValueId id) const {
     return IndexOf(id) >= graph_.value_capacity() &&
            IndexOf(id) - graph_.value_capacity() < new_values_.size();

@@ -6,12 +6,15 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "converter/base/diagnostic.h"
+#include "converter/base/text.h"
 #include "converter/ir/constant.h"
 #include "converter/ir/ids.h"
 #include "converter/ir/quant_state.h"
@@ -59,9 +62,15 @@ struct Assumption {
   }
 };
 
+// "the rule 'x' of rules/x.yaml"
+inline std::string AuthorText(std::string_view kind, std::string_view name, std::string_view file) {
+  return absl::StrCat("the ", kind, " ", Quoted(name), " of ", file);
+}
+
 struct EditRecord {
   std::string pass;
   std::string rule;
+  std::string plugin;  // the file of that rule or pass, unless it is built in
   EditClass edit_class;
   std::string reason;
   std::string fact;  // the id of the profile's fact that asked for it, if one did
@@ -78,7 +87,21 @@ struct EditRecord {
   std::vector<Assumption> assumptions;
   // Constants that verification must know: one that the input lacks, or one before it was narrowed.
   std::map<ValueId, Constant> originals;
+
+  // For an edit of a plugin.
+  std::string Author() const {
+    return rule.empty() ? AuthorText("pass", pass, plugin) : AuthorText("rule", rule, plugin);
+  }
 };
+
+// Each rule and pass of a plugin that made one of these edits.
+inline std::set<std::string> PluginAuthors(std::span<const EditRecord> edits) {
+  std::set<std::string> authors;
+  for (const EditRecord& edit : edits) {
+    if (!edit.plugin.empty()) authors.insert(edit.Author());
+  }
+  return authors;
+}
 
 // A rewrite that was considered and not made.
 struct Decline {

@@ -21,11 +21,16 @@ int64_t Rewriter::ConstantElements(const Graph& graph) {
 }
 
 Edit Rewriter::Begin(EditClass edit_class, std::string reason) const {
-  return Edit(graph_, journal_.edits.size(),
-              {.pass = pass_, .edit_class = edit_class, .reason = std::move(reason)});
+  return Edit(
+      graph_, journal_.edits.size(),
+      {.pass = pass_, .plugin = plugin_, .edit_class = edit_class, .reason = std::move(reason)});
 }
 
 absl::Status Rewriter::Commit(Edit edit) {
+  if (options_.most_edits && std::ssize(journal_.edits) >= *options_.most_edits) {
+    return absl::CancelledError(
+        absl::StrCat("the next edit is by ", pass_, ": ", edit.record_.reason));
+  }
   const std::string place = absl::StrCat("the edit ", Quoted(edit.record_.reason), " was refused");
   if (edit.revision_ != journal_.edits.size()) {
     return Bug(place, ": the graph has changed since it began");

@@ -2,6 +2,8 @@
 #define QCONV_REWRITE_REWRITER_H_
 
 #include <cstdint>
+#include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -17,13 +19,20 @@ namespace qconv {
 
 enum class OutputFormat : uint8_t { kQdq, kOverrides };
 
+class Rewriter;
+
 // What the user asked of the passes.
 struct PassOptions {
   bool repair_masks = false;
   std::vector<Tensors> calibration;  // samples, each in the order of the graph's inputs
   OutputFormat format = OutputFormat::kQdq;
   int threads = 1;
-  bool as_importer = false;  // do only what every importer does by itself
+  bool as_importer = false;        // do only what every importer does by itself
+  std::set<std::string> disabled;  // passes and rules
+  std::optional<int64_t> most_edits;
+  // Called around each run of a pass.
+  std::function<void(const Rewriter&)> before_pass;
+  std::function<void(const Rewriter&, int64_t edits_made)> after_pass;
 };
 
 // A pass's whole world: a graph that it can read, and the one way to change it.
@@ -46,11 +55,16 @@ class Rewriter {
   int64_t given_elements() const { return given_elements_; }
 
   // For the journal, from now on.
-  void NamePass(std::string pass) { pass_ = std::move(pass); }
+  void NamePass(std::string pass, std::string plugin = "") {
+    pass_ = std::move(pass);
+    plugin_ = std::move(plugin);
+  }
+  const std::string& pass() const { return pass_; }
 
   // `reason` says what is done and why, in the same words for all edits of a kind.
   Edit Begin(EditClass edit_class, std::string reason) const;
-  // Applies all of the edit and journals it, or changes nothing.
+  // Applies all of the edit and journals it, or changes nothing. Past `most_edits` the status is
+  // Cancelled, which a pass hands on like any other.
   absl::Status Commit(Edit edit);
 
   // Records why a rewrite that seemed to apply was not made. `code` is stable, for programs.
@@ -73,6 +87,7 @@ class Rewriter {
   PassOptions options_;
   int64_t given_elements_;
   std::string pass_;
+  std::string plugin_;
   std::set<Diagnostic> reported_;
 };
 

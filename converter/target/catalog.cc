@@ -13,6 +13,8 @@
 #include "converter/base/embedded.h"
 #include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
+#include "converter/base/yaml.h"
+#include "converter/formats/yaml_folder.h"
 #include "converter/target/profile_reader.h"
 
 namespace qconv {
@@ -27,24 +29,6 @@ std::map<std::string, EmbeddedFile> FilesIn(std::string_view folder) {
   return files;
 }
 
-absl::StatusOr<Profile> BuiltinProfile(const std::string& name) {
-  const std::map<std::string, EmbeddedFile> files = FilesIn("schemas/targets/");
-  if (files.contains(name))
-    return ParseProfile(files.at(name).text, std::string(files.at(name).path), BuiltinProfile);
-  const auto key = [](std::string* out, const auto& pair) { absl::StrAppend(out, pair.first); };
-  return BadInput("there is no target ", Quoted(name), "; give ", absl::StrJoin(files, ", ", key),
-                  " or a .yaml profile");
-}
-
-absl::StatusOr<Profile> NamedProfile(const std::string& name) {
-  if (!absl::EndsWithIgnoreCase(name, ".yaml") && !absl::EndsWithIgnoreCase(name, ".yml"))
-    return BuiltinProfile(name);
-  ABSL_ASSIGN_OR_RETURN(const std::string text, Within(name, ReadTextFile(name, kMostYamlBytes)));
-  ABSL_ASSIGN_OR_RETURN(Profile profile, ParseProfile(text, name, BuiltinProfile));
-  profile.file = name;
-  return profile;
-}
-
 // Returns whether the profile lists the SoC.
 bool ChooseSoc(Profile& profile, const std::string& soc) {
   const auto found = std::ranges::find_if(
@@ -54,16 +38,61 @@ bool ChooseSoc(Profile& profile, const std::string& soc) {
   return true;
 }
 
-absl::StatusOr<Profile> ChipProfile(const TargetChoice& choice) {
+}  // namespace
+
+Catalog::Catalog() {
+  for (const auto& [name, file] : FilesIn("schemas/targets/"))
+    sources_.push_back({name, std::string(file.path), std::string(file.text), true});
+}
+
+absl::StatusOr<std::string> Catalog::Add(std::string text, const std::string& file) {
+  ABSL_ASSIGN_OR_RETURN(const Yaml yaml, Yaml::Parse(text, file));
+  ABSL_ASSIGN_OR_RETURN(std::string name, yaml.Text("target"));
+  if (const auto twin = std::ranges::find(sources_, name, &Source::name); twin != sources_.end()) {
+    return yaml.Find("target")->Error(
+        absl::StrCat("the target ", Quoted(name), " is already ",
+                     twin->is_builtin ? "built in" : absl::StrCat("defined by ", twin->file),
+                     "; give this one another name"));
+  }
+  sources_.push_back({name, file, std::move(text)});
+  return name;
+}
+
+absl::StatusOr<Profile> Catalog::Parse(const Source& source, std::vector<std::string> heirs) const {
+  heirs.push_back(source.name);
+  const auto load_parent = [&](const std::string& name) { return Named(name, heirs); };
+  ABSL_ASSIGN_OR_RETURN(Profile profile, ParseProfile(source.text, source.file, load_parent));
+  profile.file = source.is_builtin ? "" : source.file;
+  return profile;
+}
+
+absl::StatusOr<Profile> Catalog::Named(const std::string& name,
+                                       std::vector<std::string> heirs) const {
+  if (absl::c_linear_search(heirs, name))
+    return BadInput("the target ", Quoted(name), " would extend itself");
+  const auto source = std::ranges::find(sources_, name, &Source::name);
+  if (source != sources_.end()) return Parse(*source, std::move(heirs));
+  const auto name_of = [](std::string* out, const Source& other) { out->append(other.name); };
+  return BadInput("there is no target ", Quoted(name), "; give ",
+                  absl::StrJoin(sources_, ", ", name_of), " or a .yaml profile");
+}
+
+absl::StatusOr<Profile> Catalog::NamedOrFile(const std::string& name) const {
+  if (!HasYamlSuffix(name)) return Named(name);
+  ABSL_ASSIGN_OR_RETURN(std::string text, Within(name, ReadTextFile(name, kMostYamlBytes)));
+  return Parse({name, name, std::move(text)}, {});
+}
+
+absl::StatusOr<Profile> Catalog::OfChip(const TargetChoice& choice) const {
   if (choice.soc.empty())
-    return NamedProfile(choice.name.empty() ? std::string(kDefaultTarget) : choice.name);
+    return NamedOrFile(choice.name.empty() ? std::string(kDefaultTarget) : choice.name);
   if (!choice.name.empty()) {
-    ABSL_ASSIGN_OR_RETURN(Profile profile, NamedProfile(choice.name));
+    ABSL_ASSIGN_OR_RETURN(Profile profile, NamedOrFile(choice.name));
     if (ChooseSoc(profile, choice.soc)) return profile;
     return BadInput("the target ", profile.name, " has no SoC ", Quoted(choice.soc),
                     "; give either --soc or --target");
   }
-  ABSL_ASSIGN_OR_RETURN(std::vector<Profile> profiles, BuiltinProfiles());
+  ABSL_ASSIGN_OR_RETURN(std::vector<Profile> profiles, All());
   for (Profile& profile : profiles) {
     if (ChooseSoc(profile, choice.soc)) return profile;
   }
@@ -71,10 +100,8 @@ absl::StatusOr<Profile> ChipProfile(const TargetChoice& choice) {
                   "; see `qconv targets`, or give its generation with --target");
 }
 
-}  // namespace
-
-absl::StatusOr<Profile> LoadProfile(const TargetChoice& choice) {
-  ABSL_ASSIGN_OR_RETURN(Profile profile, ChipProfile(choice));
+absl::StatusOr<Profile> Catalog::Load(const TargetChoice& choice) const {
+  ABSL_ASSIGN_OR_RETURN(Profile profile, OfChip(choice));
   if (!choice.frontend.empty() && !absl::c_linear_search(profile.frontends, choice.frontend)) {
     return BadInput(
         "the target ", profile.name, " has no front end ", Quoted(choice.frontend), "; ",
@@ -96,10 +123,10 @@ absl::StatusOr<Profile> LoadProfile(const TargetChoice& choice) {
   return profile;
 }
 
-absl::StatusOr<std::vector<Profile>> BuiltinProfiles() {
+absl::StatusOr<std::vector<Profile>> Catalog::All() const {
   std::vector<Profile> profiles;
-  for (const auto& [name, file] : FilesIn("schemas/targets/")) {
-    ABSL_ASSIGN_OR_RETURN(profiles.emplace_back(), BuiltinProfile(name));
+  for (const Source& source : sources_) {
+    ABSL_ASSIGN_OR_RETURN(profiles.emplace_back(), Parse(source, {}));
   }
   return profiles;
 }

@@ -7,24 +7,49 @@
 namespace qconv {
 namespace {
 
-// Replays the journal. What an edit touches inherits the class of what it removed.
-struct History {
-  std::vector<EditClass> of_node;
-  std::vector<EditClass> of_value;
+void Join(EditClass& mark, EditClass other) { mark = std::max(mark, other); }
 
-  History(const Graph& final, const Journal& journal)
+void Join(std::set<std::string>& mark, const std::set<std::string>& other) {
+  mark.insert(other.begin(), other.end());
+}
+
+// Replays the journal. What an edit touches gets the edit's mark, and that of what it removed.
+template <typename Mark>
+struct History {
+  std::vector<Mark> of_node;
+  std::vector<Mark> of_value;
+
+  template <typename MarkOf>
+  History(const Graph& final, const Journal& journal, const MarkOf& mark_of)
       : of_node(final.node_capacity()), of_value(final.value_capacity()) {
     for (const EditRecord& edit : journal.edits) {
-      EditClass inherited = edit.edit_class;
-      for (const NodeId id : edit.removed) inherited = std::max(inherited, of_node[IndexOf(id)]);
-      for (const ValueChange& change : edit.changes) {
-        inherited = std::max(inherited, of_value[IndexOf(change.value)]);
-      }
-      for (const NodeId id : edit.added_or_rewired) {
-        of_node[IndexOf(id)] = std::max(of_node[IndexOf(id)], inherited);
-      }
+      Mark inherited = mark_of(edit);
+      for (const NodeId id : edit.removed) Join(inherited, of_node[IndexOf(id)]);
+      for (const ValueChange& change : edit.changes)
+        Join(inherited, of_value[IndexOf(change.value)]);
+      for (const NodeId id : edit.added_or_rewired) Join(of_node[IndexOf(id)], inherited);
       for (const ValueChange& change : edit.changes) of_value[IndexOf(change.value)] = inherited;
     }
+  }
+
+  // For each value, the marks of all that computes it from the anchors before it. An anchor that
+  // has changed its grid gives `of_new_grid`.
+  std::vector<Mark> Spread(const Graph& final, const Regions& regions, const Mark& of_new_grid) && {
+    for (const NodeId id : final.Nodes()) {
+      Mark& mark = of_node[IndexOf(id)];
+      for (const ValueId operand : final.node(id).operands) {
+        if (operand == ValueId::kNone) continue;
+        if (!regions.IsAnchor(operand)) {
+          Join(mark, of_value[IndexOf(operand)]);
+        } else if (regions.ChangedGrid(operand)) {
+          Join(mark, of_new_grid);
+        }
+      }
+      for (const ValueId output : final.node(id).outputs) {
+        if (output != ValueId::kNone) Join(of_value[IndexOf(output)], mark);
+      }
+    }
+    return std::move(of_value);
   }
 };
 
@@ -37,22 +62,14 @@ Regions::Regions(const Graph& input, const Graph& final, const Journal& journal)
       if (edit.edit_class == EditClass::kRepair) repaired_.insert(change.value);
     }
   }
-  History history(final, journal);
-  classes_ = std::move(history.of_value);
-  for (const NodeId id : final.Nodes()) {
-    EditClass weakest = history.of_node[IndexOf(id)];
-    for (const ValueId operand : final.node(id).operands) {
-      if (operand == ValueId::kNone) continue;
-      if (!IsAnchor(operand)) {
-        weakest = std::max(weakest, ClassOf(operand));
-      } else if (ChangedGrid(operand)) {
-        weakest = std::max(weakest, EditClass::kRegrid);
-      }
-    }
-    for (const ValueId output : final.node(id).outputs) {
-      if (output != ValueId::kNone) classes_[IndexOf(output)] = std::max(ClassOf(output), weakest);
-    }
-  }
+  const auto class_of = [](const EditRecord& edit) { return edit.edit_class; };
+  classes_ = History<EditClass>(final, journal, class_of).Spread(final, *this, EditClass::kRegrid);
+}
+
+std::set<std::string> Regions::PluginsBehind(ValueId id, const Journal& journal) const {
+  const auto author_of = [](const EditRecord& edit) { return PluginAuthors({&edit, 1}); };
+  return History<std::set<std::string>>(final_, journal, author_of)
+      .Spread(final_, *this, {})[IndexOf(id)];
 }
 
 bool Regions::IsAnchor(ValueId id) const {

@@ -2,6 +2,7 @@
 #define QCONV_VERIFY_REGIONS_H_
 
 #include <set>
+#include <string>
 #include <vector>
 
 #include "converter/ir/graph.h"
@@ -21,6 +22,9 @@ class Regions {
   bool ChangedGrid(ValueId id) const;
   // The weakest promise among the edits that shaped the region which ends in `id`.
   EditClass ClassOf(ValueId id) const { return classes_[IndexOf(id)]; }
+
+  // The rules and passes of plugins that shaped that region.
+  std::set<std::string> PluginsBehind(ValueId id, const Journal& journal) const;
 
  private:
   const Graph& input_;

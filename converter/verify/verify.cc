@@ -8,11 +8,13 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "converter/base/text.h"
 #include "converter/verify/file_check.h"
 #include "converter/verify/float_check.h"
 #include "converter/verify/lockstep.h"
 #include "converter/verify/reference.h"
+#include "converter/verify/regions.h"
 #include "converter/verify/rewrite_check.h"
 #include "converter/verify/seeding.h"
 
@@ -57,6 +59,29 @@ std::optional<Failure> Breach(const Assumption& assumption, const Value& value,
                             "without --repair"};
   }
   return std::nullopt;
+}
+
+// With edits of plugins in the journal, a failure need not be qconv's. The first few say whose.
+void BlamePlugins(const VerifyRequest& request, std::vector<Failure>& failures) {
+  constexpr int kMostTraced = 16;
+  const std::set<std::string> all = PluginAuthors(request.journal.edits);
+  if (all.empty() || failures.empty()) return;
+  const Regions regions(request.input, request.final, request.journal);
+  int traced = 0;
+  for (Failure& failure : failures) {
+    if (failure.remedy != Failure{}.remedy) continue;
+    const ValueId id = request.final.Find(failure.tensor);
+    const std::set<std::string> authors = id == ValueId::kNone || ++traced > kMostTraced
+                                              ? std::set<std::string>()
+                                              : regions.PluginsBehind(id, request.journal);
+    if (authors.empty()) {
+      failure.remedy = absl::StrCat("convert without ", absl::StrJoin(all, " and "),
+                                    "; if it still differs, ", failure.remedy);
+    } else {
+      absl::StrAppend(&failure.cause, "; it was rewritten by ", absl::StrJoin(authors, " and "));
+      failure.remedy = "correct the plugin, or leave that part of it out with --disable-pass";
+    }
+  }
 }
 
 void Conclude(Verification& result) {
@@ -198,6 +223,7 @@ absl::StatusOr<Verification> Verify(const VerifyRequest& request) {
         {Check::kWrittenFile, "",
          absl::StrCat("the written file cannot be read back: ", written.status().message())});
   }
+  BlamePlugins(request, result.failures);
   Conclude(result);
   return result;
 }

@@ -6,7 +6,8 @@
 
 #include "absl/strings/str_replace.h"
 #include "converter/base/mapped_file.h"
-#include "tests/support/case_runner.h"
+#include "converter/cases/case_runner.h"
+#include "tests/support/builtins.h"
 #include "tests/support/matchers.h"
 
 namespace qconv {
@@ -25,6 +26,10 @@ std::vector<std::string> CaseFiles() {
 std::string NameOfCase(const testing::TestParamInfo<std::string>& info) {
   return absl::StrReplaceAll(info.param,
                              {{"tests/cases/", ""}, {".yaml", ""}, {"/", "__"}, {"-", "_"}});
+}
+
+absl::Status RunCase(const std::string& text, const std::string& file) {
+  return RunCase(text, file, {Builtins().passes, Builtins().rules, Builtins().targets});
 }
 
 class PassCase : public testing::TestWithParam<std::string> {};

@@ -11,12 +11,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/substitute.h"
+#include "converter/cases/workbench.h"
 #include "converter/exec/interpreter.h"
 #include "converter/ops/accumulator.h"
 #include "converter/quant/grids.h"
 #include "tests/support/each_instruction_set.h"
 #include "tests/support/matchers.h"
-#include "tests/support/workbench.h"
 
 namespace qconv {
 namespace {

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "converter/cases/workbench.h"
 #include "tests/support/matchers.h"
-#include "tests/support/workbench.h"
 
 namespace qconv {
 namespace {

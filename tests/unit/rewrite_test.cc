@@ -5,10 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include "converter/cases/workbench.h"
 #include "converter/emit/qdq_form.h"
 #include "converter/ir/printer.h"
+#include "tests/support/builtins.h"
 #include "tests/support/matchers.h"
-#include "tests/support/workbench.h"
 
 namespace qconv {
 namespace {
@@ -150,7 +151,7 @@ TEST(LargeConstant, IsNotReadUntilItIsWritten) {
                     }));
   graph.SetState((*bench)["w"],
                  QuantState::On(Encoding::PerTensor({8, true}, 1, 0).value(), Origin::kFile, ""));
-  ASSERT_THAT(bench->RunPasses(), IsOk());
+  ASSERT_THAT(bench->RunPasses(Builtins().passes), IsOk());
   const Model written = QdqForm(bench->model);
   EXPECT_EQ(reads, 0);
   ASSERT_THAT(Serialize(written), IsOk());

@@ -6,10 +6,10 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "converter/base/text.h"
+#include "converter/cases/workbench.h"
 #include "converter/match/apply.h"
 #include "converter/target/profile_reader.h"
 #include "tests/support/matchers.h"
-#include "tests/support/workbench.h"
 
 namespace qconv {
 namespace {

@@ -6,9 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "converter/cases/workbench.h"
 #include "converter/emit/qdq_form.h"
+#include "tests/support/builtins.h"
 #include "tests/support/matchers.h"
-#include "tests/support/workbench.h"
 
 namespace qconv {
 namespace {
@@ -20,7 +21,7 @@ using testing::ElementsAre;
 class PlantedFault : public testing::Test {
  protected:
   void SetUp() override {
-    ASSERT_THAT(bench.RunPasses(), IsOk());
+    ASSERT_THAT(bench.RunPasses(Builtins().passes), IsOk());
     written = QdqForm(bench.model);
   }
 
@@ -154,7 +155,7 @@ TEST_F(PlantedFault, EditThatClaimsToBeExactAndIsOffByAStep) {
 
 Verification Verified(const std::string& graph, const std::string& encodings) {
   const auto bench = Workbench::Load(graph, encodings).value();
-  EXPECT_TRUE(bench->RunPasses().ok());
+  EXPECT_TRUE(bench->RunPasses(Builtins().passes).ok());
   return bench->VerifyAs(QdqForm(bench->model)).value();
 }
 

@@ -105,6 +105,25 @@ Json WideningJson(const Widening& widening, const Config& config) {
           {"ranking", ListOf(widening.ranking, candidate_json)}};
 }
 
+Json PluginsJson(const Conversion& conversion) {
+  return ListOf(conversion.extensions, [&](const Extension& extension) {
+    return Json{{"kind", extension.kind_name()},
+                {"name", extension.name},
+                {"file", extension.file},
+                {"edits", extension.CountEdits(conversion.journal)}};
+  });
+}
+
+Json AccountJson(const RuleAccount& account) {
+  const auto miss_json = [](const RuleAccount::Miss& miss) {
+    return Json{{"tensor", miss.tensor}, {"code", miss.code}, {"reason", miss.reason}};
+  };
+  return {{"rule", account.rule},
+          {"active", account.active},
+          {"applied", account.applied},
+          {"misses", ListOf(account.misses, miss_json)}};
+}
+
 Json PortJson(const IntegerPort& port) {
   return {{"tensor", port.tensor},
           {"direction", port.is_input ? "input" : "output"},
@@ -152,6 +171,8 @@ std::string ReportJson(const Conversion& conversion) {
        {"verification", VerificationJson(conversion.verification)},
        {"ledger", LedgerJson(conversion.ledger)},
        {"facts", FactsJson(conversion)},
+       {"plugins", PluginsJson(conversion)},
+       {"explained_rules", ListOf(conversion.explained_rules, AccountJson)},
        {"declines", ListOf(conversion.journal.declines,
                            [](const Decline& decline) {
                              return Json{{"pass", decline.pass},

@@ -17,6 +17,7 @@ namespace {
 
 constexpr int kMostKindsOfEdit = 10;
 constexpr int kMostRanked = 5;
+constexpr int kMostMisses = 3;
 
 std::string Fallbacks(const ByTensor<OpNote>& notes) {
   return Tally(notes, [](const auto& row) { return row.second.op; });
@@ -56,6 +57,40 @@ void AddIdleFlags(const Conversion& conversion, Summary& summary) {
   if (!conversion.options.calibration.empty() && is_idle("calibrate-holes")) {
     summary.Add("", "--calibrate found no hole that it could measure");
   }
+  const std::optional<int64_t> most_edits = conversion.options.inspection.most_edits;
+  if (most_edits && *most_edits > std::ssize(conversion.journal.edits))
+    summary.Add("", absl::StrCat("--stop-after-edit ", *most_edits, " was not reached"));
+}
+
+void AddPlugins(const Conversion& conversion, Summary& summary) {
+  const char* label = "Plugins";
+  for (const Extension& extension : conversion.extensions) {
+    if (extension.kind == Extension::Kind::kTarget) continue;
+    summary.Add(std::exchange(label, ""),
+                absl::StrCat(Counted(extension.CountEdits(conversion.journal), "edit"), " by ",
+                             extension.ToString()));
+  }
+}
+
+void AddAccount(const RuleAccount& account, const Profile& profile, Summary& summary) {
+  summary.Add("Explain", absl::StrCat("the rule ", Quoted(account.rule), " was applied ",
+                                      Counted(account.applied, "time")));
+  if (!account.active)
+    summary.Add("", absl::StrCat("it is disabled, or ", profile.name, " does not ask for it"));
+  if (!account.tried) {
+    summary.Add("", "the conversion did not get to the rules");
+  } else if (account.applied == 0 && account.misses.empty()) {
+    summary.Add("", absl::StrCat("its pattern ends in ", account.last_ops,
+                                 ", and the graph has no such node when the rules run"));
+  }
+  const char* kind = "nearest miss";
+  for (const RuleAccount::Miss& miss : account.misses | std::views::take(kMostMisses)) {
+    summary.Add("", absl::StrCat(std::exchange(kind, "another"), ", at ", Quoted(miss.tensor), " [",
+                                 miss.code, "]: ", miss.reason));
+  }
+  if (const auto rest = std::ssize(account.misses) - kMostMisses; rest > 0)
+    summary.Add("",
+                absl::StrCat("and ", Counted(rest, "more miss", "more misses"), "; see --report"));
 }
 
 void AddWidening(const Widening& widening, Summary& summary) {
@@ -181,6 +216,9 @@ Summary Summarize(const Conversion& conversion) {
   Summary summary{TitleOf(conversion)};
   AddEdits(conversion.journal, summary);
   AddIdleFlags(conversion, summary);
+  AddPlugins(conversion, summary);
+  for (const RuleAccount& account : conversion.explained_rules)
+    AddAccount(account, conversion.profile, summary);
   if (conversion.widening) AddWidening(*conversion.widening, summary);
   summary.Add("Ledger", LedgerText(conversion.ledger));
   summary.Add("In float", FloatText(conversion),

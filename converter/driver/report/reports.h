@@ -12,6 +12,7 @@
 #include "converter/driver/explain.h"
 #include "converter/driver/extract.h"
 #include "converter/driver/run.h"
+#include "converter/driver/test.h"
 
 namespace qconv {
 
@@ -24,6 +25,8 @@ std::string ReportJson(const Extraction& extraction);
 std::string ReportJson(const RunSummary& summary);
 std::string ReportJson(const std::vector<Explanation>& explanations);
 std::string ReportJson(const std::vector<Profile>& profiles);
+std::string ReportJson(const Pipeline& pipeline);
+std::string ReportJson(const TestRun& run);
 
 // One HTML page that needs no other file. `given` is the model before the passes, and `converted`
 // is null if they fail.

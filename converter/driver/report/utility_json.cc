@@ -57,4 +57,31 @@ std::string ReportJson(const std::vector<Profile>& profiles) {
   return ReportText("targets", {{"targets", ListOf(profiles, to_json)}});
 }
 
+std::string ReportJson(const Pipeline& pipeline) {
+  const auto pass_json = [](const Pass& pass) {
+    return Json{{"name", pass.name},
+                {"stage", NameOf(pass.stage)},
+                {"about", pass.about},
+                {"integer_only", pass.integer_only},
+                {"plugin", TextOrNull(pass.plugin)}};
+  };
+  const auto rule_json = [](const Rule& rule) {
+    return Json{{"name", rule.name},
+                {"why", rule.why},
+                {"class", NameOf(rule.edit_class)},
+                {"plugin", TextOrNull(rule.plugin)}};
+  };
+  return ReportText("passes", {{"passes", ListOf(pipeline.passes, pass_json)},
+                               {"rules", ListOf(pipeline.rules, rule_json)}});
+}
+
+std::string ReportJson(const TestRun& run) {
+  const auto to_json = [](const CaseResult& result) {
+    return Json{{"file", result.file},
+                {"outcome", NameOf(result.outcome)},
+                {"cause", TextOrNull(result.cause)}};
+  };
+  return ReportText("test", {{"cases", ListOf(run.cases, to_json)}});
+}
+
 }  // namespace qconv

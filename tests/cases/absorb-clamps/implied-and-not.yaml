@@ -1,3 +1,4 @@
+version: 1
 run: [propagate-encodings, absorb-clamps]
 graph: |
   g (float[1,1,64] x) => (float[1,1,64] y, float[1,1,64] z) <float[1,1,1] w = {1}> {

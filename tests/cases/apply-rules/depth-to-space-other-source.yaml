@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules]
 graph: |
   g (float[1,12,3,2] x) => (float[1,3,4,6] y)

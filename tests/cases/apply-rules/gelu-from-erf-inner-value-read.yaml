@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules]
 graph: |
   g (float[4] x) => (float[4] y, float[4] b) <float root = {1.4142135}, float one = {1}, float half = {0.5}> {

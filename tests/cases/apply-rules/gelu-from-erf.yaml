@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules]
 graph: |
   g (float[64] x) => (float[64] y) <float root = {1.4142135}, float one = {1}, float half = {0.5}> {

@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules]
 graph: |
   g (float[1,2,H,W] x) => (float[1,2,H,W] y)

@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules, remove-no-ops, fold-constants]
 graph: |
   g (float[1,2,2,2] x) => (float[1,2,2,2] y)

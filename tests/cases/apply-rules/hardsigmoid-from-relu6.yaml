@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules]
 graph: |
   g (float[4] x) => (float[4] y)

@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules]
 graph: |
   g (float[64] x) => (float[64] y) <float three = {3}, float zero = {0}, float six = {6}> {

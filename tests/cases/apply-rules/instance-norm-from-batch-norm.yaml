@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules]
 graph: |
   g (float[1,2,4,1] x) => (float[1,2,4,1] y)

@@ -1,4 +1,5 @@
 # It has no gain, squares by Mul and subtracts twice. The last Add is not its offset.
+version: 1
 run: [apply-rules, remove-no-ops]
 opset: 13
 graph: |

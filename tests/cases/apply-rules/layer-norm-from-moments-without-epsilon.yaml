@@ -1,4 +1,5 @@
 # As tf2onnx writes it.
+version: 1
 run: [apply-rules, remove-no-ops, fold-constants]
 graph: |
   g (float[1,2,3] x) => (float[1,2,3] y)

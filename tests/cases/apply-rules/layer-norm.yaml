@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules, remove-no-ops]
 opset: 13
 graph: |

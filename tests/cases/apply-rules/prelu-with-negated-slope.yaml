@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules, remove-no-ops, fold-constants]
 graph: |
   g (float[2,3] x) => (float[2,3] y)

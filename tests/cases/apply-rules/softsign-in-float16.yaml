@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules]
 graph: |
   g (float16[4] x) => (float16[4] y) {

@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules]
 graph: |
   g (float[1,3,6,4] x) => (float[1,12,2,3] y)

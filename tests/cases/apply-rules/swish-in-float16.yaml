@@ -1,3 +1,4 @@
+version: 1
 run: [apply-rules]
 opset: 24
 graph: |

@@ -1,3 +1,4 @@
+version: 1
 run: [bake-parameters]
 graph: |
   g (float[8] x) => (float[8] y) <float top = {0.6}> { y = Clip(x, , top) }

@@ -1,3 +1,4 @@
+version: 1
 run: [fold-channel-affine, batch-norm-to-conv]
 graph: |
   g (float[1,1,4] x) => (float[1,2,4] y)

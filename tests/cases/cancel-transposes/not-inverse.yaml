@@ -1,3 +1,4 @@
+version: 1
 run: [cancel-transposes]
 graph: |
   g (float[2,2,2] x) => (float[2,2,2] y) {

@@ -1,4 +1,5 @@
 # 16896 is the bit pattern of 3.
+version: 1
 run: [cast-float16-islands, remove-dead-code]
 graph: |
   g (float[4] x) => (float[4] y)

@@ -1,3 +1,4 @@
+version: 1
 run: [check-target]
 graph: |
   g (float[N,1,2,2] x) => (float[N,1,4,4] resized, float[N,1,2,2] erf, float[N,1,2,2] mixed, float[N,1,2,2] half)

@@ -1,3 +1,4 @@
+version: 1
 run: [check-target]
 graph: |
   g (float[1,2,2,2] x) => (float[1,2,2,2] scaled, float[1,2,3,3] padded, float[1,2,2,2] silu)

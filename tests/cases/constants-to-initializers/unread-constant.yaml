@@ -1,3 +1,4 @@
+version: 1
 run: [constants-to-initializers]
 graph: |
   g (float[2] x) => (float[2] y) { k = Constant<value_float = 1.0>()  y = Neg(x) }

@@ -1,3 +1,4 @@
+version: 1
 run: [constants-to-initializers]
 graph: |
   g (float[2] x) => (float[2] y) { k = Constant<value_floats = [1.0, 2.0]>()  y = Mul(x, k) }

@@ -1,3 +1,4 @@
+version: 1
 run: [convert-computed-weights, check-target]
 target: htp-v68
 graph: |

@@ -1,3 +1,4 @@
+version: 1
 run: [convert-computed-weights, check-target]
 graph: |
   g (float[4,4] a, float[4,4] b) => (float[4,4] y) { y = MatMul(a, b) }

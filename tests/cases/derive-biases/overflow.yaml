@@ -1,4 +1,5 @@
 # 5 / (0.5 * 2^-31) is 20 times the limit of 2^30, so the scale is doubled five times.
+version: 1
 run: [derive-biases]
 graph: |
   g (float[1,1] x) => (float[1,2] y) <float[1,2] w = {1, 0}, float[2] b = {1, 5}> { y = Gemm(x, w, b) }

@@ -1,3 +1,4 @@
+version: 1
 run: [split-shared-constants, derive-biases]
 graph: |
   g (float[1,1] x, float[1,1] z) => (float[1,2] y, float[1,2] u) <float[1,2] w = {1, 1}, float[2] b = {1, 2}> {

@@ -1,3 +1,4 @@
+version: 1
 run: [fix-output-grids]
 graph: |
   g (float[8,8] x) => (float[8,8] y) { s = Sigmoid(x)  y = Transpose(s) }

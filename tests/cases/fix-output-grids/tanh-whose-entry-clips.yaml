@@ -1,3 +1,4 @@
+version: 1
 run: [fix-output-grids, clip-between-grids]
 graph: |
   g (float[64] x) => (float[64] y) { y = Tanh(x) }

@@ -1,3 +1,4 @@
+version: 1
 run: [flatten-norm-axes, fold-constants]
 graph: |
   g (float[3,2,2] x) => (float[3,2,2] y)

@@ -1,4 +1,5 @@
 # The factors are 4 / sqrt(4) = 2 and -3 / sqrt(1) = -3. The second channel's grid is mirrored.
+version: 1
 run: [fold-channel-affine]
 graph: |
   g (float[1,1,4] x) => (float[1,2,4] y)

@@ -1,3 +1,4 @@
+version: 1
 run: [fold-channel-affine]
 graph: |
   g (float[1,2] x) => (float[1,2] y, float[1,2] z) <float[2,2] w = {1, 2, 3, 4}, float[2] k = {2, 4}> {

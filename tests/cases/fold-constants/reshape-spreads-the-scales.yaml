@@ -1,3 +1,4 @@
+version: 1
 run: [fold-constants]
 graph: |
   g (float[1,4] x) => (float[1,4] y) <float[2,2] w = {1, 2, 3, 4}, int64[2] shape = {1, 4}> {

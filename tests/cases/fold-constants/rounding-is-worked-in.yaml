@@ -1,3 +1,4 @@
+version: 1
 run: [fold-constants]
 graph: |
   g (float[1] x) => (float[1] y) <float[1] k = {2.2}> { square = Mul(k, k)  y = Add(x, square) }

@@ -1,4 +1,5 @@
 # The second Shape can fold only once the first has settled the Reshape's type.
+version: 1
 run: [fold-constants]
 graph: |
   g (float[2,3,4] x) => (float[2,12] y) <int64[1] rest = {-1}> {

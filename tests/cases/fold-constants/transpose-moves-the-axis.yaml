@@ -1,4 +1,5 @@
 # The entry states no axis and the weight is square, so only the MatMul can tell.
+version: 1
 run: [fold-constants]
 graph: |
   g (float[1,2] x) => (float[1,2] y) <float[2,2] w = {1, 2, 3.1, 4}> { t = Transpose(w)  y = MatMul(x, t) }

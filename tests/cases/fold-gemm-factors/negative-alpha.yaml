@@ -1,3 +1,4 @@
+version: 1
 run: [fold-gemm-factors]
 graph: |
   g (float[4,1] x) => (float[4,2] y) <float[1,2] w = {1, 3}, float[2] b = {1, 2}> { y = Gemm<alpha = -0.5, beta = 3.0>(x, w, b) }

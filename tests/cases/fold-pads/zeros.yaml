@@ -1,3 +1,4 @@
+version: 1
 run: [fold-pads]
 graph: |
   g (float[1,1,2] x) => (float[1,1,4] y) <float[1,1,3] w = {1, 2, 3}, int64[6] pads = {0, 0, 1, 0, 0, 2}> {

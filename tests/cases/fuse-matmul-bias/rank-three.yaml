@@ -1,3 +1,4 @@
+version: 1
 run: [fuse-matmul-bias]
 graph: |
   g (float[N,3,2] x) => (float[N,3,1] y) <float[2,1] w = {1, 2}, float[1] b = {3}> { p = MatMul(x, w)  y = Add(b, p) }

@@ -1,3 +1,4 @@
+version: 1
 run: [insert-barriers]
 graph: |
   g (float[2] a, float[2] b) => (float[4] y) {

@@ -1,3 +1,4 @@
+version: 1
 run: [insert-barriers]
 graph: |
   g (float[1,2,2,2] x) => (float[1,2,2,2] y) {

@@ -1,3 +1,4 @@
+version: 1
 run: [legalise-activations]
 graph: |
   g (float[64] x) => (float[64] y) { y = Neg(x) }

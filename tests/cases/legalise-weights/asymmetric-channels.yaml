@@ -1,4 +1,5 @@
 # The first channel overshoots by one code and is clamped. The second needs a new scale.
+version: 1
 run: [legalise-weights]
 graph: |
   g (float[1,1] x) => (float[1,2] y) <float[1,2] w = {128, 254}> { y = MatMul(x, w) }

@@ -1,4 +1,5 @@
 # The code 200 becomes 200 * 128, the most that stays under 32639.
+version: 1
 run: [legalise-weights]
 graph: |
   g (float[1,2] x) => (float[1,1] y)

@@ -1,3 +1,4 @@
+version: 1
 run: [legalise-weights]
 graph: |
   g (float[1,2] x) => (float[1,2] y) <float[2,2] w = {1.27, 0.123, 0.456, -2.54}> { y = Gemm<transB = 1>(x, w) }

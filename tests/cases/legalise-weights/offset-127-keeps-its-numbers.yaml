@@ -1,3 +1,4 @@
+version: 1
 run: [legalise-weights]
 graph: |
   g (float[1,1] x) => (float[1,2] y) <float[1,2] w = {-200, 127}> { y = MatMul(x, w) }

@@ -1,3 +1,4 @@
+version: 1
 run: [lower-einsum, remove-no-ops, merge-moves]
 graph: |
   g (float[2,3,4] q, float[2,5,4] k) => (float[2,3,5] y) {

@@ -1,3 +1,4 @@
+version: 1
 run: [lower-einsum]
 graph: |
   g (float[3,3] x) => (float[3] y) {

@@ -1,3 +1,4 @@
+version: 1
 run: [lower-einsum, remove-no-ops, merge-moves]
 graph: |
   g (float[2,3] x) => (float[3] y) {

@@ -1,3 +1,4 @@
+version: 1
 run: [lower-gather-nd, remove-no-ops, merge-moves]
 graph: |
   g (float[2,3] x) => (float[2] y)

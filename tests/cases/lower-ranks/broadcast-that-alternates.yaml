@@ -1,3 +1,4 @@
+version: 1
 run: [lower-ranks]
 graph: |
   g (float[2,1,2,1,2,1] a, float[1,2,1,2,1,2] b) => (float[2,2,2,2,2,2] y) {

@@ -1,3 +1,4 @@
+version: 1
 run: [lower-ranks]
 graph: |
   g (float[1,2,2,2,3] x) => (float[1,2,2,2,3] y) {

@@ -1,3 +1,4 @@
+version: 1
 run: [lower-ranks, remove-no-ops, merge-moves]
 graph: |
   g (float[6,20,4] x) => (float[6,4,20] y)

@@ -1,3 +1,4 @@
+version: 1
 run: [match-widths, check-target]
 graph: |
   g (float[64] a, float[64] b) => (float[64] y) { y = Add(a, b) }

@@ -1,3 +1,4 @@
+version: 1
 run: [merge-duplicates]
 graph: |
   g (float[2,3] x) => (float[3,2] y) {

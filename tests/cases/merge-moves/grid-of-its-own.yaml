@@ -1,3 +1,4 @@
+version: 1
 run: [merge-moves]
 graph: |
   g (float[2,3] x) => (float[6] y)

@@ -1,3 +1,4 @@
+version: 1
 run: [pad-average-pools]
 graph: |
   g (float[1,1,6] x) => (float[1,1,4] y) {

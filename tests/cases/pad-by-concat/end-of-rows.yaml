@@ -1,3 +1,4 @@
+version: 1
 run: [pad-by-concat, check-target]
 graph: |
   g (float[2,2] x) => (float[2,3] y, float[2,3] z)

@@ -1,3 +1,4 @@
+version: 1
 run: []
 graph: |
   g (float[1,1,8] x) => (float[1,1,8] y) <float[1,1,1] w = {1}, float[1] two = {2}, float[1] one = {1}> {

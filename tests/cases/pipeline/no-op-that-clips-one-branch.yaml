@@ -1,3 +1,4 @@
+version: 1
 run: []
 graph: |
   g (float[64] x) => (float[64] y) { narrow = Identity(x)  y = Add(narrow, x) }

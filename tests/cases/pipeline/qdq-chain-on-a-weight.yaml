@@ -1,4 +1,5 @@
 # The second pair clips 100 * 0.5 to 127 * 0.25.
+version: 1
 run: []
 graph: |
   g (float[1,2] x) => (float[1,1] y)

@@ -1,3 +1,4 @@
+version: 1
 run: []
 graph: |
   g (float[1,2] x) => (float[1,1] y) <int8[1,2] stored = {4, -2}, float two = {2}, int64 wide = {128}> {

@@ -1,4 +1,5 @@
 # The fixed grid ends at 32767 / 32768, which the Mul makes two steps of y.
+version: 1
 run: []
 graph: |
   g (float[64] x) => (float[64] y) <float gain = {65.535}> { t = Tanh(x)  y = Mul(t, gain) }

@@ -1,3 +1,4 @@
+version: 1
 run: []
 graph: |
   g (float[1,1,4] x) => (float[1,1,4] y) <float[1,1,1] w = {1}, float[1] b = {1}> { y = Conv(x, w, b) }

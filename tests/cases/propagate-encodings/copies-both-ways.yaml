@@ -1,3 +1,4 @@
+version: 1
 run: [propagate-encodings]
 graph: |
   g (float[2,2] x, float[2,2] other) => (float[4,2] y) {

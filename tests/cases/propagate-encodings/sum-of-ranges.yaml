@@ -1,3 +1,4 @@
+version: 1
 run: [propagate-encodings]
 graph: |
   g (float[8] x, float[8] z) => (float[8] y) { s = Add(x, z)  y = Sin(s) }

@@ -1,4 +1,5 @@
 # 0..25.5 and -25.5..0 need -25.5..25.5, with zero on a code.
+version: 1
 run: [propagate-encodings]
 graph: |
   g (float[4] x) => (float[2] a, float[2] b) { a, b = Split<num_outputs = 2>(x) }

@@ -1,4 +1,5 @@
 # The slope asks for -1280, but the MatMul cannot go below -(1 + 2) * 2.55.
+version: 1
 run: [propagate-encodings]
 graph: |
   g (float[64,2] x) => (float[64,1] y) <float[2,1] w = {1, -2}> { c = MatMul(x, w)  y = LeakyRelu<alpha = 0.001>(c) }

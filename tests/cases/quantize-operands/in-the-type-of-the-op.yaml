@@ -1,3 +1,4 @@
+version: 1
 run: [quantize-operands]
 graph: |
   g (float[2] x) => (float[2] y) <float[2] bare = {0, 65.535}, float[2] narrow = {-1, 900}> { a = Add(x, bare)  y = Mul(a, narrow) }

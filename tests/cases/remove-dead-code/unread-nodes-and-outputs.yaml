@@ -1,3 +1,4 @@
+version: 1
 run: [remove-dead-code]
 graph: |
   g (float[1,2] x) => (float[1,2] y) <float unread = {1}, float[2] gain = {1, 2}> {

@@ -1,3 +1,4 @@
+version: 1
 run: [remove-no-ops]
 graph: |
   g (float[2,2] x) => (float[2,2] y) <int64[2] shape = {2, -1}, int64[4] none = {0, 0, 0, 0}, float one = {1}> {

@@ -1,3 +1,4 @@
+version: 1
 run: [repair-masks]
 repair: masks
 graph: |

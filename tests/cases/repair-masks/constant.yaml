@@ -1,4 +1,5 @@
 # Scores span -2 to 3.1, and the margin is ln(2 * 2 * 256) = 6.93.
+version: 1
 run: [repair-masks]
 repair: masks
 graph: |

@@ -1,3 +1,4 @@
+version: 1
 run: [report-dangling-inputs]
 graph: |
   g (float[2] x) => (float[2] y) { y = Pow(x, exponent) }

@@ -1,4 +1,5 @@
 # floor((i + 0.5) / 2 - 0.5), clamped.
+version: 1
 run: [respell-resize, remove-no-ops]
 graph: |
   g (float[1,1,1,3] x) => (float[1,1,1,6] y)

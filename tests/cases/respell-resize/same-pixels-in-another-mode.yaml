@@ -1,3 +1,4 @@
+version: 1
 run: [respell-resize]
 graph: |
   g (float[1,1,2,2] x) => (float[1,1,4,4] y)

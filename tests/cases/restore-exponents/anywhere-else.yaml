@@ -1,3 +1,4 @@
+version: 1
 run: [restore-exponents, report-dangling-inputs]
 graph: |
   g (float[2,3] x) => (float[2,3] y) {

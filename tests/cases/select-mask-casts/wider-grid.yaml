@@ -1,3 +1,4 @@
+version: 1
 run: [select-mask-casts]
 graph: |
   g (int64[4] mask) => (float[4] y) {

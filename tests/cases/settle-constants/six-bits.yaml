@@ -1,3 +1,4 @@
+version: 1
 run: [settle-constants]
 target: onnx
 graph: |

@@ -1,3 +1,4 @@
+version: 1
 run: [split-gemm]
 graph: |
   g (float[2,2] a, float[2,2] b, float[2,2] c) => (float[2,2] y) {

@@ -1,4 +1,5 @@
 # The name that the copy would like is taken.
+version: 1
 run: [split-shared-constants]
 graph: |
   g (float[2] x) => (float[2] y) <float k = {2}> { k_1 = Pow(x, k)  y = Mul(k_1, k) }

@@ -1,3 +1,4 @@
+version: 1
 run: [split-variadic-ops]
 graph: |
   g (float[8] a, float[8] b) => (float[8] y) { mean = Mean(a, b)  pair = Min(a, b)  y = Max(mean, pair, a) }

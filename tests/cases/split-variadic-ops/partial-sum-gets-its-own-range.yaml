@@ -1,4 +1,5 @@
 # The sum of the three nearly cancels, so the partial sum would not fit the output's grid.
+version: 1
 run: [split-variadic-ops, propagate-encodings]
 graph: |
   g (float[64] a, float[64] b, float[64] c) => (float[64] y) { y = Sum(a, b, c) }

@@ -1,3 +1,4 @@
+version: 1
 run: [restore-clamps, store-as-int8]
 target: migraphx
 graph: |

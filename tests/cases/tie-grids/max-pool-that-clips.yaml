@@ -1,3 +1,4 @@
+version: 1
 run: [tie-grids, clip-between-grids]
 graph: |
   g (float[1,1,64] x) => (float[1,1,63] y) { y = MaxPool<kernel_shape = [2]>(x) }

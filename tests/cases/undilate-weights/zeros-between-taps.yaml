@@ -1,3 +1,4 @@
+version: 1
 run: [undilate-weights]
 graph: |
   g (float[1,1,3] x) => (float[1,1,5] y)

@@ -77,6 +77,7 @@ Json JournalJson(const Journal& journal) {
         {"sequence", ++sequence},
         {"pass", edit.pass},
         {"rule", TextOrNull(edit.rule)},
+        {"plugin", TextOrNull(edit.plugin)},
         {"class", NameOf(edit.edit_class)},
         {"reason", edit.reason},
         {"fact", TextOrNull(edit.fact)},

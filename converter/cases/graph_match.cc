@@ -1,4 +1,4 @@
-#include "tests/support/graph_match.h"
+#include "converter/cases/graph_match.h"
 
 #include <algorithm>
 #include <cmath>

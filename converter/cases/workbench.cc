@@ -1,23 +1,24 @@
-#include "tests/support/workbench.h"
+#include "converter/cases/workbench.h"
 
 #include <algorithm>
+#include <cmath>
+#include <filesystem>
 #include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "converter/base/mapped_file.h"
+#include "converter/base/text.h"
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
 #include "converter/formats/onnx_reader.h"
 #include "converter/formats/onnx_writer.h"
 #include "converter/target/catalog.h"
 #include "converter/verify/verify.h"
-#include "gtest/gtest.h"
-#include "passes/builtin.h"
 
 namespace qconv {
 namespace {
@@ -52,41 +53,59 @@ absl::StatusOr<FileEntry> EntryOf(const Yaml& yaml) {
 
 // The file is never committed, so it leaves nothing behind.
 absl::StatusOr<std::unique_ptr<AtomicFile>> Draft(const Model& model) {
-  ABSL_ASSIGN_OR_RETURN(auto file, AtomicFile::Create(testing::TempDir() + "qconv_draft.onnx"));
+  std::error_code error;
+  const std::filesystem::path folder = std::filesystem::temp_directory_path(error);
+  if (error) return BadInput("there is no folder for temporary files; set TMPDIR to one");
+  ABSL_ASSIGN_OR_RETURN(auto file, AtomicFile::Create(folder / "qconv_draft.onnx"));
   ABSL_RETURN_IF_ERROR(WriteOnnx(model, *file).status());
   return file;
 }
 
 }  // namespace
 
+absl::StatusOr<int> WholeNumber(const Yaml& yaml, std::string_view key, int if_absent, int least,
+                                int most) {
+  if (yaml.Find(key) == nullptr) return if_absent;
+  ABSL_ASSIGN_OR_RETURN(const double number, yaml.Number(key));
+  if (number == std::round(number) && number >= least && number <= most)
+    return static_cast<int>(number);
+  return yaml.Find(key)->Error(
+      absl::StrCat(Quoted(key), " is a whole number from ", least, " to ", most));
+}
+
 absl::StatusOr<QuantState> ParseState(const Yaml& yaml) {
-  if (const std::optional<DType> dtype = DTypeNamed(yaml.text())) {
+  if (const std::optional<DType> dtype = DTypeNamed(absl::AsciiStrToLower(yaml.text()));
+      dtype && IsFloat(*dtype)) {
     return QuantState{KeepFloat{*dtype}};
   }
   ABSL_RETURN_IF_ERROR(yaml.ExpectKeys({"type", "scale", "zero_point", "axis", "bits"}));
   if (yaml.Find("bits")) {
-    return QuantState{Unspecified{static_cast<int>(yaml.Number("bits").value_or(0))}};
+    if (yaml.children().size() > 1) return yaml.Error("'bits' is for a width with no grid");
+    ABSL_ASSIGN_OR_RETURN(const int bits, WholeNumber(yaml, "bits", 0, 2, kBiasType.bits));
+    return QuantState{Unspecified{bits}};
   }
   ABSL_ASSIGN_OR_RETURN(const std::string name, yaml.Text("type"));
+  const std::optional<CodeType> type = CodeType::Named(absl::AsciiStrToLower(name));
+  if (!type) return yaml.Error(absl::StrCat(Quoted(name), " is no type such as uint8 or int4"));
   ABSL_RETURN_IF_ERROR(yaml.Get("scale").status());
   ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, NumbersAt(yaml, "scale"));
   ABSL_ASSIGN_OR_RETURN(const std::vector<double> zeros, yaml.Find("zero_point")
                                                              ? NumbersAt(yaml, "zero_point")
                                                              : std::vector<double>(scales.size()));
-  const Granularity granularity =
-      scales.size() == 1 ? Granularity{}
-                         : Granularity::PerAxis(static_cast<int>(yaml.Number("axis").value_or(0)));
-  ABSL_ASSIGN_OR_RETURN(
-      const Encoding grid,
-      Encoding::Make(CodeType::Named(name).value_or(CodeType{0}), granularity,
-                     {scales.begin(), scales.end()}, {zeros.begin(), zeros.end()}));
-  return QuantState::On(grid, Origin::kFile, "");
+  const auto is_code = [](double x) { return x == std::round(x) && std::abs(x) <= 0x1p32; };
+  if (!std::ranges::all_of(zeros, is_code)) return yaml.Error("a zero point is a whole number");
+  ABSL_ASSIGN_OR_RETURN(const int axis, WholeNumber(yaml, "axis", 0, 0, kMostAxes));
+  const absl::StatusOr<Encoding> grid =
+      Encoding::Make(*type, scales.size() == 1 ? Granularity{} : Granularity::PerAxis(axis),
+                     {scales.begin(), scales.end()}, {zeros.begin(), zeros.end()});
+  if (!grid.ok()) return yaml.Error(grid.status().message());
+  return QuantState::On(*grid, Origin::kFile, "");
 }
 
 absl::StatusOr<std::unique_ptr<Workbench>> Workbench::Load(const std::string& graph,
                                                            const Yaml* encodings, int opset) {
   auto bench = std::make_unique<Workbench>();
-  ABSL_ASSIGN_OR_RETURN(bench->profile, LoadProfile({}));
+  ABSL_ASSIGN_OR_RETURN(bench->profile, Catalog().Load({}));
   ABSL_ASSIGN_OR_RETURN(bench->model, ParseOnnxGraph(graph, opset));
   bench->source = bench->graph();
   ABSL_RETURN_IF_ERROR(LiftQdq(bench->ops, bench->graph(), bench->entries));
@@ -105,21 +124,6 @@ absl::StatusOr<std::unique_ptr<Workbench>> Workbench::Load(const std::string& gr
                                                            const std::string& encodings) {
   ABSL_ASSIGN_OR_RETURN(const Yaml yaml, Yaml::Parse(encodings, "encodings"));
   return Load(graph, &yaml);
-}
-
-absl::Status Workbench::RunPasses(const std::vector<std::string>& names) {
-  PassManager all;
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Rule> rules, BuiltinRules(BuiltinVocabulary()));
-  RegisterBuiltinPasses(rules, all);
-  PassManager chosen;
-  for (const std::string& name : names) {
-    if (std::ranges::count(all.passes(), name, &Pass::name) == 0)
-      return BadInput("there is no pass ", name);
-  }
-  for (const Pass& pass : all.passes()) {
-    if (absl::c_linear_search(names, pass.name)) chosen.Add(pass);
-  }
-  return (names.empty() ? all : chosen).Run(graph(), ops, profile, journal, options);
 }
 
 absl::StatusOr<Verification> Workbench::VerifyAs(const Model& written) const {

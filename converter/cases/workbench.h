@@ -1,5 +1,5 @@
-#ifndef QCONV_TESTS_SUPPORT_WORKBENCH_H_
-#define QCONV_TESTS_SUPPORT_WORKBENCH_H_
+#ifndef QCONV_CONVERTER_CASES_WORKBENCH_H_
+#define QCONV_CONVERTER_CASES_WORKBENCH_H_
 
 #include <memory>
 #include <string>
@@ -23,8 +23,9 @@ class Workbench {
   static absl::StatusOr<std::unique_ptr<Workbench>> Load(const std::string& graph,
                                                          const std::string& encodings);
 
-  // Runs the built-in passes of these names, or all of them if there are none.
-  absl::Status RunPasses(const std::vector<std::string>& names = {});
+  absl::Status RunPasses(const PassManager& passes) {
+    return passes.Run(graph(), ops, profile, journal, options);
+  }
 
   // Writes `written`, and verifies that file as the outcome of this bench's rewrites.
   absl::StatusOr<Verification> VerifyAs(const Model& written) const;
@@ -43,6 +44,9 @@ class Workbench {
   Journal journal;
 };
 
+absl::StatusOr<int> WholeNumber(const Yaml& yaml, std::string_view key, int if_absent, int least,
+                                int most);
+
 // `float16`, `{bits: 8}`, or `{type: uint8, scale: 0.5, zero_point: 3}`, where the last two may be
 // lists along an `axis`, and the zero point is 0 if absent.
 absl::StatusOr<QuantState> ParseState(const Yaml& yaml);
@@ -52,4 +56,4 @@ absl::StatusOr<std::string> Serialize(const Model& model);
 
 }  // namespace qconv
 
-#endif  // QCONV_TESTS_SUPPORT_WORKBENCH_H_
+#endif  // QCONV_CONVERTER_CASES_WORKBENCH_H_
