@@ -3,13 +3,11 @@
 import itertools
 import os
 
-import numpy as np
-import onnx
 import pytest
+import qconv
 from dumps import FAULTS, Device, compare, first_of, with_fault
 from support import Case, convert_files
 
-import htp
 import make_models
 from judging import real_export
 
@@ -61,26 +59,6 @@ def test_a_sound_dump_from_onnx_runtime_has_no_divergence(tmp_path, converted, n
 @pytest.mark.parametrize("name", MODELS)
 def test_a_sound_dump_from_the_simulator_has_no_divergence(tmp_path, converted, name):
     case, fixed, samples = converted(name)
-    device = Device(fixed)
-    graph, shown = device.model.graph, {}
-    outputs = {output.name for output in graph.output}
-    for tensor, (quantize, readers) in device.pairs.items():
-        shown[tensor] = tensor if tensor in outputs else f"{tensor}_shown"
-        if tensor not in outputs:
-            graph.node.append(onnx.helper.make_node("DequantizeLinear", readers[0].input, [shown[tensor]]))
-            graph.output.append(onnx.helper.make_tensor_value_info(shown[tensor], onnx.TensorProto.FLOAT, None))
-        if quantize.input[0] not in device.producers:
-            del shown[tensor], graph.node[-1], graph.output[-1]
-    onnx.save(device.model, tmp_path / "exposed.onnx")
-    np.savez(
-        tmp_path / "two.npz", **{key: np.stack([sample[key] for sample in case.inputs[:2]]) for key in case.inputs[0]}
-    )
-    verdict, results = htp.simulate(tmp_path / "exposed.onnx", tmp_path / "two.npz")
-    assert results, verdict
-    for tensor, output in shown.items():
-        for number, array in enumerate(results[output]):
-            path = tmp_path / "output" / f"Result_{number}" / f"{tensor.lstrip('/')}.raw"
-            path.parent.mkdir(parents=True, exist_ok=True)
-            array.tofile(path)
+    assert qconv.simulate(fixed, inputs=case.inputs[:2], dump=tmp_path / "output").dumped > 10
     report, process = compare(tmp_path, "--in", fixed, *samples, "--device", tmp_path / "output")
     assert first_of(report) is None, process.stdout

@@ -35,6 +35,7 @@ class Flavour:
                 "CMAKE_CXX_COMPILER_LAUNCHER": prefix / "bin" / "ccache",
                 "CMAKE_COMPILE_WARNING_AS_ERROR": "ON",
                 "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
+                "QCONV_BUILD_TESTS": (prefix / "include" / "gtest").exists(),
             }
         return {
             "CMAKE_CXX_COMPILER": next((prefix / "bin").glob("clang++-*")),

@@ -6,12 +6,14 @@ import argparse
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 from tools.devtool.accept import BENCHMARKS, accept, bench
 from tools.devtool.build import RELEASE, build
-from tools.devtool.environment import activate, ensure_environment
+from tools.devtool.environment import ROOT, activate, ensure_environment
 from tools.devtool.fuzz import fuzz
 from tools.devtool.lint import lint, reformat
+from tools.devtool.package import package
 from tools.devtool.testing import test, test_sanitized
 
 
@@ -29,7 +31,15 @@ def make_parser() -> argparse.ArgumentParser:
     fuzzing = add("fuzz", help="run libFuzzer on the readers, under ASan and UBSan")
     fuzzing.add_argument("readers", nargs="*", metavar="READER", help="by default, all")
     fuzzing.add_argument("--seconds", type=int, default=600, help="for each; by default, 600")
-    add("lint", help="check formatting, and run clang-tidy, ruff and mypy")
+    packaging = add("package", help="make the archive and the wheel")
+    packaging.add_argument(
+        "--out",
+        type=Path,
+        default=ROOT / "build" / "dist",
+        metavar="DIR",
+        help="by default, build/dist",
+    )
+    add("lint", help="check formatting, and run clang-tidy, ruff, mypy and actionlint")
     add("format", help="reformat the C++ and Python files")
     return parser
 
@@ -45,6 +55,8 @@ def dispatch(request: argparse.Namespace, arguments: list[str]) -> bool:
         return bench(prefix, request.only)
     if request.command == "fuzz":
         return fuzz(prefix, request.readers, request.seconds)
+    if request.command == "package":
+        return package(prefix, request.out.resolve())
     if request.command == "lint":
         return lint(prefix)
     if request.command == "format":

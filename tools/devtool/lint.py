@@ -12,26 +12,37 @@ from pathlib import Path
 from tools.devtool.build import JOBS, RELEASE, configure
 from tools.devtool.environment import ROOT, cache_folder
 
-CPP_FOLDERS = ("converter", "passes", "tests")
-PYTHON_SOURCE = ("dev", "tools", "examples")
+CPP_FOLDERS = ("converter", "examples", "include", "passes", "tests")
+# These are built outside the tree, so the compile database lacks them.
+PLUGIN_FOLDERS = (ROOT / "examples" / "plugins", ROOT / "tests" / "plugins")
+PLUGIN_STANDARDS = {".c": "-std=c11", ".cc": "-std=c++17"}
+PYTHON_SOURCE = ("dev", "tools", "examples", "python")
 PYTHON_ALL = (*PYTHON_SOURCE, "tests")
-INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
+INCLUDE = re.compile(r'^#include ["<]([^">]+)', re.MULTILINE)
 
 
-def cpp_files(pattern: str) -> list[Path]:
-    return sorted(path for folder in CPP_FOLDERS for path in (ROOT / folder).rglob(pattern))
+def cpp_files(*suffixes: str) -> list[Path]:
+    paths = (path for folder in CPP_FOLDERS for path in (ROOT / folder).rglob("*"))
+    return sorted(p for p in paths if p.suffix in suffixes and "CMakeFiles" not in p.parts)
 
 
 def all_cpp_files() -> list[str]:
-    return [str(path) for path in cpp_files("*.h") + cpp_files("*.cc")]
+    return [str(path) for path in cpp_files(".h", ".hpp", ".c", ".cc")]
+
+
+def plugin_flags(source: Path) -> list[str]:
+    """Empty for any other source."""
+    if source.parent not in PLUGIN_FOLDERS:
+        return []
+    return ["--", PLUGIN_STANDARDS[source.suffix], f"-I{ROOT / 'include'}"]
 
 
 def with_own_headers(source: Path) -> list[Path]:
     found, pending = {source}, [source]
     while pending:
         for name in INCLUDE.findall(pending.pop().read_text()):
-            header = ROOT / name
-            if header.exists() and header not in found:
+            header = ROOT / ("include" if name.startswith("qconv/") else "") / name
+            if header.is_file() and header not in found:
                 found.add(header)
                 pending.append(header)
     return sorted(found)
@@ -53,6 +64,7 @@ def tidy(source: Path, compile_command: str, prefix: Path) -> bool:
     # CMake leaves the compiler's implicit include folder out of the compile database.
     include = f"--extra-arg=-isystem{prefix / 'include'}"
     command = ["clang-tidy", "--quiet", "-p", str(RELEASE.folder), include, str(source)]
+    command += plugin_flags(source)
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)
@@ -67,7 +79,8 @@ def tidy_all(prefix: Path) -> bool:
     subprocess.run(["ninja", "-C", str(RELEASE.folder), "--quiet", "build.ninja"], check=True)
     database = json.loads((RELEASE.folder / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): entry["command"] for entry in database}
-    sources = cpp_files("*.cc")
+    sources = cpp_files(".c", ".cc")
+    commands |= {path: " ".join(plugin_flags(path)) for path in sources if plugin_flags(path)}
     if unbuilt := [str(source) for source in sources if source not in commands]:
         print(f"Not in any CMake target: {', '.join(unbuilt)}")
         return False
@@ -85,6 +98,7 @@ def lint(prefix: Path) -> bool:
         "ruff format": succeeds("ruff", "format", "--quiet", "--diff", *PYTHON_ALL),
         "ruff check": succeeds("ruff", "check", "--quiet", *PYTHON_ALL),
         "mypy": succeeds("mypy", "--no-error-summary", *PYTHON_SOURCE),
+        "actionlint": succeeds("actionlint", *map(str, ROOT.glob(".github/workflows/*"))),
         "clang-tidy": tidy_all(prefix),
     }
     for name, passed in results.items():

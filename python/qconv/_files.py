@@ -1,0 +1,170 @@
+"""Turns the objects that a caller holds into the files that the program reads.
+
+Objects are known by what they can do, so that no library is imported before it is needed.
+"""
+
+from __future__ import annotations
+
+import copy
+import json
+import os
+import tempfile
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, Union
+
+from qconv.errors import InputError
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+    Arrays = dict[str, NDArray[Any]]
+
+
+class ModelProto(Protocol):
+    def SerializeToString(self) -> bytes: ...
+
+
+class QuantizationSimModel(Protocol):
+    def export(self, *arguments: Any, **options: Any) -> Any: ...
+
+
+if TYPE_CHECKING:
+    PathLike = Union[str, os.PathLike[str]]
+    Model = Union[PathLike, ModelProto, QuantizationSimModel]
+    Document = Union[PathLike, Mapping[str, Any]]
+    Samples = Union[
+        PathLike, NDArray[Any], Mapping[str, ArrayLike], Sequence[Mapping[str, ArrayLike]]
+    ]
+
+MOST_PROTOBUF_BYTES = 2**31 - 1
+
+
+def is_path(thing: object) -> bool:
+    return isinstance(thing, (str, os.PathLike))
+
+
+def save_model(model: Any, path: Path) -> None:
+    if sum(tensor.ByteSize() for tensor in model.graph.initializer) < MOST_PROTOBUF_BYTES // 2:
+        path.write_bytes(model.SerializeToString())
+        return
+    import onnx
+
+    # Saving takes the weights out of the model that it is given.
+    onnx.save(copy.deepcopy(model), path, save_as_external_data=True, location=f"{path.name}.data")
+
+
+def as_array(numbers: Any) -> NDArray[Any]:
+    import numpy as np
+
+    return np.asarray(numbers.detach().cpu() if hasattr(numbers, "detach") else numbers)
+
+
+def save_arrays(arrays: Mapping[str, Any], path: Path) -> None:
+    """Like numpy.savez, which cannot take a tensor named 'file'."""
+    import numpy as np
+
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, numbers in arrays.items():
+            array = as_array(numbers)
+            if array.dtype.kind not in "biuf":
+                raise InputError(f"the array '{name}' holds {array.dtype}, not numbers")
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array)
+
+
+def load_arrays(path: PathLike) -> Arrays:
+    import numpy as np
+
+    with np.load(path) as archive:
+        return {name: archive[name] for name in archive.files}
+
+
+def only_input(model: PathLike) -> str:
+    try:
+        import onnx
+
+        graph = onnx.load(model, load_external_data=False).graph
+    except Exception as error:
+        raise InputError(f"cannot tell the model's input ({error}); give a dict by name") from error
+    names = {value.name for value in graph.input} - {weight.name for weight in graph.initializer}
+    if len(names) != 1:
+        raise InputError(f"the model takes {sorted(names)}; give a dict with an array for each")
+    return str(names.pop())
+
+
+def stacked(samples: Sequence[Any]) -> Arrays:
+    import numpy as np
+
+    if not samples or any(not isinstance(s, Mapping) or set(s) != set(samples[0]) for s in samples):
+        raise InputError("give one or more samples, each a dict with the same names")
+    try:
+        return {
+            name: np.stack([as_array(sample[name]) for sample in samples]) for name in samples[0]
+        }
+    except ValueError as error:
+        raise InputError(f"the samples differ in shape: {error}") from error
+
+
+class Scratch:
+    """A temporary folder. Each method returns a path as it is, and saves anything else."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def model(
+        self, model: Any, encodings: Any, dummy_input: Any = None, name: str = "model"
+    ) -> tuple[PathLike, PathLike | None]:
+        path = self.folder / f"{name}.onnx"
+        if hasattr(model, "SerializeToString"):
+            save_model(model, path)
+        elif hasattr(model, "export"):
+            if encodings is not None:
+                raise InputError("a QuantizationSimModel brings its own encodings; give no others")
+            self.export(model, dummy_input, name)
+            return path, path.with_suffix(".encodings")
+        elif not is_path(model):
+            raise InputError(
+                f"a model is a path, a ModelProto or a QuantizationSimModel, not {type(model).__name__}"
+            )
+        return model if is_path(model) else path, self.document(encodings, f"{name}.encodings")
+
+    def export(self, sim: Any, dummy_input: Any, name: str) -> None:
+        if not any(base.__module__.startswith("aimet_torch") for base in type(sim).__mro__):
+            sim.export(str(self.folder), name)
+        elif dummy_input is None:
+            raise InputError("aimet-torch exports by tracing; give dummy_input")
+        else:
+            sim.export(str(self.folder), name, dummy_input)
+
+    def document(self, content: Any, name: str) -> PathLike | None:
+        if content is None or is_path(content):
+            return content  # type: ignore[no-any-return]
+        path = self.folder / name
+        text = json.dumps(content, ensure_ascii=False, default=lambda x: as_array(x).tolist())
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    def samples(self, samples: Any, model: PathLike, name: str = "inputs") -> PathLike | None:
+        if samples is None or is_path(samples):
+            return samples  # type: ignore[no-any-return]
+        if isinstance(samples, Sequence):
+            samples = stacked(samples)
+        elif not isinstance(samples, Mapping):
+            samples = {only_input(model): samples}
+        save_arrays(samples, self.folder / f"{name}.npz")
+        return self.folder / f"{name}.npz"
+
+    def labels(self, labels: Any) -> PathLike | None:
+        if labels is None or is_path(labels):
+            return labels  # type: ignore[no-any-return]
+        save_arrays({"labels": labels}, self.folder / "labels.npz")
+        return self.folder / "labels.npz"
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Scratch]:
+    with tempfile.TemporaryDirectory(prefix="qconv-") as folder:
+        yield Scratch(Path(folder))

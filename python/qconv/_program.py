@@ -1,0 +1,83 @@
+"""Runs the bundled program, and reads its report."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import warnings
+from collections.abc import Mapping
+from importlib import metadata
+from pathlib import Path
+from typing import Any, TypeVar
+
+from qconv.errors import InputError, InternalError, ModelError, QconvWarning
+from qconv.reports import Checkup, Comparison, Conversion, Report
+
+PROGRAM = Path(__file__).with_name("bin") / "qconv"
+
+SomeReport = TypeVar("SomeReport", bound=Report)
+
+
+def version() -> str:
+    try:
+        return metadata.version("qconv")
+    except metadata.PackageNotFoundError:
+        return "unknown"
+
+
+def spell(flags: Mapping[str, Any]) -> list[str]:
+    """None and False leave a flag out, and a list repeats it."""
+    words = []
+    for flag, given in flags.items():
+        for value in given if isinstance(given, list) else [given]:
+            if value is True:
+                words.append(flag)
+            elif value is not None and value is not False:
+                text = os.fsdecode(value) if isinstance(value, os.PathLike) else str(value)
+                if not text:
+                    raise InputError(f"{flag} is given an empty value")
+                words.append(f"{flag}={text}")
+    return words
+
+
+def warn_of(diagnostics: list[dict[str, Any]]) -> None:
+    """One warning for each code, at the line of the user's call."""
+    kinds: dict[str, list[dict[str, Any]]] = {}
+    for found in diagnostics:
+        if found["severity"] != "note":
+            kinds.setdefault(found["code"], []).append(found)
+    for code, (first, *others) in kinds.items():
+        place = f"'{first['tensor']}': " if first["tensor"] else ""
+        more = f" (and {len(others)} more of this kind)" if others else ""
+        text = f"[{code}] {place}{first['cause']}{more}; {first['remedy']}"
+        warnings.warn(text, QconvWarning, stacklevel=4)
+
+
+def call(
+    kind: type[SomeReport], command: list[str], flags: Mapping[str, Any], scratch: Path
+) -> SomeReport:
+    path = scratch / "report.json"
+    process = subprocess.run(
+        [str(PROGRAM), *command, *spell(flags), f"--report={path}"],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+    status, message = process.returncode, process.stderr.strip()
+    if message.startswith("error: "):
+        message = message[len("error: ") :]
+    if status == InputError.exit_status:
+        raise InputError(message)
+    if status not in (0, ModelError.exit_status):
+        raise InternalError(message or f"qconv ended with status {status}")
+    if not path.exists():
+        raise ModelError(message)
+    report = kind(json.loads(path.read_bytes()), process.stdout)
+    # To find a fault is what these two are for.
+    if status != 0 and not isinstance(report, (Checkup, Comparison)):
+        raise ModelError(message, report if isinstance(report, Conversion) else None)
+    warn_of(report.raw.get("diagnostics", []))
+    return report

@@ -1,0 +1,136 @@
+"""Runs a model on Qualcomm's HTP simulator, which the extra qconv[htp] installs."""
+
+from __future__ import annotations
+
+import importlib.util
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import warnings
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from qconv._dump import check_is_free, expose_tensors, write_dump
+from qconv._files import Scratch, load_arrays, save_model, scratch_folder
+from qconv.errors import InputError, ModelError, QconvWarning
+
+if TYPE_CHECKING:
+    from qconv._files import Arrays, ModelProto, PathLike, Samples
+
+TARGETS = {f"htp-v{generation}": generation for generation in (68, 69, 73, 75, 79, 81)}
+DEFAULT_TARGET = "htp-v73"
+
+
+@dataclass
+class Simulation:
+    """How the simulator ran a model. The counts are by the type of op."""
+
+    target: str
+    partitions: int  # the graphs that the HTP got
+    htp_ops: dict[str, int]
+    float_ops: dict[str, int]  # those of the HTP's that ran in float
+    cpu_ops: dict[str, int]  # those that the HTP refused
+    arrays: Arrays = field(repr=False)  # the outputs
+    is_stacked: bool = field(repr=False)  # whether they have a first axis of samples
+    dumped: int = 0  # tensors
+
+    @property
+    def all_integer(self) -> bool:
+        return self.partitions == 1 and not self.cpu_ops and not self.float_ops
+
+
+def run_process(
+    model: PathLike, inputs: PathLike, target: str, timeout: float | None
+) -> Simulation:
+    """The arrays have a first axis of samples, whatever the inputs have."""
+    with tempfile.TemporaryDirectory(prefix="qconv-") as name:
+        folder = Path(name)
+        paths = {"model": os.path.abspath(model), "inputs": os.path.abspath(inputs)}
+        (folder / "job.json").write_text(json.dumps({**paths, "generation": TARGETS[target]}))
+        # The process must find what this one does, and may litter its own folder only.
+        search = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
+        try:
+            process = subprocess.run(
+                [sys.executable, "-m", "qconv._simulator_process", name],
+                cwd=folder,
+                env={**os.environ, "PYTHONPATH": search},
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=timeout,
+                check=False,
+            )
+        except subprocess.TimeoutExpired as error:
+            raise ModelError(f"{model}: the simulator gave no answer in {timeout} s") from error
+        if process.returncode != 0:
+            last_words = "".join(process.stderr.strip().splitlines()[-1:])
+            raise ModelError(
+                f"{model}: the simulator failed with status {process.returncode}: {last_words}"
+            )
+        answer = json.loads((folder / "answer.json").read_bytes())
+        if "bad_inputs" in answer:
+            raise InputError(f"{inputs}: {answer['bad_inputs']}")
+        return Simulation(target, arrays=load_arrays(folder / "outputs.npz"), **answer)
+
+
+def expose(model: PathLike, scratch: Scratch) -> tuple[Path, dict[str, str]]:
+    import onnx
+
+    exposed, path = onnx.load(model), scratch.folder / "exposed.onnx"
+    shown = expose_tensors(exposed)
+    if not shown:
+        raise ModelError(f"{model}: it has no quantized activation to dump; convert it first")
+    save_model(exposed, path)
+    return path, shown
+
+
+def check_model_file(path: PathLike) -> None:
+    import onnx
+
+    try:
+        if not onnx.load(path, format="protobuf", load_external_data=False).HasField("graph"):
+            raise ValueError("it has no graph")
+    except Exception as error:
+        raise InputError(f"{path}: cannot read it as an ONNX model: {error}") from error
+
+
+def simulate(
+    model: PathLike | ModelProto,
+    *,
+    inputs: Samples,
+    target: str = DEFAULT_TARGET,
+    dump: PathLike | None = None,
+    timeout: float | None = None,
+) -> Simulation:
+    """Run a QDQ model. `dump` is a new folder, which `compare` then takes as its `device`."""
+    if target not in TARGETS:
+        raise InputError(f"the simulator has no target '{target}'; give {', '.join(TARGETS)}")
+    if importlib.util.find_spec("onnxruntime_qnn") is None:
+        raise InputError(
+            "the simulator is not installed; install qconv[htp], with Python 3.11 or later"
+        )
+    if dump is not None:
+        check_is_free(Path(dump))
+    with scratch_folder() as scratch:
+        path, encodings = scratch.model(model, None)
+        samples = scratch.samples(inputs, path)
+        if samples is None or encodings is not None:
+            raise InputError("the simulator needs a QDQ model and inputs; convert the model first")
+        check_model_file(path)
+        result = run_process(path, samples, target, timeout)
+        if not result.is_stacked:
+            result.arrays = {name: array[0] for name, array in result.arrays.items()}
+        if dump is None:
+            return result
+        # More outputs can change what the back end fuses, so the verdict is not from this run.
+        exposed, shown = expose(path, scratch)
+        outputs = run_process(exposed, samples, target, timeout).arrays
+    unnamed = write_dump({tensor: outputs[output] for tensor, output in shown.items()}, Path(dump))
+    if unnamed:
+        text = f"not dumped, as their names are too long or too alike for files: {unnamed}"
+        warnings.warn(text, QconvWarning, stacklevel=2)
+    result.dumped = len(shown) - len(unnamed)
+    return result

@@ -1,0 +1,102 @@
+"""`qconv simulate`: its flags, and what it prints."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import shlex
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from qconv._files import save_arrays
+from qconv._program import version
+from qconv._simulate import DEFAULT_TARGET, Simulation, simulate
+from qconv.errors import InputError, QconvError
+
+REPORT_VERSION = 1
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="qconv simulate",
+        description="Run a model on Qualcomm's HTP simulator, and say what ran in integers.",
+        epilog="Example: qconv simulate --in fixed.onnx --inputs in.npz --dump output",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--in", dest="model", required=True, metavar="FILE", help="A model with Q/DQ nodes")
+    add("--inputs", required=True, metavar="FILE", help="An .npz with one array for each input")
+    add("--target", default=DEFAULT_TARGET, metavar="NAME", help="By default, %(default)s")
+    add("--outputs", metavar="FILE", help="The .npz to write")
+    add("--dump", metavar="DIR", help="A new folder for each tensor, for `qconv compare --device`")
+    add("--report", metavar="FILE", help="Write all results, as JSON")
+    return parser
+
+
+def check_outputs(flags: argparse.Namespace) -> None:
+    taken = {os.path.realpath(flags.model), os.path.realpath(flags.inputs)}
+    for path in (flags.outputs, flags.report, flags.dump):
+        if path == "":
+            raise InputError("a flag is given an empty value; give one, or leave the flag out")
+        if path is not None and os.path.realpath(path) in taken:
+            raise InputError(f"{path} is also another file of this command; choose another name")
+        if path is not None:
+            taken.add(os.path.realpath(path))
+
+
+def replace_file(path: str, write: Callable[[Path], object]) -> None:
+    with tempfile.TemporaryDirectory(prefix=".qconv-", dir=Path(path).resolve().parent) as folder:
+        write(Path(folder) / "draft")
+        (Path(folder) / "draft").replace(Path(path).resolve())
+
+
+def report_text(flags: argparse.Namespace, result: Simulation) -> str:
+    fields = ("target", "all_integer", "partitions", "htp_ops", "float_ops", "cpu_ops", "dumped")
+    head = {"version": REPORT_VERSION, "qconv": version(), "command": "simulate"}
+    results = {name: getattr(result, name) for name in fields}
+    return json.dumps({**head, "model": flags.model, **results}, indent=2) + "\n"
+
+
+def tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {op}" for op, count in sorted(counts.items())) or "nothing"
+
+
+def summary_lines(flags: argparse.Namespace, result: Simulation) -> list[str]:
+    lines = [
+        f"Ran {flags.model} on the simulator of {result.target}",
+        f"On HTP    {tally(result.htp_ops)}",
+        f"In float  {tally(result.float_ops)}",
+        f"On CPU    {tally(result.cpu_ops)}",
+        "Verdict   every op ran in integers, in one graph"
+        if result.all_integer
+        else f"Verdict   NOT ALL IN INTEGERS; graphs on the HTP: {result.partitions}",
+    ]
+    if flags.dump:
+        files = ["--in", flags.model, "--inputs", flags.inputs, "--device", flags.dump]
+        lines.append(f"Dumped    {result.dumped} tensors; next:")
+        lines.append(f"  qconv compare {shlex.join(files)} --target {result.target}")
+    return lines
+
+
+def printable(text: str) -> str:
+    """A name from a model must not steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def main(arguments: list[str]) -> int:
+    flags = make_parser().parse_args(arguments)
+    try:
+        check_outputs(flags)
+        result = simulate(flags.model, inputs=flags.inputs, target=flags.target, dump=flags.dump)
+        if flags.outputs:
+            replace_file(flags.outputs, lambda draft: save_arrays(result.arrays, draft))
+        if flags.report:
+            replace_file(flags.report, lambda draft: draft.write_text(report_text(flags, result)))
+    except (QconvError, OSError) as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        return (error if isinstance(error, QconvError) else InputError).exit_status
+    print("\n".join(map(printable, summary_lines(flags, result))))
+    return 0 if result.all_integer else 1

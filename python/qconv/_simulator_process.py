@@ -1,0 +1,135 @@
+"""The process in which ONNX Runtime loads Qualcomm's HTP simulator, which may abort.
+
+It is given a folder that holds job.json, and leaves its results there.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from qconv._files import load_arrays, save_arrays
+from qconv.errors import InputError
+
+if TYPE_CHECKING:
+    from qconv._files import Arrays
+
+PROVIDER = "QNNExecutionProvider"
+QNN_FLOAT_TYPES = {0x216, 0x232}
+SOC_MODEL_OF_GENERATION = {79: "69"}  # the provider reaches v79 only through a SoC number
+NUMPY_NAMES = {"float": "float32", "double": "float64"}
+
+
+def open_session(model: str, generation: int, folder: Path) -> Any:
+    os.environ["ORT_QNN_ENABLE_CPU_BACKEND"] = "1"  # lists a device; backend_path still picks HTP
+    import onnxruntime as ort
+    import onnxruntime_qnn as qnn
+
+    ort.register_execution_provider_library(PROVIDER, qnn.get_library_path())
+    (folder / "graphs").mkdir()
+    options = ort.SessionOptions()
+    options.enable_profiling = True
+    options.profile_file_prefix = str(folder / "profile")
+    soc = SOC_MODEL_OF_GENERATION.get(generation)
+    settings = {
+        "backend_path": qnn.get_qnn_htp_path(),
+        "offload_graph_io_quantization": "0",
+        "dump_json_qnn_graph": "1",
+        "json_qnn_graph_dir": str(folder / "graphs"),
+        **({"soc_model": soc} if soc else {"htp_arch": str(generation)}),
+    }
+    devices = [device for device in ort.get_ep_devices() if device.ep_name == PROVIDER]
+    options.add_provider_for_devices(devices, settings)
+    session = ort.InferenceSession(model, sess_options=options)
+    session.disable_fallback()
+    return session
+
+
+def feed_of(port: Any, arrays: Arrays) -> tuple[Any, bool]:
+    """An input's samples, and whether its array has an axis of them."""
+    if port.name not in arrays:
+        raise InputError(f"there is no array for the input '{port.name}', only {sorted(arrays)}")
+    array, element = arrays[port.name], port.type[len("tensor(") : -1]
+    cast = array.astype(NUMPY_NAMES.get(element, element))
+    is_float = cast.dtype.kind == "f"
+    if is_float != (array.dtype.kind == "f") or not (is_float or np.array_equal(cast, array)):
+        raise InputError(f"'{port.name}' is {array.dtype}, but the model takes {cast.dtype}")
+    is_stacked = array.ndim == len(port.shape) + 1
+    samples = cast if is_stacked else cast[np.newaxis]
+    sizes = zip(port.shape, samples.shape[1:])
+    if samples.ndim != len(port.shape) + 1 or any(isinstance(a, int) and a != b for a, b in sizes):
+        raise InputError(
+            f"'{port.name}' has the shape {array.shape}, but the model takes {port.shape}"
+        )
+    return samples, is_stacked
+
+
+def run_samples(session: Any, arrays: Arrays) -> tuple[Arrays, bool]:
+    """The outputs, with an axis of samples, and whether the inputs had one."""
+    feeds = {port.name: feed_of(port, arrays) for port in session.get_inputs()}
+    counts = {len(samples) for samples, _ in feeds.values()} or {1}
+    if len(counts) > 1 or 0 in counts:
+        raise InputError("give every input the same number of samples, and at least one")
+    runs = [
+        session.run(None, {name: np.asarray(samples[i]) for name, (samples, _) in feeds.items()})
+        for i in range(counts.pop())
+    ]
+    names = [port.name for port in session.get_outputs()]
+    outputs = {name: np.stack([run[i] for run in runs]) for i, name in enumerate(names)}
+    return outputs, any(is_stacked for _, is_stacked in feeds.values())
+
+
+def count_htp_ops(folder: Path) -> dict[str, Any]:
+    """From the graphs that the provider dumps. Quantize and Dequantize are no float work."""
+    ops: Counter[str] = Counter()
+    float_ops: Counter[str] = Counter()
+    dumps = [path for path in folder.glob("*.json") if not path.name.endswith("_tensor_log.json")]
+    for dump in dumps:
+        graph = json.loads(dump.read_bytes())["graph"]
+        for node in graph["nodes"].values():
+            ops[node["type"]] += 1
+            names = node["input_names"] + node["output_names"]
+            types = {graph["tensors"].get(name, {}).get("data_type") for name in names}
+            if types & QNN_FLOAT_TYPES and node["type"] not in ("Quantize", "Dequantize"):
+                float_ops[node["type"]] += 1
+    return {"partitions": len(dumps), "htp_ops": ops, "float_ops": float_ops}
+
+
+def count_cpu_ops(profile: Path) -> Counter[str]:
+    nodes = {
+        event["name"]: event["args"]["op_name"]
+        for event in json.loads(profile.read_bytes())
+        if event.get("args", {}).get("provider") == "CPUExecutionProvider"
+    }
+    return Counter(nodes.values())
+
+
+def work(folder: Path) -> dict[str, Any]:
+    job = json.loads((folder / "job.json").read_bytes())
+    try:
+        arrays = load_arrays(job["inputs"])
+    except Exception as error:
+        raise InputError(f"cannot read it as an .npz: {error}") from error
+    session = open_session(job["model"], job["generation"], folder)
+    outputs, is_stacked = run_samples(session, arrays)
+    save_arrays(outputs, folder / "outputs.npz")
+    cpu_ops = count_cpu_ops(Path(session.end_profiling()))
+    return {"is_stacked": is_stacked, "cpu_ops": cpu_ops, **count_htp_ops(folder / "graphs")}
+
+
+def main(folder: Path) -> None:
+    try:
+        answer = work(folder)
+    except InputError as error:
+        answer = {"bad_inputs": str(error)}
+    (folder / "answer.json").write_text(json.dumps(answer))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
