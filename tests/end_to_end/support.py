@@ -33,6 +33,13 @@ def qconv(*arguments, timeout=120, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=timeout, **options)
 
 
+def succeed(*command, **options):
+    """Runs any program. Returns what it printed."""
+    process = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert process.returncode == 0, process.stdout + process.stderr
+    return process.stdout
+
+
 def subcommand(folder, *arguments):
     """Runs a subcommand that reaches a result. Returns its report and the process."""
     path = folder / f"{arguments[0]}.json"

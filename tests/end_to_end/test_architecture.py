@@ -7,6 +7,7 @@ from support import ROOT
 # The library that owns each folder of third-party headers. abseil is open to all.
 OWNERS = {
     "CLI": "CLI11",
+    "qconv": "qconv::plugin",
     "google": "protobuf",
     "hwy": "hwy",
     "nlohmann": "nlohmann_json",

@@ -47,7 +47,9 @@ def accept(prefix: Path, quick: bool) -> bool:
     build(prefix, "qconv")
     if quick:
         python = ensure_judges(prefix, FOLDER / "requirements-quick.txt")
-        files = [str(FOLDER / name) for name in ("test_quick.py", "test_lpbq.py")]
+        files = [
+            str(FOLDER / name) for name in ("test_quick.py", "test_lpbq.py", "test_simulate.py")
+        ]
         return succeeds(python, "-m", "pytest", "-q", *files)
     python = ensure_full_judges(prefix)
     passed = succeeds(python, "-m", "pytest", "-q", str(FOLDER))

@@ -1,0 +1,77 @@
+"""`qconv simulate`, and its dumps in `qconv compare`."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from dumps import compare, first_of
+from support import (
+    EXAMPLE,
+    EXAMPLE_FLAGS,
+    ROOT,
+    SUBCOMMAND_SCHEMA,
+    calibrated,
+    convert,
+    convert_files,
+    model_of,
+    normal,
+    run_ort,
+    sqnr_db,
+)
+
+SAMPLES = ["--inputs", EXAMPLE / "inputs.npz"]
+
+
+def simulate(folder, *flags):
+    command = [sys.executable, "-m", "qconv", "simulate", *flags]
+    environment = {**os.environ, "PYTHONPATH": str(ROOT / "python")}
+    return subprocess.run(command, capture_output=True, text=True, cwd=folder, env=environment)
+
+
+@pytest.mark.parametrize("target", ["htp-v68", "htp-v73", "htp-v79", "htp-v81"])
+def test_a_converted_model_runs_in_integers_and_its_dump_is_sound(tmp_path, target):
+    fixed = convert_files(tmp_path, *EXAMPLE_FLAGS, "--target", target)
+    flags = ["--in", fixed.path, *SAMPLES, "--target", target]
+    process = simulate(tmp_path, *flags, "--dump", "output", "--report", "simulate.json")
+    assert process.returncode == 0 and "every op ran in integers" in process.stdout, process.stderr
+    report = json.loads((tmp_path / "simulate.json").read_text())
+    SUBCOMMAND_SCHEMA.validate(report)
+    compared, _ = compare(tmp_path, *flags, "--device", tmp_path / "output")
+    assert first_of(compared) is None and not compared["dump"]["unmatched"]
+    assert len(compared["dump"]["files"]) == report["dumped"] > 5
+
+
+def test_a_float_model_is_not_all_in_integers(tmp_path):
+    process = simulate(tmp_path, "--in", EXAMPLE / "model.onnx", *SAMPLES)
+    assert process.returncode == 1 and "NOT ALL IN INTEGERS" in process.stdout
+
+
+def test_one_sample_of_a_model_with_awkward_names(tmp_path):
+    model = model_of('g (float[1,8] x) => (float[1,8] file) { "../../a b" = Tanh(x)  file = Neg("../../a b") }')
+    inputs = {"x": normal(1, 8)}
+    fixed = convert(tmp_path, model, calibrated(model, inputs, 8))
+    np.savez(tmp_path / "in.npz", x=inputs["x"].astype(np.float64))
+    flags = ["--in", fixed.path, "--inputs", tmp_path / "in.npz"]
+    assert simulate(tmp_path, *flags, "--dump", "output", "--outputs", "out.npz").returncode == 0
+    assert sqnr_db(run_ort(fixed.model, inputs)["file"], np.load(tmp_path / "out.npz")["file"]) > 35
+    assert len(list((tmp_path / "output" / "Result_0").iterdir())) == 2
+    assert len(compare(tmp_path, *flags, "--device", tmp_path / "output")[0]["dump"]["files"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--target", "tensorrt"], "no target 'tensorrt'"),
+        (["--dump", "."], "not an empty folder"),
+        (["--outputs", "fixed.onnx"], "choose another name"),
+        (["--inputs", EXAMPLE / "expected.npz"], "no array for the input 'image'"),
+        (["--inputs", "absent.npz"], "absent.npz"),
+        (["--in", EXAMPLE / "model.encodings"], "cannot read it as an ONNX model"),
+    ],
+)
+def test_wrong_usage_is_named(tmp_path, flags, message):
+    process = simulate(tmp_path, "--in", convert_files(tmp_path, *EXAMPLE_FLAGS).path, *SAMPLES, *flags)
+    assert process.returncode == 2 and message in process.stderr and "Traceback" not in process.stderr

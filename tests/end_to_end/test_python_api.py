@@ -1,0 +1,151 @@
+"""The API of the installed wheel, beside onnx and onnxruntime."""
+
+import importlib
+import json
+import pickle
+import re
+import subprocess
+import sys
+
+import numpy as np
+import onnx
+import pytest
+from support import EXAMPLE, EXAMPLE_FLAGS, ROOT, convert_files, run_ort, sqnr_db, succeed
+from support import qconv as command
+
+FILES = (EXAMPLE / "model.onnx", EXAMPLE / "model.encodings")
+IMAGES = np.load(EXAMPLE / "inputs.npz")["image"]
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.fixture(scope="module")
+def qconv(venv):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(next(venv.glob("lib/*/site-packages")))
+        module = importlib.import_module("qconv")
+        assert module.__file__.startswith(str(venv))
+        yield module
+
+
+def test_objects_convert_as_their_files_do(tmp_path, qconv):
+    expected = convert_files(tmp_path, *EXAMPLE_FLAGS, "--inputs", EXAMPLE / "inputs.npz")
+    objects = (onnx.load(FILES[0]), json.loads(FILES[1].read_text()))
+    samples = [IMAGES, {"image": IMAGES}, [{"image": image} for image in IMAGES]]
+    for given, inputs in [(FILES, EXAMPLE / "inputs.npz"), *((objects, each) for each in samples)]:
+        report = qconv.convert(*given, out=tmp_path / "-api.onnx", inputs=inputs)
+        assert (tmp_path / "-api.onnx").read_bytes() == expected.path.read_bytes()
+        assert report.verification.raw == expected.report["verification"]
+
+
+def test_the_report_reads_as_objects(tmp_path, qconv):
+    report = qconv.convert(
+        *FILES, out=tmp_path / "fixed.onnx", soc="SM8650", report=tmp_path / "r.html"
+    )
+    assert (report.target, report.output.written, report.widening) == ("htp-v75", True, None)
+    assert isinstance(report.journal[0], qconv.reports.Edit)
+    assert report.journal[0].pass_ == report.raw["journal"][0]["pass"]
+    assert report.next_commands["snpe"] and report.qconv == qconv.__version__
+    assert str(report).startswith("Wrote ") and (tmp_path / "r.html").exists()
+    assert pickle.loads(pickle.dumps(report)) == report
+    assert not hasattr(report, "verdict")
+
+
+def test_run_gives_what_onnx_runtime_does(tmp_path, qconv):
+    qconv.convert(*FILES, out=tmp_path / "fixed.onnx")
+    fixed = onnx.load(tmp_path / "fixed.onnx")
+    result = qconv.run(fixed, inputs=IMAGES[0])
+    assert sqnr_db(run_ort(fixed, {"image": IMAGES[0]})["scores"], result.arrays["scores"]) > 50
+
+
+def test_a_finding_or_a_divergence_is_a_result(qconv):
+    checkup = qconv.check(*FILES)
+    assert not checkup.passed and checkup.findings[0].mended
+    labels = np.load(EXAMPLE / "expected.npz")["scores"].argmax(-1)
+    comparison = qconv.compare(*FILES, inputs=IMAGES, labels=labels, min_sqnr=90)
+    assert comparison.first_divergence.tensor and comparison.subject.top1 == 1
+    same = qconv.compare(*FILES, against=onnx.load(FILES[0]), against_encodings=FILES[1])
+    assert same.first_divergence is None
+
+
+def test_errors_have_the_type_of_their_exit_status(tmp_path, qconv):
+    out = tmp_path / "fixed.onnx"
+    with pytest.raises(qconv.ModelError, match="not-checked") as refusal:
+        qconv.convert(*FILES, out=out, verify=False, strict=True)
+    assert not refusal.value.report.output.written and not out.exists()
+    for model, options, message in [
+        ("absent.onnx", {}, "absent.onnx"),
+        (7, {}, "not int"),
+        (FILES[0], {"target": ""}, "empty value"),
+        (FILES[0], {"inputs": []}, "one or more samples"),
+        (FILES[0], {"inputs": {"image": ["a"]}}, "not numbers"),
+        (FILES[0], {"inputs": {"file": IMAGES}}, "only file"),
+        (FILES[0], {"config": {"version": 1, "nonsense": 1}}, "nonsense"),
+        (FILES[0], {"plugins": tmp_path}, "no rule"),
+    ]:
+        with pytest.raises(qconv.InputError, match=message):
+            qconv.convert(model, FILES[1], out=out, **options)
+
+
+def test_a_warning_is_raised_at_the_callers_line(tmp_path, qconv):
+    with pytest.warns(qconv.QconvWarning, match="not-checked") as caught:
+        qconv.convert(*FILES, out=tmp_path / "fixed.onnx", verify=False)
+    assert caught[0].filename == __file__
+
+
+def test_each_flag_has_its_argument(qconv):
+    renamed = {
+        "in": "model",
+        "input_shape": "input_shapes",
+        "no_verify": "verify",
+        "plugin": "plugins",
+    }
+    for_authors = {"disable_pass", "print_after", "stop_after_edit", "explain", "help", "version"}
+    for name in ("convert", "check", "compare", "run"):
+        usage = command(*[name] * (name != "convert"), "--help").stdout
+        flags = {
+            flag.replace("-", "_") for flag in re.findall(r"^ +(?:-h, +)?--([\w-]+)", usage, re.M)
+        }
+        arguments = getattr(qconv, name).__annotations__.keys() - {"return", "dummy_input"}
+        assert {renamed.get(flag, flag) for flag in flags - for_authors} == arguments
+
+
+def test_the_classes_have_the_members_of_the_schemas(qconv):
+    schemas = [
+        json.loads((ROOT / "schemas" / f"{name}.schema.json").read_text())
+        for name in ("report", "subcommand-report")
+    ]
+    definitions = schemas[1]["$defs"]
+
+    def assert_alike(kind, schema):
+        schema = definitions[schema["$ref"].split("/")[-1]] if "$ref" in schema else schema
+        members = schema.get("items", schema).get("properties")
+        assert (kind is None) == (members is None)
+        if kind is not None:
+            own = {name.rstrip("_"): name for name in kind.__annotations__ if name != "arrays"}
+            assert own.keys() == members.keys() - qconv.reports.Report.__annotations__.keys()
+            for member, name in own.items():
+                assert_alike(kind._kind_of(name), members[member])
+
+    assert_alike(qconv.reports.Conversion, schemas[0])
+    for kind, name in [("Checkup", "check"), ("Comparison", "compare"), ("Run", "run")]:
+        assert_alike(getattr(qconv.reports, kind), definitions[name])
+
+
+def test_importing_it_loads_no_other_library(venv):
+    script = "import sys, qconv; print({'numpy', 'onnx', 'google.protobuf'} & sys.modules.keys())"
+    assert succeed(venv / "bin" / "python", "-c", script) == "set()\n"
+
+
+def test_a_type_checker_sees_the_members(tmp_path, venv):
+    script = "import qconv\nreport = qconv.convert('m', out='o')\nreport.ledger.counts.kept + ''\nreport.typo"
+    mypy = [sys.executable, "-m", "mypy", "--python-executable", venv / "bin" / "python"]
+    printed = subprocess.run([*mypy, "-c", script], capture_output=True, text=True, cwd=tmp_path)
+    assert re.findall(r":(\d): error", printed.stdout) == ["3", "4"], printed.stdout
+
+
+def test_simulate_names_its_extra(venv):
+    flags = ["simulate", "--in", FILES[0], "--inputs", EXAMPLE / "inputs.npz"]
+    wheel = subprocess.run([venv / "bin" / "qconv", *flags], capture_output=True, text=True)
+    for process in (wheel, command(*flags)):
+        assert process.returncode == 2 and "qconv[htp]" in process.stderr
