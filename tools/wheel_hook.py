@@ -29,7 +29,7 @@ class BundleHook(BuildHookInterface):  # type: ignore[type-arg]
         root = Path(self.scratch.name)
         bundle(prefix, root)
 
-        inside = {"bin": "bin", LIBRARIES: LIBRARIES, LICENCES: "licences"}
+        inside = {Path("bin"): "bin", LIBRARIES: LIBRARIES, LICENCES: "licences"}
         build_data["force_include"].update({str(root / a): f"qconv/{b}" for a, b in inside.items()})
         # Beside the environment's bin folder, where find_package looks by itself.
         build_data["shared_data"].update({str(root / a): a for a in ("include", "lib/cmake")})

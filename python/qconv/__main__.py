@@ -10,12 +10,12 @@ from qconv import _simulate_command
 from qconv._program import PROGRAM
 
 
-def main() -> int:
+def main() -> None:
     if sys.argv[1:2] == ["simulate"]:
-        return _simulate_command.main(sys.argv[2:])
+        sys.exit(_simulate_command.main(sys.argv[2:]))
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would hand that on
     os.execv(PROGRAM, ["qconv", *sys.argv[1:]])
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

@@ -126,9 +126,8 @@ class Scratch:
             self.export(model, dummy_input, name)
             return path, path.with_suffix(".encodings")
         elif not is_path(model):
-            raise InputError(
-                f"a model is a path, a ModelProto or a QuantizationSimModel, not {type(model).__name__}"
-            )
+            kind = type(model).__name__
+            raise InputError(f"give a path, a ModelProto or a QuantizationSimModel, not {kind}")
         return model if is_path(model) else path, self.document(encodings, f"{name}.encodings")
 
     def export(self, sim: Any, dummy_input: Any, name: str) -> None:

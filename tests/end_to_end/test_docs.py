@@ -1,6 +1,7 @@
 """The manual's commands run, and its tables keep up with the code."""
 
 import json
+import os
 import re
 import shlex
 import shutil
@@ -9,29 +10,70 @@ import numpy as np
 import pytest
 import yaml
 from dumps import Device, net_json
-from support import EXAMPLE, EXAMPLE_FLAGS, ROOT, convert_files, qconv, validator
+from reference_tables import with_current_tables
+from support import EXAMPLE, EXAMPLE_FLAGS, ROOT, convert_files, qconv, succeed, validator
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def read(path):
     return (ROOT / path).read_text()
 
 
-def test_readme_command_prints_what_the_readme_shows(tmp_path):
-    command, shown = re.search(
-        r"^\./dev run (.*?)\n.*?```text\n(.*?)```", read("README.md"), re.S | re.M
-    ).groups()
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    (tmp_path / "build").mkdir()
-    process = qconv(*shlex.split(command), cwd=tmp_path)
-    assert (process.returncode, process.stderr, process.stdout) == (0, "", shown)
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", read(page), re.S | re.M)
 
 
-def test_the_guides_commands_end_as_it_says(tmp_path):
-    """On the example, and a device whose converter misread the scale of 'mixed'."""
-    guide = read("docs/wrong-on-the-device.md")
+@pytest.fixture
+def export(tmp_path):
+    """A folder with the files that the manual's commands take for given."""
     for name in ("model.onnx", "model.encodings"):
         shutil.copy(EXAMPLE / name, tmp_path)
     shutil.copy(EXAMPLE / "inputs.npz", tmp_path / "in.npz")
+    return tmp_path
+
+
+def test_readme_command_prints_what_the_readme_shows(tmp_path):
+    (command,) = re.findall(r"^qconv (--.*)", read("README.md"), re.M)
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    process = qconv(*shlex.split(command), cwd=tmp_path)
+    assert (process.returncode, process.stderr) == (0, "")
+    assert [process.stdout] == blocks("README.md", "text")
+
+
+@pytest.mark.parametrize(
+    "page", ["aimet-to-dlc", "cases", "command-line", "overrides", "plugins", "python"]
+)
+def test_a_page_works_as_typed_with_the_wheel(export, venv, page):
+    path = f"docs/{page}.md"
+    for name, text in re.findall(
+        r"\b[Aa]s\s+`([\w/.-]+)`:\n\n```\w+\n(.*?)^```", read(path), re.S | re.M
+    ):
+        (export / name).parent.mkdir(parents=True, exist_ok=True)
+        (export / name).write_text(text)
+    lines = [line for block in blocks(path, "sh") for line in block.splitlines()]
+    commands = [line.replace("# exit 1", "; test $? = 1") for line in lines]
+    commands += [shlex.join(["python", "-c", script]) for script in blocks(path, "python")]
+    assert commands
+    environment = {**os.environ, "PATH": f"{venv / 'bin'}:{os.environ['PATH']}"}
+    for command in commands:
+        succeed("sh", "-c", command, cwd=export, env=environment | {"CMAKE_GENERATOR": "Ninja"})
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if "<!-- generated" in page.read_text()], ids=lambda p: p.stem
+)
+def test_generated_tables_are_current(tmp_path, page):
+    current = with_current_tables(page.read_text(), tmp_path)
+    if os.environ.get("QCONV_UPDATE_DOCS"):
+        page.write_text(current)
+    assert page.read_text() == current, "run again with QCONV_UPDATE_DOCS=1"
+
+
+@pytest.mark.usefixtures("export")
+def test_the_guides_commands_end_as_it_says(tmp_path):
+    """On the example, and a device whose converter misread the scale of 'mixed'."""
+    guide = read("docs/wrong-on-the-device.md")
     np.savetxt(
         tmp_path / "labels.txt", np.load(EXAMPLE / "expected.npz")["scores"].argmax(-1), "%d"
     )
@@ -53,14 +95,13 @@ def test_the_guides_commands_end_as_it_says(tmp_path):
     ("sources", "pattern", "page"),
     [
         ("converter/base/diagnostic.cc", r'return \{"([a-z-]+)"', "diagnostics"),
-        ("passes/builtin.cc", r'\{"([a-z-]+)",', "passes"),
         ("passes/*.cc", r'Decline\([\w.]+,\s+"([a-z-]+)"', "passes"),
         ("converter/match/*.cc", r'(?:NearMiss|near_miss = )\{\s*"([a-z-]+)"', "passes"),
         ("converter/match/vocabulary*.cc", r'\{"(\w+)",', "rules"),
         ("converter/target/profile_reader.cc", r'\{"(\w+)", &', "profiles"),
         ("converter/target/hazards.cc", r'\{"([a-z0-9-]+)",', "profiles"),
-        ("patterns/*.yaml", r"\nrule: (.*)", "rules"),
-        ("converter/cli/flags.cc", r'"(--[a-z-]+)",', "command-line"),
+        ("converter/cli/flags.cc", r'"(--(?!version)[a-z-]+)",', "command-line"),
+        ("python/qconv/_simulate_command.py", r'add\("(--[a-z-]+)",', "simulate"),
     ],
 )
 def test_every_name_is_documented(sources, pattern, page):
@@ -91,7 +132,18 @@ def test_each_rule_has_a_hit_and_a_near_miss():
         }, rule
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+    for page in PAGES:
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / (file or page.name)
+            assert target.exists(), f"{page.name}: {file}"
+            assert not anchor or anchor in anchors(target), f"{page.name}: {file}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"{page.name}) |" not in read("README.md")] == []

@@ -138,7 +138,7 @@ def test_importing_it_loads_no_other_library(venv):
 
 
 def test_a_type_checker_sees_the_members(tmp_path, venv):
-    script = "import qconv\nreport = qconv.convert('m', out='o')\nreport.ledger.counts.kept + ''\nreport.typo"
+    script = "import qconv\nr = qconv.convert('m', out='o')\nr.ledger.counts.kept + ''\nr.typo"
     mypy = [sys.executable, "-m", "mypy", "--python-executable", venv / "bin" / "python"]
     printed = subprocess.run([*mypy, "-c", script], capture_output=True, text=True, cwd=tmp_path)
     assert re.findall(r":(\d): error", printed.stdout) == ["3", "4"], printed.stdout
