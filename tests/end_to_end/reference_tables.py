@@ -1,4 +1,4 @@
-"""The manual's generated tables. Each stands between `<!-- generated: NAME -->` and `<!-- end -->`."""
+"""The manual's generated tables, between `<!-- generated: NAME -->` and `<!-- end -->`."""
 
 import re
 

@@ -55,11 +55,13 @@ def configure(prefix: Path, flavour: Flavour = RELEASE) -> None:
     if stamp.exists() and stamp.read_text() == str(prefix):
         return
     shutil.rmtree(folder, ignore_errors=True)
-    settings = {"CMAKE_BUILD_TYPE": "Release", "CMAKE_PREFIX_PATH": prefix}
+    settings = {
+        "CMAKE_BUILD_TYPE": "Release",
+        "CMAKE_PREFIX_PATH": prefix,
+        **flavour.settings(prefix),
+    }
     command = ["cmake", "-S", str(ROOT), "-B", str(folder), "-G", "Ninja", "--log-level=WARNING"]
-    command += [
-        f"-D{name}={value}" for name, value in (settings | flavour.settings(prefix)).items()
-    ]
+    command += [f"-D{name}={value}" for name, value in settings.items()]
     subprocess.run(command, check=True, stdout=sys.stderr)
     stamp.write_text(str(prefix))
 

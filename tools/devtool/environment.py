@@ -16,7 +16,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
 PINS = ROOT / "third_party" / "environment.yml"
-RATTLER = "py-rattler==0.30.0"
+RATTLER = "py-rattler==0.25.0"  # the last for Python 3.8; pyproject.toml has the same
 END_OF_BUILD_PINS = "# For developers alone"
 
 
@@ -36,8 +36,6 @@ def install_with_rattler(prefix: Path, packages: list[str]) -> None:
     if importlib.util.find_spec("rattler"):
         subprocess.run([*command, *packages], check=True)
         return
-    if sys.version_info < (3, 10):
-        sys.exit("Building qconv needs Python 3.10 or later, or else micromamba, mamba or conda.")
     with tempfile.TemporaryDirectory() as scratch:
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", scratch, RATTLER]
         subprocess.run(pip, check=True)

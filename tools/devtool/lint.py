@@ -80,7 +80,7 @@ def tidy_all(prefix: Path) -> bool:
     database = json.loads((RELEASE.folder / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): entry["command"] for entry in database}
     sources = cpp_files(".c", ".cc")
-    commands |= {path: " ".join(plugin_flags(path)) for path in sources if plugin_flags(path)}
+    commands.update({path: " ".join(plugin_flags(path)) for path in sources if plugin_flags(path)})
     if unbuilt := [str(source) for source in sources if source not in commands]:
         print(f"Not in any CMake target: {', '.join(unbuilt)}")
         return False
