@@ -108,7 +108,7 @@ TEST_F(Rewrite, ManagerNamesAPassThatNeverSettles) {
   manager.Add({"restless", Stage::kAlign,
                [](Rewriter& r) { return r.Commit(r.Begin(EditClass::kExact, "again")); }});
   EXPECT_THAT(manager.Run(bench.graph(), bench.ops, bench.profile, bench.journal),
-              FailsWith("rounds: restless"));
+              FailsWith("restless is still editing after 32 rounds"));
 }
 
 TEST_F(Rewrite, ManagerNamesAPassThatMakesACycle) {
