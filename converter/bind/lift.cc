@@ -7,12 +7,26 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "converter/base/limits.h"
+#include "converter/formats/onnx_schema.h"
 #include "converter/ops/qdq.h"
 
 namespace qconv {
 namespace {
 
 constexpr int kMostStepsToConstant = 6;
+
+bool IsSmallEnoughToFold(const Graph& graph, const Node& node) {
+  const absl::StatusOr<std::vector<TensorType>> types = InferOutputs(graph, node);
+  if (!types.ok() || !types->front().is_static()) return types.ok();
+  int64_t largest = 0;
+  for (const ValueId operand : node.operands) {
+    if (const Constant* constant = graph.ConstantBehind(operand))
+      largest = std::max(largest, constant->size());
+  }
+  const Shape& shape = *types->front().shape;
+  return CheckShape(shape).ok() && ElementCount(shape) <= kMostFoldedElements + largest;
+}
 
 // Exporters spell scales, zero points and codes as little computations on constants, such as a
 // Cast. Makes a constant of such a value, and returns whether it is one.
@@ -24,7 +38,8 @@ bool Resolve(const OpRegistry& ops, Graph& graph, ValueId id, int steps_left) {
   const auto resolves = [&](ValueId operand) {
     return Resolve(ops, graph, operand, steps_left - 1);
   };
-  if (!std::ranges::all_of(node->operands, resolves)) return false;
+  if (!std::ranges::all_of(node->operands, resolves) || !IsSmallEnoughToFold(graph, *node))
+    return false;
   Tensors inputs;
   for (const ValueId operand : node->operands) {
     const absl::StatusOr<Tensor> input =

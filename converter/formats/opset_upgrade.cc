@@ -188,8 +188,7 @@ std::vector<Node> OpsetUpgrader::UpgradeSoftmax(Node node) {
   const ValueId input = node.input(0);
   const int64_t axis = node.Find<int64_t>("axis") ? node.Int("axis") : 1;
   node.attributes["axis"] = int64_t{-1};
-  const int rank = graph_.value(input).type.rank();
-  if (axis == -1 || axis == rank - 1) return {std::move(node)};
+  if (graph_.value(input).type.IsLastAxis(axis)) return {std::move(node)};
 
   const ValueId output = node.output();
   const ValueId shape = NewValue(node, "shape");

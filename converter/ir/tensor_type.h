@@ -21,6 +21,8 @@ struct TensorType {
   bool is_static() const { return shape && !absl::c_linear_search(*shape, kDynamic); }
   // -1 if unknown.
   int rank() const { return shape ? static_cast<int>(shape->size()) : -1; }
+  // Whether this is known to be the last axis.
+  bool IsLastAxis(int64_t axis) const { return axis == -1 || (shape && axis == rank() - 1); }
 
   // Whether one tensor could have both types.
   bool CompatibleWith(const TensorType& other) const;

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <optional>
 
+#include "converter/base/limits.h"
+
 namespace qconv {
 namespace {
 
@@ -63,7 +65,8 @@ std::optional<Attribute> Scalar(const Arguments& arguments) {
 bool IsLastAxis(const Arguments& arguments) {
   const std::optional<double> axis = ScalarOf(arguments);
   const Value* x = arguments.value(1);
-  return axis && x != nullptr && (*axis == -1 || *axis == x->type.rank() - 1);
+  return axis && x != nullptr && std::abs(*axis) <= kMostAxes &&
+         x->type.IsLastAxis(std::lround(*axis));
 }
 
 // spans_last_axis(constant, x)

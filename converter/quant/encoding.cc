@@ -96,6 +96,7 @@ absl::StatusOr<Encoding> Encoding::Lpbq(CodeType type, Granularity blocks, const
   }
   ABSL_ASSIGN_OR_RETURN(Encoding encoding,
                         Make(type, blocks, std::move(scales), unit.zero_points()));
+  if (encoding.per_tensor()) return encoding;  // one block of one channel
   encoding.numbers_ = std::make_shared<Numbers>(
       Numbers{encoding.scales(), encoding.zero_points(), std::move(factors)});
   return encoding;

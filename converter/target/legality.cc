@@ -175,9 +175,7 @@ class NodeCheck {
       return Against(*inputs);
     }
     const Fact* last = profile_.Find(&Fact::last_axis_only, node_.op);
-    if (last != nullptr && node_.Int("axis") != -1 &&
-        node_.Int("axis") != Operand(0).type.rank() - 1)
-      return Against(*last);
+    if (last != nullptr && !Operand(0).type.IsLastAxis(node_.Int("axis"))) return Against(*last);
     if (node_.has_input(3) && profile_.Find(&Fact::one_axis_at_a_time, node_.op) != nullptr) {
       return Placement{Execution::kNotInteger, "the target does not read its axes"};
     }
@@ -339,7 +337,7 @@ bool TakesLpbq(const Profile& profile, const OpRegistry& ops, const Graph& graph
   if (std::ranges::any_of(profile.facts, endangers)) return false;
   const Granularity& blocks = grid->granularity();
   return weight.constant && weight.type.rank() == 2 && grid->type() == CodeType{4, true} &&
-         grid->lpbq()->channel_axis == ops.ChannelAxis(graph, {id, 1}) && blocks.block_size > 0 &&
+         grid->lpbq()->channel_axis == ops.ChannelAxis(graph, {id, 1}) &&
          weight.constant->shape()[blocks.axis] % blocks.block_size == 0 &&
          std::ranges::max(grid->lpbq()->multipliers) <= *limit->highest_lpbq_multiplier;
 }

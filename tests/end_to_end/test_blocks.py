@@ -7,6 +7,7 @@ import onnx
 import pytest
 from support import (
     assert_both_forms_agree,
+    convert,
     convert_files,
     grid,
     model_of,
@@ -117,6 +118,16 @@ def test_a_target_with_float_ops_keeps_the_blocks_in_both_forms(tmp_path, name):
         a.name == "block_size" and a.i == BLOCK for n in direct.graph.node for a in n.attribute
     )
     assert sqnr_db(layer.expected, run_ort(direct, layer.inputs)["y"]) > 70
+
+
+def test_lpbq_of_one_block_and_one_channel_is_one_scale(tmp_path):
+    weight, x = np.array([[-0.3], [0.06], [0.2], [0.0]]), {"x": normal(5, BLOCK)}
+    model = model_of("g (float[5,4] x) => (float[5,1] y) { y = MatMul(x, w) }", w=weight)
+    entry = {"enc_type": "LPBQ", "bw": 8, "compressed_bw": 4, "block_size": BLOCK}
+    entry |= {"scale": [0.01], "offset": [-128], "per_block_int_scale": [6]}
+    fixed = convert(tmp_path, model, {"w": entry}, "--target", "onnx").assert_verified()
+    snapped = np.round(weight.astype(np.float32) / np.float32(0.06)) * 0.06
+    assert sqnr_db(x["x"] @ snapped, run_ort(fixed.model, x)["y"]) > 70
 
 
 def stored_types(model):

@@ -47,6 +47,12 @@ def doubling_folds(folder):
     return one_op(folder, f"{steps} y = Add(x, k22)", k0=np.ones((32, 32)))
 
 
+def computed_codes(folder):
+    fill = "ConstantOfShape<value = int8[1] {1}>(size)"
+    nodes = f"codes = {fill} w = DequantizeLinear(codes, s) m = ReduceMax(w) y = Add(x, m)"
+    return one_op(folder, nodes, size=[2**32], s=0.5)
+
+
 def loop_trips(folder):
     return one_op(folder, f'y = Loop(n, "", x) <body = {ENDLESS.format("u = Neg(v)")}>', n=10**12)
 
@@ -115,6 +121,7 @@ PAST_A_LIMIT = {
     computed_elements: "the limit for a computed tensor",
     rank: "65 axes, and the limit is 64",
     doubling_folds: "the limit for a computed tensor",
+    computed_codes: "the limit for a computed tensor",
     loop_trips: "100000 trips",
     nested_loop_trips: "100000 trips",
     doubling_functions: "more than 2000000 nodes",

@@ -84,6 +84,12 @@ def test_ops_that_stay_in_float_are_upgraded_too(tmp_path, opset, nodes, constan
     assert sqnr_db(run_ort(model, X)["y"], run_ort(fixed.model, X)["y"]) > 70
 
 
+def test_an_old_softmax_of_unknown_rank_keeps_its_axes(tmp_path):
+    model = model_of("g (float[] x) => (float[] y) { y = Softmax<axis = -2>(x) }", 11)
+    fixed = convert(tmp_path, model, {"x": {"dtype": "float", "bitwidth": 32}}, "--target", "onnx")
+    assert sqnr_db(run_ort(model, X)["y"], run_ort(fixed.model, X)["y"]) > 70
+
+
 IF = """g (float[2,3] x, bool c) => (float[2,3] y) {
   a = Neg(x)
   chosen = If(c) <
