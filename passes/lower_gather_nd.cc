@@ -42,7 +42,7 @@ absl::Status LowerGatherNd(Rewriter& rewriter) {
     Replacement lowered(rewriter, id, EditClass::kExact,
                         "wrote a GatherND of constant indices as a Gather or a Reshape");
     const int64_t rows = ElementCount(shape, 0, tuples.shape().back());
-    if (*flat == StridedOffsets({rows}, {1})) return lowered.CommitReshaped(node.input(0));
+    if (*flat == Progression(0, rows)) return lowered.CommitReshaped(node.input(0));
     return lowered.CommitReshaped(
         lowered.Add({"Gather", {lowered.Reshape(node.input(0), {rows, -1}), lowered.Ints(*flat)}}));
   });

@@ -52,7 +52,7 @@ absl::Status Respell(Rewriter& rewriter, const Fact& fact, NodeId id, const Pick
   }
   ValueId picked = respelled.original().input(0);
   for (int64_t axis = 0; axis < std::ssize(picks); ++axis) {
-    if (picks[axis] == StridedOffsets({respelled.ShapeOf(picked)[axis]}, {1})) continue;
+    if (picks[axis] == Progression(0, respelled.ShapeOf(picked)[axis])) continue;
     picked = respelled.Add({"Gather", {picked, respelled.Ints(picks[axis])}, {}, {{"axis", axis}}});
   }
   return respelled.CommitReshaped(picked);

@@ -4,7 +4,6 @@
 #include <optional>
 
 #include "converter/analysis/ranges.h"
-#include "converter/base/diagnostic.h"
 #include "converter/ir/graph.h"
 #include "converter/ops/registry.h"
 
@@ -18,11 +17,6 @@ bool LeavesAlone(Interval passed, Interval range);
 
 // The tensor whose grid clamped these numbers. A target looks through the moves after it.
 ValueId ClampedAt(const Graph& graph, const OpRegistry& ops, ValueId id);
-
-// A QDQ model lets grids stand for its Relus, so without them it is not the float model. This puts
-// a clamp back at each of the model's own grids, or with `at_any_grid` at each grid, that starts at
-// zero and cuts numbers off there. It is a guess, and the result says so.
-Diagnostics RestoreClamps(Graph& graph, const OpRegistry& ops, bool at_any_grid = false);
 
 // Whether the reader's result depends on the clamp of this operand's grid.
 bool ClampMatters(const Graph& graph, const OpRegistry& ops, RangeAnalysis& ranges, Use use);

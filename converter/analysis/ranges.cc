@@ -87,7 +87,7 @@ Interval RangeAnalysis::WorstCase(NodeId id) {
   const absl::StatusOr<Tensor> weight =
       graph_.value(node.input(1)).SimulatedConstant().Materialize();
   if (!weight.ok() || weight->size() == 0) return {};
-  std::vector<int64_t> others = AxesOrAll({}, weight->rank()).value();
+  std::vector<int64_t> others = Progression(0, weight->rank());
   std::erase(others, *axis);
   Rows channels(*weight, others);
   double gain = 0;

@@ -10,8 +10,6 @@
 #include <cstring>
 
 #include "absl/cleanup/cleanup.h"
-#include "absl/strings/match.h"
-#include "converter/base/text.h"
 
 namespace qconv {
 
@@ -50,27 +48,6 @@ void MappedFile::Release(std::string_view part) const {
   const size_t begin = offset / margin * margin;
   const size_t end = std::min(bytes_.size(), (offset + part.size() + margin - 1) / margin * margin);
   madvise(const_cast<char*>(bytes_.data()) + begin, end - begin, MADV_DONTNEED);
-}
-
-absl::StatusOr<std::string> ReadTextFile(const std::string& path, int64_t most_bytes) {
-  constexpr size_t kPadding = 64;
-  constexpr size_t kPart = size_t{4} << 20;
-  ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
-  const std::string_view bytes = file->bytes();
-  if (std::ssize(bytes) > most_bytes) {
-    return BadInput("it has ", bytes.size(), " bytes, and the limit for such a file is ",
-                    most_bytes, "; check that it is the right one");
-  }
-  // A large file of another kind shows it early, and is not worth copying.
-  if (bytes.size() > kPart && !IsUtf16(bytes) && absl::StrContains(bytes.substr(0, kPart), '\0'))
-    return BadInput("this is not a text file; check that it is the right one");
-  std::string text;
-  text.reserve(bytes.size() + kPadding);
-  for (size_t at = 0; at < bytes.size(); at += kPart) {
-    text += bytes.substr(at, kPart);
-    file->Release(bytes.substr(at, kPart));
-  }
-  return DecodeText(std::move(text));
 }
 
 }  // namespace qconv

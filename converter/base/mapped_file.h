@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "converter/base/limits.h"
 #include "converter/base/status.h"
 
 namespace qconv {
@@ -30,10 +29,6 @@ class MappedFile {
 
   std::string_view bytes_;
 };
-
-// The whole of a text file, as DecodeText gives it. There is room after it for a parser's padding.
-absl::StatusOr<std::string> ReadTextFile(const std::string& path,
-                                         int64_t most_bytes = kMostTextBytes);
 
 }  // namespace qconv
 

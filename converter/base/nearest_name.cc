@@ -29,8 +29,7 @@ size_t EditDistance(std::string_view a, std::string_view b, size_t limit) {
   return std::min(row.back(), limit);
 }
 
-}  // namespace
-
+// The candidate that the fewest edits turn `name` into. Empty if all differ in more than half.
 std::string_view NearestName(std::string_view name,
                              const std::vector<std::string_view>& candidates) {
   constexpr size_t kLongestCompared = 256;
@@ -47,6 +46,8 @@ std::string_view NearestName(std::string_view name,
   }
   return nearest;
 }
+
+}  // namespace
 
 std::string NearestNameHint(std::string_view name,
                             const std::vector<std::string_view>& candidates) {

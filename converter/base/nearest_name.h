@@ -7,11 +7,7 @@
 
 namespace qconv {
 
-// The candidate that the fewest edits turn `name` into. Empty if all differ in more than half.
-std::string_view NearestName(std::string_view name,
-                             const std::vector<std::string_view>& candidates);
-
-// " (the nearest is 'x')", or nothing.
+// " (the nearest is 'x')", or nothing if no candidate is near.
 std::string NearestNameHint(std::string_view name, const std::vector<std::string_view>& candidates);
 
 }  // namespace qconv

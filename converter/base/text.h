@@ -21,12 +21,6 @@ std::string Printable(std::string_view text);
 // One word of a POSIX shell command.
 std::string ShellQuoted(std::string_view word);
 
-bool IsUtf16(std::string_view bytes);
-
-// A text file's content as UTF-8 without a byte-order mark, whether it was saved so or as UTF-16.
-// Its lines end in a line feed.
-absl::StatusOr<std::string> DecodeText(std::string bytes);
-
 }  // namespace qconv
 
 #endif  // QCONV_BASE_TEXT_H_

@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_CASES_CASE_RUNNER_H_
-#define QCONV_CONVERTER_CASES_CASE_RUNNER_H_
+#ifndef QCONV_CASES_CASE_RUNNER_H_
+#define QCONV_CASES_CASE_RUNNER_H_
 
 #include <string>
 #include <vector>
@@ -26,4 +26,4 @@ absl::Status RunCase(const std::string& text, const std::string& file, const Cas
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_CASES_CASE_RUNNER_H_
+#endif  // QCONV_CASES_CASE_RUNNER_H_

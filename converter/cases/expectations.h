@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_CASES_EXPECTATIONS_H_
-#define QCONV_CONVERTER_CASES_EXPECTATIONS_H_
+#ifndef QCONV_CASES_EXPECTATIONS_H_
+#define QCONV_CASES_EXPECTATIONS_H_
 
 #include "converter/base/status.h"
 #include "converter/base/yaml.h"
@@ -12,4 +12,4 @@ absl::Status CheckExpectations(const Yaml& yaml, const Workbench& bench);
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_CASES_EXPECTATIONS_H_
+#endif  // QCONV_CASES_EXPECTATIONS_H_

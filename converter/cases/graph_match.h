@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_CASES_GRAPH_MATCH_H_
-#define QCONV_CONVERTER_CASES_GRAPH_MATCH_H_
+#ifndef QCONV_CASES_GRAPH_MATCH_H_
+#define QCONV_CASES_GRAPH_MATCH_H_
 
 #include <map>
 #include <string>
@@ -17,4 +17,4 @@ absl::StatusOr<std::map<std::string, ValueId>> MatchGraphs(const Graph& expected
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_CASES_GRAPH_MATCH_H_
+#endif  // QCONV_CASES_GRAPH_MATCH_H_

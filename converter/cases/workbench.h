@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_CASES_WORKBENCH_H_
-#define QCONV_CONVERTER_CASES_WORKBENCH_H_
+#ifndef QCONV_CASES_WORKBENCH_H_
+#define QCONV_CASES_WORKBENCH_H_
 
 #include <memory>
 #include <string>
@@ -56,4 +56,4 @@ absl::StatusOr<std::string> Serialize(const Model& model);
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_CASES_WORKBENCH_H_
+#endif  // QCONV_CASES_WORKBENCH_H_

@@ -12,6 +12,7 @@
 #include "converter/base/mapped_file.h"
 #include "converter/base/status.h"
 #include "converter/base/text.h"
+#include "converter/base/text_file.h"
 #include "converter/formats/npy.h"
 #include "converter/formats/npz.h"
 

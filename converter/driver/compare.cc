@@ -13,9 +13,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "converter/analysis/clamps.h"
 #include "converter/base/text.h"
 #include "converter/compare/accuracy.h"
+#include "converter/driver/implied_clamps.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
 
@@ -118,14 +118,14 @@ class ModelComparer {
     ABSL_RETURN_IF_ERROR(
         LoadOperand(options_.input, sources.first != Source::kFloat || !has_other, first_));
     if (sources.first == Source::kFloat)
-      Append(result_.diagnostics, RestoreClamps(first_.floats, toolkit_.ops));
+      Append(result_.diagnostics, GuessFloatClamps(first_.floats, toolkit_.ops));
     const Graph& graph = first_.given.model.graph;
     if (has_other) {
       InputFiles files = options_.against;
       files.input_shapes = options_.input.input_shapes;
       ABSL_RETURN_IF_ERROR(LoadOperand(files, sources.second != Source::kFloat, second_));
       if (sources.second == Source::kFloat)
-        Append(result_.diagnostics, RestoreClamps(second_.floats, toolkit_.ops));
+        Append(result_.diagnostics, GuessFloatClamps(second_.floats, toolkit_.ops));
       ABSL_RETURN_IF_ERROR(Within(files.model, CheckSameInputs(graph, second_.given.model.graph)));
     }
     ABSL_ASSIGN_OR_RETURN(samples_, LoadOrSeedSamples(options_.samples, graph, toolkit_.ops));

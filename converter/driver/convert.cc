@@ -9,9 +9,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "converter/analysis/clamps.h"
 #include "converter/base/text.h"
 #include "converter/driver/error_profile.h"
+#include "converter/driver/implied_clamps.h"
 #include "converter/driver/model_files.h"
 #include "converter/driver/next_commands.h"
 #include "converter/driver/report/reports.h"
@@ -129,7 +129,7 @@ class Converter {
       return std::move(rewritten.model.graph);
     };
     Graph floats = input_.model.graph;
-    Append(result_.diagnostics, RestoreClamps(floats, toolkit_.ops));
+    Append(result_.diagnostics, GuessFloatClamps(floats, toolkit_.ops));
     ABSL_ASSIGN_OR_RETURN(
         const Widening widening,
         ChooseWidening({input_.model.graph, floats, toolkit_.ops, convert, samples_, wanted_db,
@@ -241,8 +241,8 @@ class Converter {
   std::string Page() const {
     // A repaired mask is meant to differ from the input's.
     Graph floats = options_.repair_masks ? result_.model.graph : input_.model.graph;
-    const bool guessed =
-        options_.repair_masks && !RestoreClamps(floats, toolkit_.ops, /*at_any_grid=*/true).empty();
+    const bool guessed = options_.repair_masks &&
+                         !GuessFloatClamps(floats, toolkit_.ops, /*at_any_grid=*/true).empty();
     ErrorProfile errors = ProfileErrors(std::move(floats), result_.model.graph, options_.samples,
                                         result_.profile, toolkit_, options_.threads);
     errors.has_guessed_clamps = errors.has_guessed_clamps || guessed;

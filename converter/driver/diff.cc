@@ -7,6 +7,7 @@
 
 #include "absl/strings/match.h"
 #include "converter/base/mapped_file.h"
+#include "converter/base/text_file.h"
 #include "converter/driver/load.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"

@@ -5,14 +5,14 @@
 #include <utility>
 #include <vector>
 
-#include "converter/analysis/clamps.h"
+#include "converter/driver/implied_clamps.h"
 #include "converter/driver/load.h"
 
 namespace qconv {
 
 ErrorProfile ProfileErrors(Graph floats, const Graph& quantized, const std::string& samples,
                            const Profile& profile, const Toolkit& toolkit, int threads) {
-  const bool guessed = !RestoreClamps(floats, toolkit.ops).empty();
+  const bool guessed = !GuessFloatClamps(floats, toolkit.ops).empty();
   const auto measure = [&]() -> absl::StatusOr<Comparison> {
     ABSL_ASSIGN_OR_RETURN(const std::vector<Tensors> runs,
                           LoadOrSeedSamples(samples, floats, toolkit.ops));

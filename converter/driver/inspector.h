@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_DRIVER_INSPECTOR_H_
-#define QCONV_CONVERTER_DRIVER_INSPECTOR_H_
+#ifndef QCONV_DRIVER_INSPECTOR_H_
+#define QCONV_DRIVER_INSPECTOR_H_
 
 #include <optional>
 #include <set>
@@ -48,4 +48,4 @@ class Inspector {
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_DRIVER_INSPECTOR_H_
+#endif  // QCONV_DRIVER_INSPECTOR_H_

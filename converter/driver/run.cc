@@ -17,6 +17,7 @@
 #include "converter/driver/report_files.h"
 #include "converter/driver/rewritten.h"
 #include "converter/driver/samples/data_set.h"
+#include "converter/exec/interpreter.h"
 #include "converter/formats/npz_writer.h"
 
 namespace qconv {

@@ -7,7 +7,8 @@
 
 #include "converter/driver/load.h"
 #include "converter/driver/toolkit.h"
-#include "converter/exec/interpreter.h"
+#include "converter/exec/node_cost.h"
+#include "converter/exec/run_options.h"
 #include "converter/target/catalog.h"
 #include "converter/verify/verification.h"
 

@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_DRIVER_TEST_H_
-#define QCONV_CONVERTER_DRIVER_TEST_H_
+#ifndef QCONV_DRIVER_TEST_H_
+#define QCONV_DRIVER_TEST_H_
 
 #include <algorithm>
 #include <string>
@@ -37,4 +37,4 @@ absl::StatusOr<TestRun> RunCases(const TestOptions& options, const Toolkit& tool
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_DRIVER_TEST_H_
+#endif  // QCONV_DRIVER_TEST_H_

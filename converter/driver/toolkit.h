@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_DRIVER_TOOLKIT_H_
-#define QCONV_CONVERTER_DRIVER_TOOLKIT_H_
+#ifndef QCONV_DRIVER_TOOLKIT_H_
+#define QCONV_DRIVER_TOOLKIT_H_
 
 #include <algorithm>
 #include <array>
@@ -63,4 +63,4 @@ struct Pipeline {
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_DRIVER_TOOLKIT_H_
+#endif  // QCONV_DRIVER_TOOLKIT_H_

@@ -25,14 +25,12 @@ absl::Status SpellRmsNorm(Graph& graph, NodeId id) {
   std::fill(sizes.begin() + first, sizes.end(), 1);
   const TensorType reduced{whole.dtype, sizes};
 
-  const QuantState inside{Interior{norm.op, norm.output()}};
   // A group that was spelled out before, and fused on the way in, gets its old names back.
   const auto named = [&](std::string_view role, const TensorType& type) {
     const std::string name = absl::StrCat(stem, "/rms_", role);
     const ValueId value =
         graph.Find(name) == ValueId::kNone ? graph.AddReservedValue(name) : graph.AddValue(name);
     graph.SetType(value, type);
-    graph.SetState(value, inside);
     return value;
   };
   const auto constant = [&](std::string_view role, const Tensor& numbers) {
@@ -48,8 +46,8 @@ absl::Status SpellRmsNorm(Graph& graph, NodeId id) {
   };
   graph.RemoveNode(id);
   const ValueId two = constant("two", Tensor::FromDoubles(whole.dtype, {}, {2}));
-  const ValueId axes = constant(
-      "axes", Tensor::IntList(StridedOffsets({whole.rank() - first}, {1}, first - whole.rank())));
+  const ValueId axes =
+      constant("axes", Tensor::IntList(Progression(first - whole.rank(), whole.rank() - first)));
   const ValueId epsilon =
       constant("epsilon", Tensor::FromDoubles(whole.dtype, {}, {norm.Float("epsilon")}));
   const ValueId squared = add("Pow", {norm.input(0), two}, "squared", whole);

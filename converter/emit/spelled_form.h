@@ -12,7 +12,7 @@ namespace qconv {
 inline constexpr std::string_view kSpelledForKey = "qconv.frontend";
 
 // The same model, with each op that the target's importer wants spelled out replaced by the group
-// of nodes that the importer fuses again. The values inside a group are Interior, and get no grid.
+// of nodes that the importer fuses again. The values inside a group get no grid.
 absl::StatusOr<Model> SpelledForm(Model model, const Profile& profile);
 
 }  // namespace qconv

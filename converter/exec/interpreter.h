@@ -8,19 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "converter/exec/node_cost.h"
 #include "converter/exec/run_options.h"
 #include "converter/ops/registry.h"
 
 namespace qconv {
-
-// What one node took in its quickest run, without its preparation.
-struct NodeCost {
-  NodeId node;
-  std::string_view kernel;  // a fast kernel's name, "plain", or "float" for ONNX's definition
-  double seconds = 0;
-  int64_t lane_steps = 0;  // multiply-add steps of one 32-bit lane of a vector
-  int64_t bytes = 0;       // of the codes that it reads and writes
-};
 
 // Fails if the graph is known to take or compute a tensor that is too large to run.
 absl::Status CheckComputedSizes(const Graph& graph);

@@ -6,8 +6,10 @@
 #include <vector>
 
 #include "converter/exec/frame.h"
-#include "converter/exec/interpreter.h"
+#include "converter/exec/node_cost.h"
+#include "converter/exec/run_options.h"
 #include "converter/fast/fast_kernel.h"
+#include "converter/ops/registry.h"
 
 namespace qconv {
 

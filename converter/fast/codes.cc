@@ -1,7 +1,6 @@
 #include "converter/fast/codes.h"
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 #include <utility>
 
@@ -48,11 +47,7 @@ std::optional<Shape> ViewStrides(const Codes& codes, const Shape& wanted) {
 
 }  // namespace
 
-AxisOrder RowMajor(size_t rank) {
-  AxisOrder order(rank);
-  std::iota(order.begin(), order.end(), 0);
-  return order;
-}
+AxisOrder RowMajor(size_t rank) { return Progression(0, static_cast<int64_t>(rank)); }
 
 AxisOrder EndingWith(int64_t axis, AxisOrder order) {
   std::erase(order, axis);

@@ -31,6 +31,7 @@ struct Codes {
 
   static bool Holds(const Encoding& grid) { return grid.per_tensor() && grid.type().bits <= 16; }
   static bool AreWide(const Encoding& grid) { return grid.type().bits > 8; }
+  static DType StorageOf(bool are_wide) { return are_wide ? DType::kUInt16 : DType::kUInt8; }
 
   static Codes Unfilled(Shape shape, Shape strides, bool wide, Workspace& workspace);
   static Codes Of(const Tensor& codes, CodeType type);

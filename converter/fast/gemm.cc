@@ -5,7 +5,6 @@
 #include <cstring>
 
 #include "converter/fast/internal/sum_passes.h"
-#include "converter/kernels/matrix.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/fast/gemm.cc"

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "converter/fast/internal/kernels.h"
+#include "converter/fast/internal/rescaler.h"
 #include "converter/ops/axes.h"
 #include "converter/tensor/strided.h"
 
@@ -13,10 +14,8 @@ namespace {
 
 // Ops that only select and arrange codes. Most of them run their own definition on the codes.
 
-DType StorageOf(bool wide) { return wide ? DType::kUInt16 : DType::kUInt8; }
-
 Tensor RowMajorTensor(const Codes& codes, Workspace& workspace) {
-  return codes.ToTensor(CodeType::Of(StorageOf(codes.wide)), workspace);
+  return codes.ToTensor(CodeType::Of(Codes::StorageOf(codes.wide)), workspace);
 }
 
 Codes CodesOf(const Tensor& tensor) { return Codes::Of(tensor, CodeType::Of(tensor.dtype())); }
@@ -29,8 +28,8 @@ FastResult Transpose(const FastCall& call) {
 
 FastResult Reshape(const OpDef& def, const FastCall& call) {
   Tensors inputs = call.parameters;
-  inputs[0] =
-      Tensor(StorageOf(call[0].wide), call[0].shape, call[0].buffer);  // only its shape is read
+  inputs[0] = Tensor(Codes::StorageOf(call[0].wide), call[0].shape,
+                     call[0].buffer);  // only its shape is read
   ABSL_ASSIGN_OR_RETURN(const Tensors results,
                         def.eval({call.node, inputs, call.workspace.pool()}));
   return One(call[0].Reshaped(results[0].shape(), call.workspace));
@@ -118,7 +117,8 @@ Mover RescaleThenMove(const KernelRequest& request, Mover move) {
     }
     for (size_t i = 0; i < parameters.size(); ++i) {
       if (def->RoleOf(i) != Role::kLevel || !parameters[i].has_value()) continue;
-      parameters[i] = grid.requantize(parameters[i], 1 / grid.scale).Cast(StorageOf(grid.wide));
+      parameters[i] =
+          grid.requantize(parameters[i], 1 / grid.scale).Cast(Codes::StorageOf(grid.wide));
     }
     return move({call.node, data, parameters, call.workspace});
   };

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "converter/fast/codes.h"
-#include "converter/kernels/matrix.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/fast/packed_weights.cc"

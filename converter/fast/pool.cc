@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "converter/fast/internal/kernels.h"
+#include "converter/fast/internal/rescaler.h"
 #include "converter/fast/internal/window_walk.h"
 #include "converter/ops/window_attributes.h"
 

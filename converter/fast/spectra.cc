@@ -173,7 +173,7 @@ void FillOutput(const SpectrumBand& band, int64_t panel, int64_t tile) {
     job.ahead = weights.Ahead(panel, 0, i * steps, tile);
     for (int plane = 0; plane <= ((unmerged >> i) & 1); ++plane) {
       const int64_t begin = (plane * kSpectrum + i) * band.padded_channels * 2;
-      const Stretch stretch{begin, begin + steps * kLaneBytes};
+      const DepthStretch stretch{begin, begin + steps * kLaneBytes};
       job.stretches = {&stretch, 1};
       multiply(job, LaneForm::kPairs, rows, weights.PanelWidth(panel),
                weights.Digits(panel, 0) + i * steps * job.step_bytes, sums[plane][i]);

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "converter/kernels/matrix.h"
-
 namespace qconv {
 
 std::vector<SumPass> PassesOf(const RowLayout& rows, int64_t steps, const Factoring& factoring) {

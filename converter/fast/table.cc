@@ -116,7 +116,7 @@ bool CostsMoreThanItSaves(const KernelRequest& request) {
 // If the table is a clamp, its bounds.
 std::optional<std::pair<int32_t, int32_t>> BoundsOf(const Codes& table) {
   const std::vector<int64_t> entries =
-      Tensor(table.wide ? DType::kUInt16 : DType::kUInt8, table.shape, table.buffer).ToInts();
+      Tensor(Codes::StorageOf(table.wide), table.shape, table.buffer).ToInts();
   for (int64_t code = 0; code < std::ssize(entries); ++code) {
     if (entries[code] != std::min(std::max(code, entries.front()), entries.back()))
       return std::nullopt;

@@ -4,8 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include "converter/kernels/matrix.h"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/fast/tile.cc"
 #include "hwy/foreach_target.h"
@@ -38,7 +36,7 @@ void MultiplyTile(const TileJob& job, const char* digits, int32_t* out) {
 #pragma GCC unroll 24
   for (int i = 0; i < kRows * kVectors; ++i) sums[i] = Sums{};
   const char* ahead = job.ahead;
-  const Stretch* stretch = job.stretches.data();
+  const DepthStretch* stretch = job.stretches.data();
   int64_t at = stretch->begin;
   while (true) {
     __builtin_prefetch(ahead, /*rw=*/0, /*locality=*/2);

@@ -10,9 +10,8 @@ namespace qconv {
 WindowWalk::WindowWalk(const Window& window, const Shape& input, int64_t padding_code, bool wide)
     : input_shape_(input),
       input_strides_(StridesInOrder(input, ChannelLast(input.size()))),
-      output_shape_(window.Sizes(&Window::Axis::output)),
+      output_shape_(window.OutputShape(input[0], input[1])),
       last_(window.axes.back()) {
-  output_shape_.insert(output_shape_.begin(), {input[0], input[1]});
   output_strides_ = StridesInOrder(output_shape_, ChannelLast(input.size()));
   const Window others{{window.axes.begin(), window.axes.end() - 1}};
   lines_ = others.Count(&Window::Axis::output);
@@ -27,7 +26,7 @@ WindowWalk::WindowWalk(const Window& window, const Shape& input, int64_t padding
     }
     ++stretches_.back().positions;
   }
-  padding_ = Tensor::FromInts(wide ? DType::kUInt16 : DType::kUInt8, {}, {padding_code})
+  padding_ = Tensor::FromInts(Codes::StorageOf(wide), {}, {padding_code})
                  .Strided({((last_.output - 1) * last_.stride + 1) * input[1]}, {0});
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "converter/kernels/matrix.h"
-
 namespace qconv {
 
 // The block that was taken last is the likeliest to be in the cache.

@@ -13,8 +13,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
+#include "converter/base/text_file.h"
 #include "converter/quant/grids.h"
 
 namespace qconv {
@@ -221,6 +221,23 @@ absl::StatusOr<std::optional<Form>> WithoutGrid(const JsonRecord& record, int bi
   return has_range ? std::nullopt : std::optional<Form>(Unspecified{bits});
 }
 
+// A scale without an offset, or the reverse, yields to the grid of min and max.
+absl::Status CompareLoneField(const JsonRecord& record, const Encoding& grid,
+                              std::string& contradiction) {
+  constexpr double kFewDigits = 1e-4;
+  const bool has_scale = record.contains("scale");
+  if (!has_scale && !record.contains("offset")) return absl::OkStatus();
+  const char* field = has_scale ? "scale" : "offset";
+  ABSL_ASSIGN_OR_RETURN(const double stated, Number(record, field));
+  const double used =
+      has_scale ? grid.scale() : static_cast<double>(grid.type().min() - grid.zero_point());
+  if (std::abs(stated - used) > kFewDigits * std::abs(used)) {
+    contradiction = absl::StrCat("its ", field, " is ", stated,
+                                 ", but min and max, which were used, give ", used);
+  }
+  return absl::OkStatus();
+}
+
 // One channel of the dictionary layout, whose min and max may disagree with its scale and offset.
 absl::StatusOr<Encoding> ReadChannel(const JsonRecord& record, int bits,
                                      std::string& contradiction) {
@@ -231,7 +248,9 @@ absl::StatusOr<Encoding> ReadChannel(const JsonRecord& record, int bits,
     ABSL_ASSIGN_OR_RETURN(stated->hi, Number(record, "max"));
   }
   if (stated && !(record.contains("scale") && record.contains("offset"))) {
-    return AimetGrid(*stated, bits, symmetric);
+    ABSL_ASSIGN_OR_RETURN(Encoding grid, AimetGrid(*stated, bits, symmetric));
+    ABSL_RETURN_IF_ERROR(CompareLoneField(record, grid, contradiction));
+    return grid;
   }
   ABSL_ASSIGN_OR_RETURN(const double scale, Number(record, "scale"));
   ABSL_ASSIGN_OR_RETURN(const double offset, Number(record, "offset"));
@@ -371,6 +390,12 @@ absl::Status WithRemedy(const absl::Status& status) {
       absl::StrCat(status.message(), "; correct the entry, or export the encodings again"));
 }
 
+template <typename Kind>
+bool BothHoldEqual(const Form& a, const Form& b) {
+  return std::holds_alternative<Kind>(a) && std::holds_alternative<Kind>(b) &&
+         std::get<Kind>(a) == std::get<Kind>(b);
+}
+
 }  // namespace
 
 bool FileEntry::SameForm(const FileEntry& other) const {
@@ -380,10 +405,7 @@ bool FileEntry::SameForm(const FileEntry& other) const {
     return grid->SameGrid(*other_grid) && stated_axis == other.stated_axis &&
            blocks == other.blocks && half_shifted == other.half_shifted;
   }
-  const auto* kept = std::get_if<KeepFloat>(&form);
-  const auto* other_kept = std::get_if<KeepFloat>(&other.form);
-  if (kept && other_kept) return kept->dtype == other_kept->dtype;
-  return form.index() == other.form.index();
+  return BothHoldEqual<KeepFloat>(form, other.form) || BothHoldEqual<Unspecified>(form, other.form);
 }
 
 Diagnostic BadEntry(const std::string& name, const absl::Status& error) {

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
+#include "converter/base/text_file.h"
 #include "converter/formats/local_functions.h"
 #include "converter/formats/onnx_schema.h"
 #include "converter/formats/wire.h"

@@ -133,19 +133,16 @@ class GraphExporter {
   bool has_unknown_standard_op_ = false;
 };
 
-onnx::TensorProto HeaderOf(const Value& value) {
-  onnx::TensorProto header;
-  header.set_name(value.name);
-  ExportTensorHeader(*value.constant, header);
-  return header;
+void FillHeader(const Value& value, onnx::TensorProto& tensor) {
+  tensor.set_name(value.name);
+  ExportTensorHeader(*value.constant, tensor);
 }
 
 using Place = std::initializer_list<std::pair<std::string_view, std::string_view>>;
 
 void AddExternalInitializer(const Value& value, Place place, onnx::GraphProto& graph) {
   onnx::TensorProto& tensor = *graph.add_initializer();
-  tensor.set_name(value.name);
-  ExportTensorHeader(*value.constant, tensor);
+  FillHeader(value, tensor);
   tensor.set_data_location(onnx::TensorProto::EXTERNAL);
   for (const auto& [key, text] : place) {
     auto& entry = *tensor.add_external_data();
@@ -188,8 +185,9 @@ int64_t PayloadSizeOf(const Value& value) {
 // What stands before an initializer's payload in the graph.
 std::string PreambleOf(const Value& value) {
   const int64_t payload = PayloadSizeOf(value);
-  const std::string header =
-      HeaderOf(value).SerializeAsString() + FieldHeader(kTensorRawDataField, payload);
+  onnx::TensorProto tensor;
+  FillHeader(value, tensor);
+  const std::string header = tensor.SerializeAsString() + FieldHeader(kTensorRawDataField, payload);
   return FieldHeader(kGraphInitializerField, header.size() + payload) + header;
 }
 

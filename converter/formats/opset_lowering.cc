@@ -48,7 +48,7 @@ bool FitCeilMode(const Graph& graph, Node& node) {
     const int64_t padded = (*in.shape)[i + 2] + at("pads", i, 0) + at("pads", kernel.size() + i, 0);
     const int64_t room = padded - (kernel[i] - 1) * at("dilations", i, 1) - 1;
     const int64_t stride = at("strides", i, 1);
-    ceil_fits &= (room + stride - 1) / stride + 1 == (*out.shape)[i + 2];
+    ceil_fits &= CeilDiv(room, stride) + 1 == (*out.shape)[i + 2];
     floor_fits &= room / stride + 1 == (*out.shape)[i + 2];
   }
   if (!ceil_fits) node.attributes["ceil_mode"] = int64_t{0};

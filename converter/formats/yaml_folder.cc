@@ -5,7 +5,7 @@
 #include <system_error>
 
 #include "absl/strings/match.h"
-#include "converter/base/mapped_file.h"
+#include "converter/base/text_file.h"
 #include "converter/base/yaml.h"
 
 namespace qconv {

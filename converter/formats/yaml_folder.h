@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_FORMATS_YAML_FOLDER_H_
-#define QCONV_CONVERTER_FORMATS_YAML_FOLDER_H_
+#ifndef QCONV_FORMATS_YAML_FOLDER_H_
+#define QCONV_FORMATS_YAML_FOLDER_H_
 
 #include <cstdint>
 #include <string>
@@ -27,4 +27,4 @@ absl::StatusOr<std::vector<YamlFile>> ReadYamlFiles(const std::string& path);
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_FORMATS_YAML_FOLDER_H_
+#endif  // QCONV_FORMATS_YAML_FOLDER_H_

@@ -22,9 +22,6 @@ QuantState QuantState::Restated(Encoding encoding) const {
 std::string QuantState::ToString() const {
   if (const Encoding* grid = encoding()) return grid->ToString();
   if (const auto* kept = std::get_if<KeepFloat>(&form)) return NameOf(kept->dtype);
-  if (const auto* interior = std::get_if<Interior>(&form)) {
-    return absl::StrCat("inside ", interior->group_kind);
-  }
   const int bits = unspecified()->bits;
   return bits == 0 ? "unspecified" : absl::StrCat(bits, " bits, no range");
 }

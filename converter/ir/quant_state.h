@@ -12,22 +12,20 @@
 
 namespace qconv {
 
-// "No encoding" has three meanings, so a value is in one of four states.
+// "No encoding" has two meanings, so a value is in one of three states.
 
 // No range yet, though maybe a width. Left like this, the vendor's converter would choose.
 struct Unspecified {
   int bits = 0;
+
+  bool operator==(const Unspecified&) const = default;
 };
 
 // Float on purpose.
 struct KeepFloat {
   DType dtype = DType::kFloat32;
-};
 
-// Inside a group of nodes that the target runs as one op, and so never rounded.
-struct Interior {
-  std::string group_kind;  // the op that the group spells out, such as "Gelu"
-  ValueId group_output = ValueId::kNone;
+  bool operator==(const KeepFloat&) const = default;
 };
 
 // Where a grid came from.
@@ -60,7 +58,7 @@ struct Quantized {
 };
 
 struct QuantState {
-  std::variant<Unspecified, KeepFloat, Interior, Quantized> form;
+  std::variant<Unspecified, KeepFloat, Quantized> form;
   // The ledger entry that this state answers for. It travels with the state.
   EntryId entry = EntryId::kNone;
 

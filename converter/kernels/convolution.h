@@ -20,11 +20,7 @@ struct Convolution {
   int64_t channels_per_group = 1;
   int64_t filters_per_group = 1;
 
-  Shape OutputShape() const {
-    Shape shape = window.Sizes(&Window::Axis::output);
-    shape.insert(shape.begin(), {batch, groups * filters_per_group});
-    return shape;
-  }
+  Shape OutputShape() const { return window.OutputShape(batch, groups * filters_per_group); }
 
   // `multiply(patches, group)` gives the sums as [patch][filter]. `store(offset, filter, sum)`
   // takes each, with its offset in the output.

@@ -38,10 +38,6 @@ std::vector<Sum> ReferenceGemm(Matrix<T> a, Matrix<T> b) {
   return product;
 }
 
-constexpr int64_t CeilDiv(int64_t count, int64_t divisor) {
-  return (count + divisor - 1) / divisor;
-}
-
 }  // namespace qconv
 
 #endif  // QCONV_KERNELS_MATRIX_H_

@@ -17,6 +17,12 @@ int64_t Window::TapAlong(const Axis& axis, int64_t output, int64_t kernel) const
   return at >= 0 && at < axis.input ? at : Window::kPadding;
 }
 
+Shape Window::OutputShape(int64_t batch, int64_t channels) const {
+  Shape shape = Sizes(&Axis::output);
+  shape.insert(shape.begin(), {batch, channels});
+  return shape;
+}
+
 Shape Window::Sizes(int64_t Axis::* member) const {
   Shape sizes;
   sizes.reserve(axes.size() + 2);

@@ -33,6 +33,7 @@ struct Window {
   // One member of each axis: Sizes(&Axis::output).
   Shape Sizes(int64_t Axis::* member) const;
   int64_t Count(int64_t Axis::* member) const { return ElementCount(Sizes(member)); }
+  Shape OutputShape(int64_t batch, int64_t channels) const;
 
   // The position that is read along one axis.
   int64_t TapAlong(const Axis& axis, int64_t output, int64_t kernel) const;

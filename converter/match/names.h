@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_MATCH_NAMES_H_
-#define QCONV_CONVERTER_MATCH_NAMES_H_
+#ifndef QCONV_MATCH_NAMES_H_
+#define QCONV_MATCH_NAMES_H_
 
 #include <string_view>
 #include <vector>
@@ -16,4 +16,4 @@ absl::Status CheckPassOrRule(std::string_view name, const PassManager& passes,
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_MATCH_NAMES_H_
+#endif  // QCONV_MATCH_NAMES_H_

@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_MATCH_PROBE_H_
-#define QCONV_CONVERTER_MATCH_PROBE_H_
+#ifndef QCONV_MATCH_PROBE_H_
+#define QCONV_MATCH_PROBE_H_
 
 #include <cstdint>
 #include <map>
@@ -52,4 +52,4 @@ class RuleProbe {
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_MATCH_PROBE_H_
+#endif  // QCONV_MATCH_PROBE_H_

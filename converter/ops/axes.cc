@@ -4,7 +4,6 @@
 #include <cstring>
 #include <functional>
 #include <limits>
-#include <numeric>
 #include <span>
 #include <utility>
 
@@ -42,9 +41,7 @@ absl::StatusOr<std::vector<int64_t>> NormalizeAxes(std::vector<int64_t> axes, si
 
 absl::StatusOr<std::vector<int64_t>> AxesOrAll(std::vector<int64_t> axes, size_t rank) {
   if (!axes.empty()) return NormalizeAxes(std::move(axes), rank);
-  axes.resize(rank);
-  std::iota(axes.begin(), axes.end(), 0);
-  return axes;
+  return Progression(0, static_cast<int64_t>(rank));
 }
 
 absl::StatusOr<std::vector<int64_t>> PermutationOf(const Node& transpose, size_t rank) {

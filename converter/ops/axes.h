@@ -27,10 +27,6 @@ absl::StatusOr<std::vector<int64_t>> PadsForAllAxes(const std::vector<int64_t>& 
 // Resolves a negative index.
 absl::StatusOr<int64_t> NormalizeIndex(int64_t index, int64_t size);
 
-inline std::vector<int64_t> Progression(int64_t start, int64_t count, int64_t step = 1) {
-  return StridedOffsets({count}, {step}, start);
-}
-
 // For each axis, the positions of the input that the output takes.
 using Tables = std::vector<std::vector<int64_t>>;
 

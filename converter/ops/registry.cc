@@ -61,11 +61,11 @@ std::optional<int> OpRegistry::ChannelAxis(const Graph& graph, Use weight) const
 OpRegistry BuiltinOps() {
   OpRegistry registry;
   for (const auto family :
-       {ArithmeticOps,  ConvolutionOps,  EinsumOps,          GeneratorOps,     IndexingOps,
-        LayoutOps,      LogicOps,        MatrixOps,          NormalizationOps, OrderingOps,
-        PoolingOps,     QuantizationOps, QuantizedLinearOps, RecurrentOps,     ReductionOps,
-        ResizeOps,      SamplingOps,     ScatteringOps,      SignalOps,        SoftmaxOps,
-        SuppressionOps, UnaryOps}) {
+       {ArithmeticOps, CastOps,        ConvolutionOps,  EinsumOps,          GeneratorOps,
+        IndexingOps,   LayoutOps,      LogicOps,        MatrixOps,          NormalizationOps,
+        OrderingOps,   PoolingOps,     QuantizationOps, QuantizedLinearOps, RecurrentOps,
+        ReductionOps,  ResizeOps,      SamplingOps,     ScatteringOps,      SignalOps,
+        SoftmaxOps,    SuppressionOps, UnaryOps}) {
     for (OpDef& def : family()) registry.Add(std::move(def));
   }
   return registry;

@@ -9,8 +9,6 @@
 #include <string_view>
 #include <vector>
 
-#include "converter/kernels/matrix.h"
-
 namespace qconv {
 namespace {
 

@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_PLUGIN_LIBRARY_H_
-#define QCONV_CONVERTER_PLUGIN_LIBRARY_H_
+#ifndef QCONV_PLUGIN_LIBRARY_H_
+#define QCONV_PLUGIN_LIBRARY_H_
 
 #include <string>
 #include <vector>
@@ -14,4 +14,4 @@ absl::StatusOr<std::vector<Pass>> LoadPassLibrary(const std::string& path);
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_PLUGIN_LIBRARY_H_
+#endif  // QCONV_PLUGIN_LIBRARY_H_

@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_PLUGIN_TOOLKIT_LOADER_H_
-#define QCONV_CONVERTER_PLUGIN_TOOLKIT_LOADER_H_
+#ifndef QCONV_PLUGIN_TOOLKIT_LOADER_H_
+#define QCONV_PLUGIN_TOOLKIT_LOADER_H_
 
 #include <string>
 #include <vector>
@@ -15,4 +15,4 @@ absl::StatusOr<Toolkit> LoadToolkit(const std::vector<std::string>& plugins = {}
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_PLUGIN_TOOLKIT_LOADER_H_
+#endif  // QCONV_PLUGIN_TOOLKIT_LOADER_H_

@@ -14,9 +14,9 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "converter/base/mapped_file.h"
 #include "converter/base/status.h"
 #include "converter/base/text.h"
+#include "converter/base/text_file.h"
 #include "converter/base/yaml.h"
 #include "re2/re2.h"
 

@@ -126,7 +126,7 @@ Tensor Round(const Tensor& from, DType dtype, const Encoding& grid, ThreadPool* 
     HWY_DYNAMIC_DISPATCH(RoundPart)(job, part * kPartElements,
                                     std::min(size, (part + 1) * kPartElements));
   };
-  const int64_t parts = (size + kPartElements - 1) / kPartElements;
+  const int64_t parts = CeilDiv(size, kPartElements);
   if (pool != nullptr) {
     pool->ForEach(parts, size * kMultiplyAddsAnElement, round);
   } else {

@@ -46,11 +46,6 @@ bool ImageSilu(const Graph& graph, const Node& node) {
   });
 }
 
-bool FeedsImageSilu(const Graph& graph, const Node& node) {
-  return std::ranges::any_of(graph.value(node.output()).uses,
-                             [&](Use use) { return ImageSilu(graph, graph.node(use.node)); });
-}
-
 // An LPBQ matrix whose blocks are of an odd size, or an unusual product with one.
 bool OddLpbq(const Graph& graph, const Node& node) {
   const Encoding* grid = node.has_input(1) ? graph.value(node.input(1)).encoding() : nullptr;
@@ -91,7 +86,6 @@ bool LoneChannelSlopes(const Graph& graph, const Node& node) {
 Hazard FindHazard(std::string_view name) {
   static const std::map<std::string_view, Hazard> hazards = {
       {"always", AnyQuantized},
-      {"channel-shift-before-silu", FeedsImageSilu},
       {"clip-inside-grid", ClipInsideGrid},
       {"grouped-asymmetric-weight", GroupedAsymmetricWeight},
       {"grouped-uneven-pads", GroupedUnevenPads},

@@ -60,17 +60,29 @@ constexpr auto kLimits = std::to_array<std::pair<std::string_view, std::optional
     {"min_multiplier", &Fact::min_multiplier},
 });
 
-absl::StatusOr<std::vector<CodeType>> ReadTypes(const Yaml& parent, std::string_view key) {
+template <typename Type>
+absl::StatusOr<std::vector<Type>> ReadNamedTypes(const Yaml& parent, std::string_view key,
+                                                 std::optional<Type> (*named)(std::string_view),
+                                                 std::string_view example) {
   ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> names, parent.Texts(key));
-  std::vector<CodeType> types;
+  std::vector<Type> types;
   for (const std::string& name : names) {
-    const std::optional<CodeType> type = CodeType::Named(name);
+    const std::optional<Type> type = named(name);
     if (!type) {
-      return parent.Find(key)->Error(absl::StrCat(Quoted(name), " is not a type such as uint8"));
+      return parent.Find(key)->Error(
+          absl::StrCat(Quoted(name), " is not a type such as ", example));
     }
     types.push_back(*type);
   }
   return types;
+}
+
+absl::StatusOr<std::vector<CodeType>> ReadTypes(const Yaml& parent, std::string_view key) {
+  return ReadNamedTypes(parent, key, CodeType::Named, "uint8");
+}
+
+absl::StatusOr<std::vector<DType>> ReadDTypes(const Yaml& parent, std::string_view key) {
+  return ReadNamedTypes(parent, key, DTypeNamed, "bool");
 }
 
 absl::StatusOr<Encoding> ReadGrid(const Yaml& yaml) {
@@ -121,18 +133,6 @@ absl::StatusOr<NarrowestGrid> ReadNarrowest(const Yaml& yaml) {
   const std::optional<CodeType> type = CodeType::Named(name);
   if (!type || span <= 0) return yaml.Error("it needs a type such as uint8, and a positive span");
   return NarrowestGrid{*type, span};
-}
-
-absl::StatusOr<std::vector<DType>> ReadDTypes(const Yaml& parent, std::string_view key) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> names, parent.Texts(key));
-  std::vector<DType> types;
-  for (const std::string& name : names) {
-    const std::optional<DType> type = DTypeNamed(name);
-    if (!type)
-      return parent.Find(key)->Error(absl::StrCat(Quoted(name), " is not a type such as bool"));
-    types.push_back(*type);
-  }
-  return types;
 }
 
 absl::Status ReadFlagsAndLimits(const Yaml& yaml, Fact& fact) {
@@ -239,8 +239,7 @@ absl::StatusOr<Profile> ParseProfile(std::string_view text, const std::string& f
                                         "frontends", "rules", "facts", "commands"}));
   Profile profile;
   if (const Yaml* parent = yaml.Find("extends")) {
-    const absl::StatusOr<Profile> loaded =
-        load_parent ? load_parent(parent->text()) : BadInput("there is none to extend");
+    const absl::StatusOr<Profile> loaded = load_parent(parent->text());
     if (!loaded.ok()) return parent->Error(loaded.status().message());
     profile = *loaded;
   }
@@ -260,6 +259,8 @@ absl::StatusOr<Profile> ParseProfile(std::string_view text, const std::string& f
       return commands->Error("'commands' maps each toolchain to its commands");
     for (const Yaml& toolchain : commands->children()) {
       ABSL_ASSIGN_OR_RETURN(std::vector<std::string> lines, commands->Texts(toolchain.key()));
+      std::erase_if(profile.toolchains,
+                    [&](const Toolchain& inherited) { return inherited.name == toolchain.key(); });
       profile.toolchains.push_back({toolchain.key(), std::move(lines)});
     }
   }

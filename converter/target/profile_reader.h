@@ -14,7 +14,7 @@ namespace qconv {
 using ParentLoader = std::function<absl::StatusOr<Profile>(const std::string& name)>;
 
 absl::StatusOr<Profile> ParseProfile(std::string_view text, const std::string& file,
-                                     const ParentLoader& load_parent = {});
+                                     const ParentLoader& load_parent);
 
 // Adds a front end's commands to a profile and, if it is the chosen one, its facts.
 absl::Status AddFrontend(std::string_view text, const std::string& file, Profile& profile);

@@ -42,6 +42,14 @@ bool NextIndex(Shape& index, const Shape& shape);
 // For each position of `shape` in row-major order, `start` plus the position times `strides`.
 std::vector<int64_t> StridedOffsets(const Shape& shape, const Shape& strides, int64_t start = 0);
 
+inline std::vector<int64_t> Progression(int64_t start, int64_t count, int64_t step = 1) {
+  return StridedOffsets({count}, {step}, start);
+}
+
+constexpr int64_t CeilDiv(int64_t count, int64_t divisor) {
+  return (count + divisor - 1) / divisor;
+}
+
 // The items of `list` at these places.
 template <typename To, typename From>
 std::vector<To> Taken(const std::vector<From>& list, const std::vector<int64_t>& places) {

@@ -77,8 +77,7 @@ bool Regions::IsAnchor(ValueId id) const {
       repaired_.contains(id))
     return false;
   // A grid that only the final graph has may clamp early what the input clamps later.
-  return (input_.value(id).encoding() != nullptr) == (final_.value(id).encoding() != nullptr) &&
-         !std::holds_alternative<Interior>(final_.value(id).quant.form);
+  return (input_.value(id).encoding() != nullptr) == (final_.value(id).encoding() != nullptr);
 }
 
 bool Regions::ChangedGrid(ValueId id) const {

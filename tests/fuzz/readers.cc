@@ -5,6 +5,7 @@
 
 #include "converter/base/atomic_file.h"
 #include "converter/base/text.h"
+#include "converter/base/text_file.h"
 #include "converter/formats/encodings_reader.h"
 #include "converter/formats/input_list.h"
 #include "converter/formats/net_json.h"

@@ -16,7 +16,7 @@ absl::Status StatusOf(const absl::StatusOr<T>& result) {
   return result.status();
 }
 
-// Both match a absl::Status or a StatusOr.
+// Both match an absl::Status or a StatusOr.
 inline auto IsOk() {
   return testing::ResultOf([](const auto& result) { return StatusOf(result); },
                            testing::Eq(absl::OkStatus()));

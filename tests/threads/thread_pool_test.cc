@@ -2,6 +2,7 @@
 
 #include "converter/base/thread_pool.h"
 
+#include <atomic>
 #include <chrono>
 #include <random>
 #include <thread>
@@ -15,6 +16,15 @@ namespace qconv {
 namespace {
 
 constexpr int64_t kWorthSharing = int64_t{1} << 30;
+
+TEST(ThreadPool, CallsEachIndexOnce) {
+  ThreadPool pool(5);
+  for (int count = 0; count < 300; ++count) {
+    std::vector<std::atomic<int>> calls(count);
+    pool.ForEach(count, kWorthSharing, [&](int64_t index) { ++calls[index]; });
+    for (const std::atomic<int>& made : calls) ASSERT_EQ(made, 1);
+  }
+}
 
 // Each loop reads what other threads wrote in the last, with no lock of its own.
 TEST(ThreadPool, EachLoopSeesAllOfTheLast) {

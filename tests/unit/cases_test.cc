@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_replace.h"
-#include "converter/base/mapped_file.h"
+#include "converter/base/text_file.h"
 #include "converter/cases/case_runner.h"
 #include "tests/support/builtins.h"
 #include "tests/support/matchers.h"

@@ -51,6 +51,20 @@ TEST(Encodings, ReadsChannelsAndTheirAxis) {
   EXPECT_EQ(recent.entries[0].stated_axis, -1);
 }
 
+TEST(Encodings, ALoneScaleOrOffsetThatIsNotUsedIsReported) {
+  const std::string range = R"("bitwidth": 8, "min": -1, "max": 4.1, )";
+  for (const char* agreeing : {R"("scale": 0.02)", R"("offset": -50)"})
+    EXPECT_THAT(Dictionary(range + agreeing).diagnostics, ElementsAre());
+  for (const char* other : {R"("scale": 0.1)", R"("offset": -49)"})
+    EXPECT_EQ(Dictionary(range + other).diagnostics.size(), 1);
+}
+
+TEST(Encodings, EntriesOfTwoWidthsDiffer) {
+  const FileEntry narrow = Dictionary(R"("bitwidth": 8)").entries.at(0);
+  EXPECT_TRUE(narrow.SameForm(narrow));
+  EXPECT_FALSE(narrow.SameForm(Dictionary(R"("bitwidth": 16)").entries.at(0)));
+}
+
 TEST(Encodings, A32BitBiasIsSigned) {
   const EncodingsFile file = Dictionary(R"("bitwidth": 32, "scale": 1e-9, "offset": -2147483648)");
   EXPECT_EQ(GridOf(file).type(), kBiasType);

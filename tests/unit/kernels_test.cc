@@ -1,4 +1,3 @@
-#include <atomic>
 #include <cstdint>
 #include <vector>
 
@@ -26,16 +25,6 @@ TEST_P(Kernels, FloatProductEqualsThePlainLoopToTheLastBit) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, Kernels, Kernels::All(), Kernels::Name);
-
-TEST(ThreadPool, CallsEachIndexOnce) {
-  constexpr int64_t kMuchWork = int64_t{1} << 40;
-  ThreadPool pool(5);
-  for (int count = 0; count < 300; ++count) {
-    std::vector<std::atomic<int>> calls(count);
-    pool.ForEach(count, kMuchWork, [&](int64_t index) { ++calls[index]; });
-    for (const std::atomic<int>& made : calls) ASSERT_EQ(made, 1);
-  }
-}
 
 }  // namespace
 }  // namespace qconv

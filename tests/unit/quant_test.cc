@@ -4,7 +4,6 @@
 
 #include "converter/quant/grids.h"
 #include "converter/quant/rounding.h"
-#include "converter/tensor/narrow_float.h"
 #include "tests/support/matchers.h"
 
 namespace qconv {
@@ -84,17 +83,6 @@ TEST(Grids, ACoveringGridCoversAndWastesUnderTwoSteps) {
     EXPECT_TRUE(grid.range().Widened(1e-6 * range.magnitude()).Contains(range));
     EXPECT_LT(grid.scale() * 253.0, range.hi - range.lo);
   }
-}
-
-TEST(NarrowFloat, RoundsToNearestEvenAndReadsBack) {
-  const auto half = [](double x) { return static_cast<double>(Float16(x)); };
-  EXPECT_EQ(half(2049), 2048);
-  EXPECT_EQ(half(2051), 2052);
-  EXPECT_EQ(half(65519), 65504);
-  EXPECT_EQ(half(65520), INFINITY);
-  EXPECT_EQ(half(-0x1p-24), -0x1p-24);
-  EXPECT_EQ(half(0x1p-25), 0);
-  EXPECT_EQ(static_cast<double>(BFloat16(259)), 260);
 }
 
 }  // namespace

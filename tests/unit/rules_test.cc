@@ -6,9 +6,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "converter/base/text.h"
+#include "converter/base/text_file.h"
 #include "converter/cases/workbench.h"
 #include "converter/match/apply.h"
-#include "converter/target/profile_reader.h"
 #include "tests/support/matchers.h"
 
 namespace qconv {
@@ -82,20 +82,6 @@ TEST(Rules, MistakesAreRefusedWithTheirLine) {
   EXPECT_THAT(RuleWith("@along>(x)\nclass", "@along>(inner)\nclass"),
               FailsWith("'inner' is not an input"));
   EXPECT_THAT(RuleWith("inner_encodings: refuse", ""), FailsWith("'inner_encodings' is missing"));
-}
-
-TEST(Profiles, MistakesAreRefusedWithTheirLine) {
-  const std::string start = "version: 1\ntarget: t\nfacts:\n  - id: a\n    says: b\n";
-  const std::string evidence = "    evidence: {level: assumed, source: c}\n";
-  EXPECT_THAT(ParseProfile(start + evidence + "    integer: True", "p.yaml"), IsOk());
-  EXPECT_THAT(ParseProfile(start, "p.yaml"), FailsWith("p.yaml:4: the key 'evidence' is missing"));
-  EXPECT_THAT(ParseProfile(start + evidence + "    same_gird: true", "p.yaml"),
-              FailsWith("p.yaml:7: unknown key 'same_gird'"));
-  EXPECT_THAT(ParseProfile(start + evidence + "    says: again", "p.yaml"),
-              FailsWith("given twice"));
-  EXPECT_THAT(ParseProfile(start + evidence + "    activation_types: [u8]", "p.yaml"),
-              FailsWith("'u8' is not a type"));
-  EXPECT_THAT(ParseProfile("a: &a [*a]", "p.yaml"), FailsWith("inside its own anchor"));
 }
 
 }  // namespace

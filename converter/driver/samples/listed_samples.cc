@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
+#include "converter/base/text_file.h"
 #include "converter/compare/layout.h"
 #include "converter/compare/names.h"
 #include "converter/driver/samples/data_set.h"

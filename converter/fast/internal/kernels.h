@@ -45,20 +45,6 @@ struct OutputGrid {
   bool wide;
 };
 
-// Moves codes from one grid to another.
-class Rescaler {
- public:
-  Rescaler(const Encoding& from, const Encoding& to, Ties ties);
-
-  Codes operator()(const Codes& codes, Workspace& workspace) const;
-
- private:
-  OutputGrid to_;
-  int32_t zero_point_;
-  double multiplier_;
-  bool changes_;
-};
-
 }  // namespace qconv
 
 #endif  // QCONV_FAST_INTERNAL_KERNELS_H_

@@ -8,6 +8,7 @@
 
 #include "converter/ops/accumulator.h"
 #include "converter/tensor/buffer.h"
+#include "converter/tensor/shape.h"
 
 namespace qconv {
 
@@ -72,7 +73,7 @@ class PackedWeights {
   int64_t columns() const { return columns_; }
   int64_t steps() const { return steps_; }
   int64_t bytes() const { return planes_ * steps_ * kLaneBytes * padded_columns_; }
-  int64_t panels() const { return (columns_ + kPanelColumns - 1) / kPanelColumns; }
+  int64_t panels() const { return CeilDiv(columns_, kPanelColumns); }
   int64_t PanelWidth(int64_t panel) const {
     return std::min(kPanelColumns, padded_columns_ - panel * kPanelColumns);
   }

@@ -12,7 +12,7 @@ namespace qconv {
 struct SumPass {
   int plane;
   int64_t first_step;
-  std::vector<Stretch> stretches;
+  std::vector<DepthStretch> stretches;
 };
 
 std::vector<SumPass> PassesOf(const RowLayout& rows, int64_t steps, const Factoring& factoring);

@@ -35,14 +35,14 @@ class Tiling {
 using TileSums = std::array<int32_t, kTileRows * kPanelColumns>;
 
 // Bytes of a row's factors that lie side by side.
-struct Stretch {
+struct DepthStretch {
   int64_t begin;
   int64_t end;
 };
 
 struct TileJob {
   std::array<const char*, kTileRows> rows;
-  std::span<const Stretch> stretches;
+  std::span<const DepthStretch> stretches;
   int64_t step_bytes;  // of the digits
   const char* ahead;   // digits to bring into the cache, a line for each step
 };

@@ -9,6 +9,7 @@ namespace qconv {
 
 // One function for each file of this folder.
 std::vector<OpDef> ArithmeticOps();
+std::vector<OpDef> CastOps();
 std::vector<OpDef> ConvolutionOps();
 std::vector<OpDef> EinsumOps();
 std::vector<OpDef> GeneratorOps();

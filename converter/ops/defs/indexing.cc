@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "converter/kernels/matrix.h"
 #include "converter/ops/axes.h"
 #include "converter/ops/defs/families.h"
 #include "converter/ops/elementwise.h"

@@ -20,7 +20,7 @@ namespace qconv {
 namespace {
 
 Rows RowsFrom(const Tensor& tensor, int64_t first_axis) {
-  return Rows(tensor, StridedOffsets({std::ssize(tensor.shape()) - first_axis}, {1}, first_axis));
+  return Rows(tensor, Progression(first_axis, std::ssize(tensor.shape()) - first_axis));
 }
 
 // A norm is the same on real numbers and on codes, but for how it measures a row.

@@ -20,8 +20,7 @@ absl::StatusOr<Tensors> EvalPool(const OpCall& call, Pool pool) {
   ABSL_ASSIGN_OR_RETURN(const Window window, WindowOf(call.node, in,
                                                       global ? Shape(in.begin() + 2, in.end())
                                                              : call.node.Ints("kernel_shape")));
-  Shape shape = window.Sizes(&Window::Axis::output);
-  shape.insert(shape.begin(), {in[0], in[1]});
+  const Shape shape = window.OutputShape(in[0], in[1]);
   ABSL_RETURN_IF_ERROR(CheckShape(shape));
 
   const std::vector<int32_t> taps = window.Taps();

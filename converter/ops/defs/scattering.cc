@@ -82,8 +82,7 @@ absl::StatusOr<Tensors> EvalMaxUnpool(const OpCall& call) {
   inverse.op = "ConvTranspose";
   const Shape& in = call[0].shape();
   ABSL_ASSIGN_OR_RETURN(const Window window, WindowOf(inverse, in, call.node.Ints("kernel_shape")));
-  Shape shape = window.Sizes(&Window::Axis::output);
-  shape.insert(shape.begin(), {in[0], in[1]});
+  const Shape shape = window.OutputShape(in[0], in[1]);
   ABSL_RETURN_IF_ERROR(CheckShape(shape));
   if (call.has(2) && call.Ints(2) != shape) {
     return Unsupported("an output_shape other than ", ToString(shape),

@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_PLUGIN_INTERNAL_CONTEXT_H_
-#define QCONV_CONVERTER_PLUGIN_INTERNAL_CONTEXT_H_
+#ifndef QCONV_PLUGIN_INTERNAL_CONTEXT_H_
+#define QCONV_PLUGIN_INTERNAL_CONTEXT_H_
 
 #include <deque>
 #include <exception>
@@ -93,4 +93,4 @@ inline std::string Owned(QconvText text) {
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_PLUGIN_INTERNAL_CONTEXT_H_
+#endif  // QCONV_PLUGIN_INTERNAL_CONTEXT_H_

@@ -1,5 +1,5 @@
-#ifndef QCONV_CONVERTER_PLUGIN_INTERNAL_IMPORT_H_
-#define QCONV_CONVERTER_PLUGIN_INTERNAL_IMPORT_H_
+#ifndef QCONV_PLUGIN_INTERNAL_IMPORT_H_
+#define QCONV_PLUGIN_INTERNAL_IMPORT_H_
 
 #include "converter/plugin/internal/context.h"
 
@@ -14,4 +14,4 @@ absl::StatusOr<Node> ImportNode(const QconvNode& node, const QconvContext& conte
 
 }  // namespace qconv
 
-#endif  // QCONV_CONVERTER_PLUGIN_INTERNAL_IMPORT_H_
+#endif  // QCONV_PLUGIN_INTERNAL_IMPORT_H_
