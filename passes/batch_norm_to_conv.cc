@@ -57,11 +57,8 @@ absl::Status Replace(Rewriter& rewriter, NodeId id, const ChannelAffine& affine)
 // For a BatchNormalization that cannot be folded. The target's own op has one scale for all gains.
 absl::Status BatchNormToConv(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
-  return ForEachNode(graph, [&](NodeId id) -> absl::Status {
-    const Node& node = graph.node(id);
-    if (!node.Is("BatchNormalization") || rewriter.profile().Find(&Fact::integer, node.op)) {
-      return absl::OkStatus();
-    }
+  return ForEachNode(graph, "BatchNormalization", [&](NodeId id, const Node& node) -> absl::Status {
+    if (rewriter.profile().Find(&Fact::integer, node.op) != nullptr) return absl::OkStatus();
     ABSL_ASSIGN_OR_RETURN(const std::optional<ChannelAffine> affine, AsChannelAffine(graph, node));
     if (affine) return Replace(rewriter, id, *affine);
     rewriter.Decline(id, "parameters-misfit",

@@ -10,9 +10,8 @@ namespace qconv {
 absl::Status ClipBetweenGrids(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
   const Fact* fact = rewriter.profile().Find(&Fact::clip_between_grids);
-  return ForEachNode(graph, [&](NodeId id) {
-    const Node& node = graph.node(id);
-    if (fact == nullptr || !node.Is(kRequantize)) return absl::OkStatus();
+  if (fact == nullptr) return absl::OkStatus();
+  return ForEachNode(graph, kRequantize, [&](NodeId id, const Node& node) {
     const Value& output = graph.value(node.output());
     const Encoding* from = graph.value(node.input(0)).encoding();
     const Encoding* to = output.encoding();

@@ -8,9 +8,7 @@ namespace qconv {
 // Tools that see a Constant node take its output for an activation, and quantize a weight twice.
 absl::Status ConstantsToInitializers(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
-  return ForEachNode(graph, [&](NodeId id) {
-    const Node& node = graph.node(id);
-    if (!node.Is("Constant")) return absl::OkStatus();
+  return ForEachNode(graph, "Constant", [&](NodeId id, const Node& node) {
     const auto* numbers = node.Find<Constant>("value");
     if (numbers == nullptr) {
       rewriter.Decline(id, "unsupported-constant", "it holds strings or a sparse tensor");

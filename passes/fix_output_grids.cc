@@ -61,9 +61,8 @@ absl::Status FixOutputGrids(Rewriter& rewriter) {
                                          clips ? ", and kept its entry's clipping after it" : ""));
     edit.Cite(*fact);
     if (clips) {
-      const ValueId fixed = Detach(edit, graph, node.output(), "_fixed",
-                                   QuantState::On(*fact->output_grid, Origin::kTarget, fact->id));
-      edit.Define({std::string(kRequantize), {fixed}, {node.output()}});
+      RequantizeAfter(edit, graph, node.output(), "_fixed",
+                      QuantState::On(*fact->output_grid, Origin::kTarget, fact->id));
     } else {
       for (const ValueId tied : TiedTo(rewriter, node.output())) {
         edit.Regrid(tied, *fact->output_grid, Origin::kTarget, fact->id);

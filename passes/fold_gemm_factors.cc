@@ -43,10 +43,8 @@ absl::Status Fold(Rewriter& rewriter, NodeId id, double alpha, double beta) {
 // An integer Gemm has no place for these factors.
 absl::Status FoldGemmFactors(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
-  return ForEachNode(graph, [&](NodeId id) {
-    const Node& gemm = graph.node(id);
-    if (!gemm.Is("Gemm") || (gemm.Float("alpha") == 1 && gemm.Float("beta") == 1))
-      return absl::OkStatus();
+  return ForEachNode(graph, "Gemm", [&](NodeId id, const Node& gemm) {
+    if (gemm.Float("alpha") == 1 && gemm.Float("beta") == 1) return absl::OkStatus();
     const double alpha = gemm.Float("alpha");
     const double beta = gemm.has_input(2) ? gemm.Float("beta") : 1;
     if ((alpha == 1 || CanScale(graph.value(gemm.input(1)))) &&

@@ -15,9 +15,8 @@ namespace qconv {
 absl::Status SplitPads(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
   const Fact* fact = rewriter.profile().Find(&Fact::one_axis_at_a_time, "Pad");
-  return ForEachNode(graph, [&](NodeId id) {
-    const Node& pad = graph.node(id);
-    if (fact == nullptr || !pad.Is("Pad")) return absl::OkStatus();
+  if (fact == nullptr) return absl::OkStatus();
+  return ForEachNode(graph, "Pad", [&](NodeId id, const Node& pad) {
     const std::optional<std::vector<int64_t>> pads = KnownPads(graph, pad);
     if (!pads) {
       rewriter.Decline(id, "dynamic-shape", "its amounts or its rank are not known");

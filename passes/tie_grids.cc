@@ -33,9 +33,7 @@ absl::Status TieGrids(Rewriter& rewriter) {
     Edit edit = rewriter.Begin(selects ? EditClass::kExact : EditClass::kRegrid,
                                "moved a change of grid out of an op that must keep its input's");
     edit.Cite(*fact);
-    edit.Define({std::string(kRequantize),
-                 {Detach(edit, graph, node.output(), "_tied", CopiedFrom(input))},
-                 {node.output()}});
+    RequantizeAfter(edit, graph, node.output(), "_tied", CopiedFrom(input));
     return rewriter.Commit(std::move(edit));
   });
 }

@@ -28,9 +28,7 @@ absl::Status WidenNarrowGrids(Rewriter& rewriter) {
                        "ran an op on a wider grid than its own, on which the target is inexact");
     edit.Cite(*narrow->fact);
     if (value.producer == id) {
-      edit.Define({std::string(kRequantize),
-                   {Detach(edit, graph, narrow->value, "_wide", wide)},
-                   {narrow->value}});
+      RequantizeAfter(edit, graph, narrow->value, "_wide", wide);
     } else {
       edit.Rewire({id, 0}, edit.Add({std::string(kRequantize), {narrow->value}},
                                     value.name + "_wide", wide));

@@ -8,8 +8,10 @@
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
 #include "converter/cases/expectations.h"
+#include "converter/cases/state_syntax.h"
 #include "converter/cases/workbench.h"
 #include "converter/emit/qdq_form.h"
+#include "converter/emit/spelled_form.h"
 #include "converter/formats/onnx_schema.h"
 #include "converter/formats/yaml_folder.h"
 #include "converter/ir/printer.h"
@@ -95,8 +97,13 @@ class Case {
     return bench;
   }
 
+  static absl::StatusOr<Model> WrittenForm(const Workbench& bench) {
+    ABSL_ASSIGN_OR_RETURN(const Model spelled, SpelledForm(bench.model, bench.profile));
+    return QdqForm(spelled);
+  }
+
   absl::Status CheckPromises(Workbench& bench) const {
-    const Model written = QdqForm(bench.model);
+    ABSL_ASSIGN_OR_RETURN(const Model written, WrittenForm(bench));
     ABSL_ASSIGN_OR_RETURN(const Verification result, bench.VerifyAs(written));
     if (!result.failures.empty()) {
       return ModelFault("verification fails at ", Quoted(result.failures[0].tensor), ": ",
@@ -112,7 +119,8 @@ class Case {
 
     ABSL_ASSIGN_OR_RETURN(const auto twin, Rewritten());
     ABSL_ASSIGN_OR_RETURN(const std::string first, Serialize(written));
-    ABSL_ASSIGN_OR_RETURN(const std::string second, Serialize(QdqForm(twin->model)));
+    ABSL_ASSIGN_OR_RETURN(const Model written_again, WrittenForm(*twin));
+    ABSL_ASSIGN_OR_RETURN(const std::string second, Serialize(written_again));
     return first == second ? absl::OkStatus() : ModelFault("two runs give different bytes");
   }
 

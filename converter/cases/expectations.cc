@@ -11,6 +11,7 @@
 #include "absl/strings/str_join.h"
 #include "converter/base/text.h"
 #include "converter/cases/graph_match.h"
+#include "converter/cases/state_syntax.h"
 #include "converter/formats/onnx_reader.h"
 
 namespace qconv {

@@ -1,20 +1,15 @@
 #include "converter/cases/workbench.h"
 
-#include <algorithm>
-#include <cmath>
 #include <filesystem>
-#include <optional>
 #include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "absl/strings/ascii.h"
-#include "absl/strings/numbers.h"
 #include "converter/base/mapped_file.h"
-#include "converter/base/text.h"
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
+#include "converter/cases/state_syntax.h"
 #include "converter/formats/onnx_reader.h"
 #include "converter/formats/onnx_writer.h"
 #include "converter/target/catalog.h"
@@ -22,20 +17,6 @@
 
 namespace qconv {
 namespace {
-
-absl::StatusOr<std::vector<double>> NumbersAt(const Yaml& yaml, std::string_view key) {
-  if (yaml.Find(key)->is_scalar()) {
-    ABSL_ASSIGN_OR_RETURN(const double number, yaml.Number(key));
-    return std::vector<double>{number};
-  }
-  std::vector<double> numbers;
-  for (const Yaml& item : yaml.Find(key)->children()) {
-    if (!absl::SimpleAtod(item.text(), &numbers.emplace_back())) {
-      return item.Error("expected a number");
-    }
-  }
-  return numbers;
-}
 
 absl::StatusOr<FileEntry> EntryOf(const Yaml& yaml) {
   ABSL_ASSIGN_OR_RETURN(const QuantState state, ParseState(yaml));
@@ -63,45 +44,6 @@ absl::StatusOr<std::unique_ptr<AtomicFile>> Draft(const Model& model) {
 
 }  // namespace
 
-absl::StatusOr<int> WholeNumber(const Yaml& yaml, std::string_view key, int if_absent, int least,
-                                int most) {
-  if (yaml.Find(key) == nullptr) return if_absent;
-  ABSL_ASSIGN_OR_RETURN(const double number, yaml.Number(key));
-  if (number == std::round(number) && number >= least && number <= most)
-    return static_cast<int>(number);
-  return yaml.Find(key)->Error(
-      absl::StrCat(Quoted(key), " is a whole number from ", least, " to ", most));
-}
-
-absl::StatusOr<QuantState> ParseState(const Yaml& yaml) {
-  if (const std::optional<DType> dtype = DTypeNamed(absl::AsciiStrToLower(yaml.text()));
-      dtype && IsFloat(*dtype)) {
-    return QuantState{KeepFloat{*dtype}};
-  }
-  ABSL_RETURN_IF_ERROR(yaml.ExpectKeys({"type", "scale", "zero_point", "axis", "bits"}));
-  if (yaml.Find("bits")) {
-    if (yaml.children().size() > 1) return yaml.Error("'bits' is for a width with no grid");
-    ABSL_ASSIGN_OR_RETURN(const int bits, WholeNumber(yaml, "bits", 0, 2, kBiasType.bits));
-    return QuantState{Unspecified{bits}};
-  }
-  ABSL_ASSIGN_OR_RETURN(const std::string name, yaml.Text("type"));
-  const std::optional<CodeType> type = CodeType::Named(absl::AsciiStrToLower(name));
-  if (!type) return yaml.Error(absl::StrCat(Quoted(name), " is no type such as uint8 or int4"));
-  ABSL_RETURN_IF_ERROR(yaml.Get("scale").status());
-  ABSL_ASSIGN_OR_RETURN(const std::vector<double> scales, NumbersAt(yaml, "scale"));
-  ABSL_ASSIGN_OR_RETURN(const std::vector<double> zeros, yaml.Find("zero_point")
-                                                             ? NumbersAt(yaml, "zero_point")
-                                                             : std::vector<double>(scales.size()));
-  const auto is_code = [](double x) { return x == std::round(x) && std::abs(x) <= 0x1p32; };
-  if (!std::ranges::all_of(zeros, is_code)) return yaml.Error("a zero point is a whole number");
-  ABSL_ASSIGN_OR_RETURN(const int axis, WholeNumber(yaml, "axis", 0, 0, kMostAxes));
-  const absl::StatusOr<Encoding> grid =
-      Encoding::Make(*type, scales.size() == 1 ? Granularity{} : Granularity::PerAxis(axis),
-                     {scales.begin(), scales.end()}, {zeros.begin(), zeros.end()});
-  if (!grid.ok()) return yaml.Error(grid.status().message());
-  return QuantState::On(*grid, Origin::kFile, "");
-}
-
 absl::StatusOr<std::unique_ptr<Workbench>> Workbench::Load(const std::string& graph,
                                                            const Yaml* encodings, int opset) {
   auto bench = std::make_unique<Workbench>();
@@ -128,7 +70,8 @@ absl::StatusOr<std::unique_ptr<Workbench>> Workbench::Load(const std::string& gr
 
 absl::StatusOr<Verification> Workbench::VerifyAs(const Model& written) const {
   ABSL_ASSIGN_OR_RETURN(const auto file, Draft(written));
-  return Verify({source, input, model.graph, journal, entries, {file->draft_path()}, ops});
+  return Verify(
+      {source, input, model.graph, journal, entries, {file->draft_path()}, ops, profile.ties()});
 }
 
 absl::StatusOr<std::string> Serialize(const Model& model) {

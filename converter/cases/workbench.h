@@ -44,13 +44,6 @@ class Workbench {
   Journal journal;
 };
 
-absl::StatusOr<int> WholeNumber(const Yaml& yaml, std::string_view key, int if_absent, int least,
-                                int most);
-
-// `float16`, `{bits: 8}`, or `{type: uint8, scale: 0.5, zero_point: 3}`, where the last two may be
-// lists along an `axis`, and the zero point is 0 if absent.
-absl::StatusOr<QuantState> ParseState(const Yaml& yaml);
-
 // The bytes of the model as an ONNX file.
 absl::StatusOr<std::string> Serialize(const Model& model);
 

@@ -58,6 +58,7 @@ absl::Status JudgeGraph(const QuantizedModel& input, const absl::StatusOr<Rewrit
                           Examine(converted->model.graph, toolkit.ops, result.profile));
     MarkMended(findings, remaining);
     Append(findings, FindInJournal(converted->journal, input.model.graph, result.profile));
+    Append(findings, AsFindings(UnverifiedPluginEdits(converted->journal)));
   } else {
     findings.push_back({{Code::kNotChecked, "",
                          absl::StrCat("what only a conversion finds was not checked, as it fails: ",
@@ -135,8 +136,7 @@ absl::StatusOr<Checkup> CheckModel(const CheckOptions& options, const Toolkit& t
   toolkit.progress("checking");
   const absl::StatusOr<Rewritten> converted =
       Rewrite(input, result.profile, toolkit, {.threads = options.threads});
-  // A plugin that fails says nothing of the model.
-  if (!toolkit.extensions.empty() && absl::IsInvalidArgument(converted.status()))
+  if (IsPluginFailure(converted.status(), toolkit))
     return Within(options.input.model, converted.status());
   ABSL_RETURN_IF_ERROR(Within(options.input.model, JudgeGraph(input, converted, toolkit, result)));
   Settle(result);

@@ -79,7 +79,9 @@ class ModelComparer {
     ABSL_RETURN_IF_ERROR(Conclude());
     NoteUnverifiedEdits();
     ABSL_RETURN_IF_ERROR(
-        reports.WriteAndCommit([&] { return ReportJson(result_); }, [&] { return Page(); }));
+        reports.Write([&] { return ReportJson(result_); }, [&] { return Page(); }));
+    ABSL_RETURN_IF_ERROR(plugin_failure_);
+    ABSL_RETURN_IF_ERROR(reports.Commit());
     return std::move(result_);
   }
 
@@ -165,9 +167,11 @@ class ModelComparer {
   absl::StatusOr<const Rewritten*> Converted(Operand& operand) {
     if (!operand.converted) {
       toolkit_.progress("rewriting");
-      ABSL_ASSIGN_OR_RETURN(Rewritten rewritten, Rewrite(operand.given, profile_, toolkit_,
-                                                         {.threads = options_.threads}));
-      return &operand.converted.emplace(std::move(rewritten));
+      absl::StatusOr<Rewritten> rewritten =
+          Rewrite(operand.given, profile_, toolkit_, {.threads = options_.threads});
+      if (IsPluginFailure(rewritten.status(), toolkit_)) plugin_failure_ = rewritten.status();
+      ABSL_RETURN_IF_ERROR(rewritten.status());
+      return &operand.converted.emplace(*std::move(rewritten));
     }
     return &*operand.converted;
   }
@@ -281,6 +285,7 @@ class ModelComparer {
   std::vector<Tensors> samples_;
   std::vector<int64_t> labels_;
   std::vector<DumpedRun> runs_;
+  absl::Status plugin_failure_;  // also of a conversion that the comparison could do without
   ModelComparison result_;
 };
 

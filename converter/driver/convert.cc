@@ -23,7 +23,7 @@
 namespace qconv {
 namespace {
 
-absl::Status CheckOptions(const ConvertOptions& options) {
+absl::Status CheckFlagsAgree(const ConvertOptions& options) {
   if (options.encodings_version && options.format != OutputFormat::kOverrides) {
     return BadInput(
         "--encodings-version is for the file that --format overrides writes; give both, or "
@@ -86,7 +86,7 @@ class Converter {
   absl::Status Load() {
     ABSL_ASSIGN_OR_RETURN(result_.profile, toolkit_.targets.Load(options_.target));
     ABSL_RETURN_IF_ERROR(inspector_.CheckNames());
-    ABSL_RETURN_IF_ERROR(CheckOptions(options_));
+    ABSL_RETURN_IF_ERROR(CheckFlagsAgree(options_));
     toolkit_.progress("reading");
     ABSL_ASSIGN_OR_RETURN(input_, LoadQuantized(options_.input, toolkit_.ops));
     ABSL_ASSIGN_OR_RETURN(samples_, LoadSamples(options_.samples, input_.model.graph));

@@ -22,8 +22,6 @@ class ReportFiles {
                                             const std::vector<std::string>& others,
                                             Kinds kinds = Kinds::kJson);
 
-  bool wants_page() const { return !pages_.empty(); }
-
   // Each text is made only if it is wanted.
   absl::Status Write(const std::function<std::string()>& json,
                      const std::function<std::string()>& page = nullptr);

@@ -7,6 +7,7 @@
 #include "absl/strings/str_join.h"
 #include "converter/emit/spelled_form.h"
 #include "converter/formats/onnx_metadata.h"
+#include "converter/match/apply.h"
 
 namespace qconv {
 
@@ -49,7 +50,7 @@ absl::StatusOr<Graph> AsImported(const Model& model, const InputFiles& files,
   Journal journal;
   ABSL_RETURN_IF_ERROR(toolkit.passes
                            .Only({"constants-to-initializers", "remove-dead-code", "fold-constants",
-                                  "remove-no-ops", "apply-rules"})
+                                  "remove-no-ops", kRulesPass})
                            .Run(graph, toolkit.ops, profile, journal, {.as_importer = true}));
   return graph;
 }

@@ -22,6 +22,11 @@ absl::StatusOr<Rewritten> Rewrite(const QuantizedModel& input, const Profile& pr
 // For a command that converts in memory, and does not verify.
 Diagnostics UnverifiedPluginEdits(const Journal& journal);
 
+// Whether Rewrite failed through a plugin, which says nothing of the model.
+inline bool IsPluginFailure(const absl::Status& status, const Toolkit& toolkit) {
+  return !toolkit.extensions.empty() && absl::IsInvalidArgument(status);
+}
+
 // The graph after only those rewrites that the target's importer does by itself.
 absl::StatusOr<Graph> AsImported(const Model& model, const InputFiles& files,
                                  const TargetChoice& target, Profile profile,

@@ -189,7 +189,8 @@ void FillDefaults(Node& node) {
 absl::StatusOr<std::vector<TensorType>> InferOutputs(const Node& node,
                                                      const std::vector<InferenceInput>& inputs) {
   if (node.Is(kRequantize)) {
-    if (inputs.size() != 1 || node.outputs.size() != 1) return ModelFault("it takes one input");
+    if (inputs.size() != 1 || !node.has_input(0) || node.outputs.size() != 1)
+      return ModelFault("it takes one input");
     return std::vector<TensorType>{inputs[0].type};
   }
   const auto* constant = node.Find<Constant>("value");

@@ -230,13 +230,28 @@ class Matcher {
     return reachable.bounded() && !output->range().Widened(output->scale()).Contains(reachable);
   }
 
+  bool Redefines(const std::string& name) const {
+    return std::ranges::any_of(rule_.replacement,
+                               [&](const NodeText& step) { return step.outputs[0] == name; });
+  }
+
+  // A capture may be bound to a value that the pattern also computes.
+  bool ReplacementReads(const Match& match, ValueId id) const {
+    return std::ranges::any_of(rule_.replacement, [&](const NodeText& step) {
+      return std::ranges::any_of(step.inputs, [&](const std::string& name) {
+        const auto bound = match.values.find(name);
+        return bound != match.values.end() && bound->second == id && !Redefines(name);
+      });
+    });
+  }
+
   Miss CheckInnerValues(const Match& match) const {
     std::set<NodeId> inside;
     for (const auto& [id, text] : match.nodes) inside.insert(id);
     for (const auto& [id, text] : match.nodes) {
       if (id == match.nodes.front().first) continue;
       const Value& value = graph_.value(graph_.node(id).output());
-      if (value.is_output ||
+      if (value.is_output || ReplacementReads(match, graph_.node(id).output()) ||
           !std::ranges::all_of(value.uses, [&](Use use) { return inside.contains(use.node); })) {
         return NearMiss{"inner-value-read",
                         absl::StrCat(Quoted(value.name), " is also read outside the pattern")};

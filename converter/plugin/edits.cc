@@ -43,6 +43,11 @@ std::string GridDetail(const QconvContext& context) {
   return absl::StrCat("set by the pass ", context.rewriter.pass());
 }
 
+absl::Status CheckMayHaveGrid(const Value& value) {
+  if (!std::holds_alternative<KeepFloat>(value.quant.form)) return absl::OkStatus();
+  return BadInput("it gives a grid to ", Quoted(value.name), ", which is to stay float");
+}
+
 absl::Status RemoveNode(QconvContext& context, QconvId id) {
   ABSL_RETURN_IF_ERROR(context.FindNode(id).status());
   context.edit->Remove(NodeId{id});
@@ -85,6 +90,8 @@ absl::Status AddConstant(QconvContext& context, QconvText lent_name, const Qconv
   if (replaces != QCONV_NONE) {
     ABSL_ASSIGN_OR_RETURN(const Value* old, context.FindValue(replaces));
     if (!old->constant) return BadInput("it replaces ", Quoted(old->name), ", not a constant");
+    if (state.encoding() != nullptr) ABSL_RETURN_IF_ERROR(CheckMayHaveGrid(*old));
+    if (std::holds_alternative<KeepFloat>(old->quant.form)) state = old->quant;
     state.entry = old->quant.entry;
   }
   return Give(*context.edit, context.edit->AddConstant(name, Constant(tensor), state), value);
@@ -96,7 +103,8 @@ absl::Status CloneConstant(QconvContext& context, QconvId id, QconvId* clone) {
 }
 
 absl::Status SetGrid(QconvContext& context, QconvId id, const QconvGrid* lent) {
-  ABSL_RETURN_IF_ERROR(context.FindValue(id).status());
+  ABSL_ASSIGN_OR_RETURN(const Value* value, context.FindValue(id));
+  ABSL_RETURN_IF_ERROR(CheckMayHaveGrid(*value));
   ABSL_ASSIGN_OR_RETURN(const Encoding grid, ImportGrid(*lent));
   context.edit->Regrid(ValueId{id}, grid, Origin::kDerived, GridDetail(context));
   return absl::OkStatus();

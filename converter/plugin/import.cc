@@ -68,7 +68,8 @@ absl::StatusOr<std::vector<ValueId>> ImportIds(QconvIds lent, const QconvContext
 
 absl::StatusOr<TensorType> ImportType(const QconvType& type) {
   const auto dtype = static_cast<DType>(type.element);
-  if (static_cast<int32_t>(dtype) != type.element || BitsOf(dtype) == 0)
+  if (static_cast<int32_t>(dtype) != type.element ||
+      (dtype != DType::kUnknown && BitsOf(dtype) == 0))
     return BadInput("it gives the element type ", type.element, ", which qconv does not have");
   if (type.rank == -1) return TensorType{dtype};
   if (type.rank < 0 || type.rank > kMostAxes) return BadInput("it gives the rank ", type.rank);
@@ -82,7 +83,8 @@ absl::StatusOr<TensorType> ImportType(const QconvType& type) {
 absl::StatusOr<Tensor> ImportTensor(const QconvType& type, const void* numbers,
                                     uint64_t byte_count) {
   ABSL_ASSIGN_OR_RETURN(const TensorType imported, ImportType(type));
-  if (!imported.is_static()) return BadInput("it gives a constant the type ", imported.ToString());
+  if (!imported.is_static() || imported.dtype == DType::kUnknown)
+    return BadInput("it gives a constant the type ", imported.ToString());
   const uint64_t wanted = ElementCount(*imported.shape) * BytesOf(imported.dtype);
   const uint64_t given = numbers == nullptr ? 0 : byte_count;
   if (given != wanted)

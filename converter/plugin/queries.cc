@@ -88,6 +88,7 @@ absl::Status DescribeValue(QconvContext& context, QconvId id, QconvValue* descri
   if (value->is_input) flags |= QCONV_VALUE_IS_INPUT;
   if (value->is_output) flags |= QCONV_VALUE_IS_OUTPUT;
   if (value->constant) flags |= QCONV_VALUE_IS_CONSTANT;
+  if (std::holds_alternative<KeepFloat>(value->quant.form)) flags |= QCONV_VALUE_STAYS_FLOAT;
   const TensorType& type = value->type;
   *description = {
       Lent(value->name),

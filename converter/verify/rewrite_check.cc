@@ -145,6 +145,27 @@ void RewriteCheck::MarkUnchecked(const LazyRun& run) {
   }
 }
 
+// An op that fails where the input runs is no gap in the check: a rewrite broke the model.
+void RewriteCheck::FailNewFault() {
+  const Outcome& before = actual_runs_.before->outcome();
+  const Outcome& after = actual_runs_.after->outcome();
+  if (has_new_fault_ || !before.faulty.empty() || after.faulty.empty()) return;
+  for (const NodeId id : final_.Nodes()) {
+    if (!after.unrunnable.contains(id)) continue;
+    if (after.faulty.contains(id)) {
+      has_new_fault_ = true;
+      result_.failures.push_back(
+          {Check::kRewrites, final_.NameOf(id),
+           absl::StrCat("its ", final_.node(id).op,
+                        " fails where the input runs: ", after.unrunnable.at(id))});
+      return;
+    }
+    // What fails after a new op that cannot be run may be failing on its stand-ins.
+    const ValueId twin = input_.Find(final_.NameOf(id));
+    if (twin == ValueId::kNone || !before.unrunnable.contains(input_.value(twin).producer)) return;
+  }
+}
+
 absl::Status RewriteCheck::Begin(Lockstep& runs, LazyRun& simulated) {
   const auto fed_from = [this](LazyRun* reference) {
     return [this, reference](const Value& value, const Tensor& /*own*/) {
@@ -191,6 +212,7 @@ void RewriteCheck::Visit(ValueId id) {
 }
 
 void RewriteCheck::End() {
+  FailNewFault();
   MarkUnchecked(*actual_runs_.before);
   MarkUnchecked(*actual_runs_.after);
   for (const Finding& finding : std::exchange(findings_, {})) {

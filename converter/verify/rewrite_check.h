@@ -54,6 +54,7 @@ class RewriteCheck {
   Treatment PromisedTreatment(const Value& value, ValueId id) const;
   absl::StatusOr<LazyRun*> AddInputUnrounded(Lockstep& runs) const;
   void MarkUnchecked(const LazyRun& run);
+  void FailNewFault();
   void Record(const Finding& finding);
 
   const Graph& input_;
@@ -65,6 +66,7 @@ class RewriteCheck {
   std::map<ValueId, Treatment> unrounded_;
   absl::flat_hash_set<std::string> unjudged_;
   ByTensor<NoiseMeter> cost_;
+  bool has_new_fault_ = false;
 
   // Of the sample at hand.
   Pair actual_runs_;

@@ -28,6 +28,7 @@ absl::StatusOr<std::unique_ptr<LazyRun>> LazyRun::Start(const Trial& trial, cons
   };
   run->hooks_.recover = [&own = *run](NodeId id, const absl::Status& cause) {
     own.outcome_.unrunnable[id] = cause.message();
+    if (!absl::IsUnimplemented(cause)) own.outcome_.faulty.insert(id);
     return own.StandIns(id);
   };
   ABSL_RETURN_IF_ERROR(run->interpreter_.Begin(trial.inputs, run->hooks_));

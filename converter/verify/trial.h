@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 
@@ -20,6 +21,7 @@ using Trace = absl::flat_hash_map<std::string, Tensor>;
 struct Outcome {
   Trace trace;  // inputs and computed values, as they were before any hook replaced them
   std::map<NodeId, std::string> unrunnable;
+  std::set<NodeId> faulty;  // those of them that no runtime could run on these inputs
 
   const Tensor* Find(const std::string& name) const {
     const auto found = trace.find(name);

@@ -58,8 +58,8 @@ void Fold(qc::Graph& graph, qc::NodeId id) {
   const std::optional<qc::Grid> grid = graph.grid(conv.input(1));
   if (input.uses.size() > 1 || input.is_output)
     return graph.Decline(id, "inner-value-read", "the swapped image is also read elsewhere");
-  if (graph.grid(conv.input(0)))
-    return graph.Decline(id, "inner-encoding", "the swapped image has a grid of its own");
+  if (graph.grid(conv.input(0)) || input.stays_float)
+    return graph.Decline(id, "inner-encoding", "the swapped image has an entry of its own");
   if (!weight.is_constant || (grid && (grid->axis > 0 || grid->block_size > 0)))
     return graph.Decline(id, "parameters-misfit",
                          "the weight is no constant with a scale a filter");

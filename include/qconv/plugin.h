@@ -64,7 +64,8 @@ typedef struct QconvAttribute {
 } QconvAttribute;
 
 /* A standard op has its form in the newest opset, and is described with its default attributes.
- * There are no QuantizeLinear nodes: a value has a grid. "Requantize" moves it to another. */
+ * A value has a grid, and "Requantize" moves it to another. QuantizeLinear and DequantizeLinear
+ * are left only where no grid can stand for them, as at an integer input. */
 typedef struct QconvNode {
   QconvText op;
   QconvText domain; /* empty for the standard one */
@@ -75,13 +76,19 @@ typedef struct QconvNode {
   uint64_t attribute_count;
 } QconvNode;
 
-/* A place where a value is read. */
+/* A place where a value is read. An operand past the node's inputs is a read by one of its bodies.
+ */
 typedef struct QconvUse {
   QconvId node;
   int32_t operand;
 } QconvUse;
 
-enum { QCONV_VALUE_IS_INPUT = 1, QCONV_VALUE_IS_OUTPUT = 2, QCONV_VALUE_IS_CONSTANT = 4 };
+enum {
+  QCONV_VALUE_IS_INPUT = 1,
+  QCONV_VALUE_IS_OUTPUT = 2,
+  QCONV_VALUE_IS_CONSTANT = 4,
+  QCONV_VALUE_STAYS_FLOAT = 8 /* on purpose: it cannot be given a grid */
+};
 
 typedef struct QconvValue {
   QconvText name;
@@ -164,7 +171,8 @@ struct QconvHost {
   QconvStatus (*define_node)(QconvContext*, const QconvNode* node);
   QconvStatus (*declare_value)(QconvContext*, QconvText name, const QconvType* type,
                                QconvId* value);
-  /* The constant answers for the ledger entry of `replaces`, which may be QCONV_NONE. */
+  /* The constant answers for the ledger entry of `replaces`, which may be QCONV_NONE. A constant
+   * with no grid takes one of 0 bits, not a null pointer. */
   QconvStatus (*add_constant)(QconvContext*, QconvText name, const QconvType* type,
                               const void* numbers, uint64_t byte_count, const QconvGrid* grid,
                               QconvId replaces, QconvId* value);

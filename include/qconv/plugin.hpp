@@ -79,6 +79,7 @@ struct Value {
   bool is_input = false;
   bool is_output = false;
   bool is_constant = false;
+  bool stays_float = false;  // on purpose: it cannot be given a grid
 };
 
 struct Grid {
@@ -335,6 +336,7 @@ class Graph {
     owned.is_input = (lent.flags & QCONV_VALUE_IS_INPUT) != 0;
     owned.is_output = (lent.flags & QCONV_VALUE_IS_OUTPUT) != 0;
     owned.is_constant = (lent.flags & QCONV_VALUE_IS_CONSTANT) != 0;
+    owned.stays_float = (lent.flags & QCONV_VALUE_STAYS_FLOAT) != 0;
     return owned;
   }
 

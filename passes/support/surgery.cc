@@ -69,6 +69,12 @@ ValueId Detach(Edit& edit, const Graph& graph, ValueId id, std::string_view suff
   return detached;
 }
 
+void RequantizeAfter(Edit& edit, const Graph& graph, ValueId id, std::string_view suffix,
+                     QuantState state) {
+  edit.Define(
+      {std::string(kRequantize), {Detach(edit, graph, id, suffix, std::move(state))}, {id}});
+}
+
 Node ClipNode(Edit& edit, ValueId input, Interval range, const std::string& stem) {
   return {"Clip",
           {input, edit.AddParameter(stem + "_min", Tensor::FloatScalar(range.lo)),

@@ -38,6 +38,10 @@ absl::StatusOr<bool> Bypass(Rewriter& rewriter, NodeId id, ValueId input,
 ValueId Detach(Edit& edit, const Graph& graph, ValueId id, std::string_view suffix,
                QuantState state);
 
+// Makes a value's producer write a new value in `state`, from which a Requantize computes the old.
+void RequantizeAfter(Edit& edit, const Graph& graph, ValueId id, std::string_view suffix,
+                     QuantState state);
+
 // A Clip of `input` to `range`, with constants of its own and no outputs yet.
 Node ClipNode(Edit& edit, ValueId input, Interval range, const std::string& stem);
 

@@ -82,6 +82,18 @@ def load_arrays(path: PathLike) -> Arrays:
         return {name: archive[name] for name in archive.files}
 
 
+def data_files(model: PathLike) -> set[Path]:
+    """Those of its initializers. A model that cannot be read has none, and is refused later."""
+    try:
+        import onnx
+
+        graph = onnx.load(model, load_external_data=False).graph
+    except Exception:
+        return set()
+    places = (entry for weight in graph.initializer for entry in weight.external_data)
+    return {Path(model).parent / entry.value for entry in places if entry.key == "location"}
+
+
 def only_input(model: PathLike) -> str:
     try:
         import onnx
@@ -106,6 +118,17 @@ def stacked(samples: Sequence[Any]) -> Arrays:
         }
     except ValueError as error:
         raise InputError(f"the samples differ in shape: {error}") from error
+
+
+def as_json(thing: Any) -> Any:
+    """For what the json module cannot write by itself."""
+    if isinstance(thing, Mapping):
+        return dict(thing)
+    if as_array(thing).dtype == object:
+        raise InputError(
+            f"a {type(thing).__name__} cannot be written as JSON; give a list or a dict"
+        )
+    return as_array(thing).tolist()
 
 
 class Scratch:
@@ -142,7 +165,7 @@ class Scratch:
         if content is None or is_path(content):
             return content  # type: ignore[no-any-return]
         path = self.folder / name
-        text = json.dumps(content, ensure_ascii=False, default=lambda x: as_array(x).tolist())
+        text = json.dumps(content, ensure_ascii=False, default=as_json)
         path.write_text(text, encoding="utf-8")
         return path
 

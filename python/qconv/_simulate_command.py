@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from qconv._files import save_arrays
+from qconv._files import data_files, save_arrays
 from qconv._program import version
 from qconv._simulate import DEFAULT_TARGET, Simulation, simulate
 from qconv.errors import InputError, QconvError
@@ -37,7 +37,13 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def check_outputs(flags: argparse.Namespace) -> None:
-    taken = {os.path.realpath(flags.model), os.path.realpath(flags.inputs)}
+    """Before the simulator runs, which may take long."""
+    if flags.report and Path(flags.report).suffix.lower() in (".html", ".htm"):
+        raise InputError(f"{flags.report}: this command has no page; give a .json file")
+    for path in filter(None, (flags.outputs, flags.report)):
+        if Path(path).is_dir() or not os.access(Path(path).resolve().parent, os.W_OK):
+            raise InputError(f"{path}: cannot write a file there; check the path")
+    taken = set(map(os.path.realpath, (flags.model, flags.inputs, *data_files(flags.model))))
     for path in (flags.outputs, flags.report, flags.dump):
         if path == "":
             raise InputError("a flag is given an empty value; give one, or leave the flag out")

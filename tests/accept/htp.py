@@ -1,15 +1,10 @@
 """Run an ONNX model on Qualcomm's HTP simulator and say how it was executed.
 
-    htp.py MODEL.onnx --inputs inputs.npz [--expect expected.npz] [--arch 73] [--save out.npz]
-
 An .npz file holds one array per tensor name, with samples stacked on an extra first axis.
-Prints one JSON object. Exit status 0 means: no node left to the CPU, and no op run in float.
 """
 
 from __future__ import annotations
 
-import argparse
-import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -68,27 +63,3 @@ def simulate(model: Path, inputs: Path, arch: int = 73, timeout_s: int = 1200) -
         return {"all_integer": False, "error": str(error)[-400:]}, {}
     counts = {"cpu_nodes": result.cpu_ops, "float_ops": result.float_ops, "qnn_ops": result.htp_ops}
     return {"all_integer": result.all_integer, "partitions": result.partitions, **counts}, result.arrays
-
-
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("model", type=Path)
-    parser.add_argument("--inputs", type=Path, required=True)
-    parser.add_argument("--expect", type=Path, help="outputs to compare with")
-    parser.add_argument("--arch", type=int, default=73)
-    parser.add_argument("--save", type=Path, help="write the simulator's outputs here")
-    args = parser.parse_args()
-
-    verdict, outputs = simulate(args.model, args.inputs, args.arch)
-    if outputs:
-        verdict["sqnr_db_vs_onnx"] = worst_sqnr_db(run_reference(args.model, load(args.inputs)), outputs)
-        if args.expect:
-            verdict["sqnr_db_vs_expected"] = worst_sqnr_db(load(args.expect), outputs)
-        if args.save:
-            np.savez(args.save, **outputs)
-    print(json.dumps(verdict))
-    return 0 if verdict["all_integer"] else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -3,8 +3,8 @@
     make_models.py OUT_DIR [NAME...]
 
 Each case is a folder holding model.onnx and model.encodings as AIMET wrote them, inputs.npz (samples kept out
-of calibration, stacked on an extra first axis), expected.npz (AIMET's simulation), float.npz, labels.npz where
-there are labels, and case.json. case.json is written last, and a case that has one is skipped.
+of calibration, stacked on an extra first axis), expected.npz (AIMET's simulation), float.npz
+and case.json. case.json is written last, and a case that has one is skipped.
 In minilm_xenova and distilbert_sst2 the simulation itself is wrong, so the repaired model is judged by float.npz.
 
 Needs requirements.txt and the Hugging Face hub. All 16 cases take about two minutes and 1 GB.
@@ -53,7 +53,6 @@ class Job:
     activation_bits: int = 16
     version: str = "1.0.0"
     lpbq_block: int | None = None
-    labels: np.ndarray | None = None
 
 
 class Call(nn.Module):
@@ -211,7 +210,6 @@ def digit_job(what: str, net: nn.Module, size: int | None, opset: int, epochs: i
         feeds[:128],
         feeds[held_out],
         activation_bits=bits,
-        labels=y[held_out].numpy(),
     )
 
 
@@ -357,8 +355,6 @@ def make_case(name: str, folder: Path) -> Any:
     np.savez(folder / "inputs.npz", **stack(job.test))
     np.savez(folder / "float.npz", **floats)
     np.savez(folder / "expected.npz", **expected)
-    if job.labels is not None:
-        np.savez(folder / "labels.npz", labels=job.labels)
     spec = {"what": job.what, "arch": 73, "min_sqnr_db": FLOORS_DB.get(name), "all_integer": True}
     spec.update(OPTIONS.get(name, {}))
     (folder / "case.json").write_text(json.dumps(spec, indent=1) + "\n")

@@ -68,6 +68,8 @@ def test_one_sample_of_a_model_with_awkward_names(tmp_path):
         (["--dump", "."], "not an empty folder"),
         (["--outputs", "fixed.onnx"], "choose another name"),
         (["--inputs", EXAMPLE / "expected.npz"], "no array for the input 'image'"),
+        (["--outputs", "absent/out.npz"], "cannot write a file there"),
+        (["--report", "page.html"], "has no page"),
         (["--inputs", "absent.npz"], "absent.npz"),
         (["--in", EXAMPLE / "model.encodings"], "cannot read it as an ONNX model"),
     ],

@@ -23,6 +23,7 @@ from support import (
 )
 
 NEG = model_of("g (float[16] x) => (float[16] y) { y = Neg(x) }")
+FLOAT16 = {"dtype": "float", "bitwidth": 16}
 NEG_GRIDS = {"x": grid(-2, 2), "y": grid(-2, 2)}
 
 
@@ -105,8 +106,15 @@ def test_a_pass_adds_nodes_and_sets_grids(tmp_path, plugins):
     assert gate["scales"] == pytest.approx([1 / 255])
 
 
-def with_fault(folder, plugins, fault, *command):
-    flags = [*save_pair(folder, NEG, NEG_GRIDS), "--plugin", plugins / "libfaulty.so"]
+def test_a_pass_sees_what_is_to_stay_float(tmp_path, plugins):
+    model = model_of("g (float[64] x) => (float[64] y) { a = Sigmoid(x)  y = Neg(a) }")
+    grids = {"x": grid(-4, 4), "a": FLOAT16, "y": grid(-1, 0)}
+    fixed = convert(tmp_path, model, grids, "--plugin", plugins / "librespell.so").assert_verified()
+    assert "gave a Sigmoid a grid" not in fixed.process.stdout
+
+
+def with_fault(folder, plugins, fault, *command, grids=NEG_GRIDS):
+    flags = [*save_pair(folder, NEG, grids), "--plugin", plugins / "libfaulty.so"]
     return qconv(*command, *flags, env={**os.environ, "QCONV_FAULT": fault})
 
 
@@ -116,6 +124,7 @@ FAULTS = {
     "undefined": "it would be read, but not computed",
     "unknown-op": "'Negate', which ONNX does not define",
     "invalid-node": "its new Add is not valid",
+    "no-input": "its new Requantize is not valid",
     "unknown-value": "the value 99, which does not exist",
     "unlent": "was not lent",
     "short-constant": "4 bytes for float32[3], which has 12",
@@ -154,12 +163,26 @@ def test_a_faulty_plugin_is_named_and_nothing_is_written(tmp_path, plugins, faul
     assert {path.name for path in tmp_path.iterdir()} == {"model.onnx", "model.encodings"}
 
 
-def test_check_does_not_take_a_plugins_failure_for_the_models(tmp_path, plugins):
-    assert with_fault(tmp_path, plugins, "fails", "check").returncode == 2
+def test_a_pass_cannot_give_a_grid_to_what_is_to_stay_float(tmp_path, plugins):
+    out, grids = ["--out", tmp_path / "fixed.onnx"], NEG_GRIDS | {"y": FLOAT16}
+    process = with_fault(tmp_path, plugins, "overwrites-grid", *out, grids=grids)
+    assert process.returncode == 2 and "'y', which is to stay float" in process.stderr
 
 
-def test_a_pass_that_changes_the_result_is_caught_and_named(tmp_path, plugins):
-    process = with_fault(tmp_path, plugins, "wrong-result", "--out", tmp_path / "fixed.onnx")
+@pytest.mark.parametrize("command", ["check", "compare"])
+def test_a_plugins_failure_is_not_taken_for_the_models(tmp_path, plugins, command):
+    page = tmp_path / "page.html"
+    process = with_fault(tmp_path, plugins, "fails", command, "--report", page)
+    assert process.returncode == 2 and "no licence" in process.stderr and not page.exists()
+
+
+def test_check_says_that_it_does_not_verify_a_plugins_edits(tmp_path, plugins):
+    assert "were not verified" in with_fault(tmp_path, plugins, "wrong-result", "check").stdout
+
+
+@pytest.mark.parametrize("fault", ["wrong-result", "fails-when-run"])
+def test_a_pass_that_changes_the_result_is_caught_and_named(tmp_path, plugins, fault):
+    process = with_fault(tmp_path, plugins, fault, "--out", tmp_path / "fixed.onnx")
     assert process.returncode == 1 and not (tmp_path / "fixed.onnx").exists()
     assert re.search(
         r"verification-differs.*'y'.*the pass 'faulty' of \S+libfaulty", process.stderr

@@ -63,6 +63,14 @@ def test_a_rule_is_applied_journalled_and_counted(tmp_path):
     assert "0 edits by the rule 'idle'" in fixed.process.stdout
 
 
+def test_a_rule_declines_where_it_would_read_what_it_removes(tmp_path):
+    flags = plugin(tmp_path, add=rule("add", "y = Sub(x, n)\nn = Neg(z)", "y = Add(x, z)"))
+    model = model_of("g (float[64] x) => (float[64] y) { n = Neg(x)  y = Sub(n, n) }")
+    fixed = convert(tmp_path, model, {"x": grid(-4, 4)}, *flags, "--target", "onnx")
+    assert fixed.assert_verified().ops == ["Neg", "Sub"]
+    assert [decline["code"] for decline in fixed.report["declines"]] == ["inner-value-read"]
+
+
 @pytest.mark.parametrize("target", ["htp-v73", "onnx"])
 def test_only_the_rule_that_changes_the_result_is_named(tmp_path, target):
     flags = plugin(tmp_path, tanh=RULE, bad=rule("lose-sign", "y = Neg(x)", "y = Abs(x)"))

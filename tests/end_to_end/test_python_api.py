@@ -144,6 +144,19 @@ def test_a_type_checker_sees_the_members(tmp_path, venv):
     assert re.findall(r":(\d): error", printed.stdout) == ["3", "4"], printed.stdout
 
 
+def test_the_simulator_has_the_programs_htp_targets(tmp_path, qconv):
+    rows = subcommand(tmp_path, "targets")[0]["targets"]
+    assert set(qconv._simulate.TARGETS) == {row["name"] for row in rows if "htp" in row["name"]}
+    assert [row["name"] for row in rows if row["default"]] == [qconv._simulate.DEFAULT_TARGET]
+
+
+def test_any_mapping_is_a_document(qconv):
+    config = MappingProxyType({"version": 1})
+    assert qconv.check(EXAMPLE / "model.onnx", EXAMPLE / "model.encodings", config=config).findings
+    with pytest.raises(qconv.InputError, match="a set cannot be written"):
+        qconv.check(EXAMPLE / "model.onnx", config={"version": {1}})
+
+
 def test_simulate_names_its_extra(venv):
     flags = ["simulate", "--in", FILES[0], "--inputs", EXAMPLE / "inputs.npz"]
     wheel = subprocess.run([venv / "bin" / "qconv", *flags], capture_output=True, text=True)

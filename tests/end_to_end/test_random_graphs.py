@@ -20,14 +20,6 @@ SEEDS = range(int(os.environ.get("QCONV_SEEDS", "60")))
 # the requantizing of an asymmetric 8-bit weight.
 FLOOR_DB = {8: 18, 16: 30}
 
-
-NO_KERNEL = {
-    "Greater",
-    "InstanceNormalization",
-    "LayerNormalization",
-    "RMSNormalization",
-    "Softmax",
-}
 WHOLE_NORMS = ["--frontend", "ort-qnn"]
 
 
@@ -42,7 +34,7 @@ def test_export_converts_to_integers_that_match_its_simulation(tmp_path, seed):
     np.savez(tmp_path / "samples.npz", **network.inputs)
     flags = ["--strict", "--inputs", tmp_path / "samples.npz", *WHOLE_NORMS]
     fixed = convert(tmp_path, network.model, network.grids, *flags).assert_verified()
-    assert {op["op"] for op in fixed.report["verification"]["float_fallback_ops"]} <= NO_KERNEL
+    assert fixed.report["verification"]["float_fallback_ops"] == []
     assert len(fixed.report["ledger"]["entries"]) == len(network.grids)
 
     simulated = only(run_ort(network.plain_qdq(), network.inputs))

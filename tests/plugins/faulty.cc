@@ -27,6 +27,11 @@ void EditWrongly(qc::Graph& graph, const std::string& fault) {
   };
   const std::map<std::string, std::function<void()>> mistakes = {
       {"wrong-result", [&] { replace({"Abs", {x}, {y}}); }},
+      {"fails-when-run",
+       [&] {
+         replace({"Gather", {x, edit.AddConstant("far", {16}, std::vector<int64_t>(16, 99))}, {y}});
+       }},
+      {"no-input", [&] { replace({"Requantize", {qc::ValueId::kNone}, {y}}); }},
       {"restless", [&] { replace(node); }},
       {"cycle", [&] { edit.Rewire({id, 0}, y); }},
       {"undefined", [&] { edit.Remove(id); }},

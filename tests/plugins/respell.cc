@@ -39,8 +39,8 @@ void SpellOutSoftsign(qc::Graph& graph) {
 void GridSigmoids(qc::Graph& graph) {
   for (const qc::ValueId id : graph.Values()) {
     const qc::NodeId producer = graph.Has(id) ? graph.value(id).producer : qc::NodeId::kNone;
-    if (producer == qc::NodeId::kNone || !graph.node(producer).Is("Sigmoid") || graph.grid(id))
-      continue;
+    if (producer == qc::NodeId::kNone || !graph.node(producer).Is("Sigmoid")) continue;
+    if (graph.grid(id) || graph.value(id).stays_float) continue;
     qc::Edit edit = graph.Begin(qc::Promise::kRegrid, "gave a Sigmoid a grid");
     edit.SetGrid(id, {8, false, {1.0F / 255}, {0}});
     edit.Commit();

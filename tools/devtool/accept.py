@@ -9,10 +9,9 @@ from pathlib import Path
 
 from tools.devtool.build import build
 from tools.devtool.environment import ROOT, cache_folder
-from tools.devtool.lint import succeeds
+from tools.devtool.process import succeeds
 
 FOLDER = ROOT / "tests" / "accept"
-BENCHMARKS = ("executor", "conversion")
 
 
 def ensure_judges(prefix: Path, requirements: Path) -> str:
@@ -32,15 +31,6 @@ def ensure_judges(prefix: Path, requirements: Path) -> str:
 def ensure_full_judges(prefix: Path) -> str:
     os.environ.setdefault("QCONV_EXPORTS", str(cache_folder() / "exports"))
     return ensure_judges(prefix, FOLDER / "requirements.txt")
-
-
-def bench(prefix: Path, only: str | None) -> bool:
-    build(prefix, "qconv")
-    build(prefix, "qconv_peak")
-    python = ensure_full_judges(prefix)
-    scripts = [ROOT / "tests" / "bench" / f"{name}.py" for name in ([only] if only else BENCHMARKS)]
-    results = [succeeds(python, str(script)) for script in scripts]
-    return all(results)
 
 
 def accept(prefix: Path, quick: bool) -> bool:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 from tools.devtool.build import RELEASE, build
 from tools.devtool.environment import installed_packages
+from tools.devtool.process import output_of
 
 OLDEST_GLIBC = (2, 28)
 LIBRARIES = Path("lib/qconv")
@@ -19,10 +19,6 @@ SYSTEM_LIBRARY = re.compile(r"(ld-linux.*|lib(c|dl|m|pthread|rt))\.so\.\d+")
 HEADER_PACKAGES = ("cli11", "libhwy", "nlohmann_json")
 # GCC's libraries bring only the text of their exception to this licence.
 GPL = Path("binutils/COPYING3")
-
-
-def output_of(*command: str | Path) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def needed_libraries(binary: Path, prefix: Path) -> set[str]:

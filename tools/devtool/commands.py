@@ -8,7 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools.devtool.accept import BENCHMARKS, accept, bench
+from tools.devtool.accept import accept
+from tools.devtool.bench import BENCHMARKS, bench
 from tools.devtool.build import RELEASE, build
 from tools.devtool.environment import ROOT, activate, ensure_environment
 from tools.devtool.fuzz import fuzz

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from tools.devtool.build import JOBS, RELEASE, configure
 from tools.devtool.environment import ROOT, cache_folder
+from tools.devtool.process import succeeds
 
 CPP_FOLDERS = ("converter", "examples", "include", "passes", "tests")
 # These are built outside the tree, so the compile database lacks them.
@@ -86,10 +87,6 @@ def tidy_all(prefix: Path) -> bool:
         return False
     with ThreadPoolExecutor(JOBS) as pool:
         return all(list(pool.map(lambda source: tidy(source, commands[source], prefix), sources)))
-
-
-def succeeds(*command: str) -> bool:
-    return subprocess.run(command, cwd=ROOT, check=False).returncode == 0
 
 
 def lint(prefix: Path) -> bool:

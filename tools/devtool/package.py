@@ -9,8 +9,9 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from tools.devtool.bundle import bundle, output_of
+from tools.devtool.bundle import bundle
 from tools.devtool.environment import ROOT
+from tools.devtool.process import output_of
 
 MANUAL = ("README.md", "CONTRIBUTING.md", "docs", "examples", "patterns")
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tools.devtool.build import ADDRESSES, RELEASE, THREADS, Flavour, build
-from tools.devtool.lint import succeeds
+from tools.devtool.process import succeeds
 
 # A finding must not pass for one of qconv's own exit statuses. The installed libraries do not mark
 # the spare room of their containers, so that check would blame correct code.

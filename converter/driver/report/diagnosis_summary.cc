@@ -164,10 +164,11 @@ Summary Summarize(const FileDiff& diff) {
     const std::string name = absl::StrCat(
         Quoted(change.tensor),
         change.other_name.empty() ? "" : absl::StrCat(", now ", Quoted(change.other_name)));
+    const bool has_both = !change.before.empty() && !change.after.empty();
     const std::string grids =
         change.change == Change::kChanged
             ? absl::StrCat(change.detail, ": {", change.before, "} to {", change.after, "}")
-            : absl::StrCat("{", change.before, change.after, "}");
+            : absl::StrCat("{", change.before, has_both ? "} to {" : "", change.after, "}");
     summary.Add(std::string(NameOf(change.change)), absl::StrCat(name, ": ", grids));
   }
   if (!diff.renamed.empty()) {

@@ -56,7 +56,12 @@ typedef struct QconvUse {
   QconvId node;
   int32_t operand;
 } QconvUse;
-enum { QCONV_VALUE_IS_INPUT = 1, QCONV_VALUE_IS_OUTPUT = 2, QCONV_VALUE_IS_CONSTANT = 4 };
+enum {
+  QCONV_VALUE_IS_INPUT = 1,
+  QCONV_VALUE_IS_OUTPUT = 2,
+  QCONV_VALUE_IS_CONSTANT = 4,
+  QCONV_VALUE_STAYS_FLOAT = 8
+};
 typedef struct QconvValue {
   QconvText name;
   QconvType type;
