@@ -60,6 +60,7 @@ absl::Status Narrow(Rewriter& rewriter, const Fact& fact, NodeId id) {
   edit.Remove(id);
   edit.DropErasedEncodings("its op runs in float16, on the numbers of its grid");
   Node node = graph.node(id);
+  const QuantState widened{KeepFloat{DType::kFloat32}};
   for (const Role role : {Role::kData, Role::kWeight, Role::kBias, Role::kLevel}) {
     for (const Use use : rewriter.ops().FloatOperands(graph, id, role)) {
       ValueId& operand = node.operands[use.operand];
@@ -74,7 +75,7 @@ absl::Status Narrow(Rewriter& rewriter, const Fact& fact, NodeId id) {
     type.dtype = DType::kFloat16;
     const ValueId half = edit.Declare(value.name + "_half", type, HalfOf(value));
     edit.Define(CastTo(DType::kFloat32, half, {output}));
-    if (WantsFloat16(value)) edit.SetState(output, {KeepFloat{DType::kFloat32}});
+    if (WantsFloat16(value)) edit.SetState(output, widened);
     output = half;
   }
   edit.Define(std::move(node));

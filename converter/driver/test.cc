@@ -39,7 +39,7 @@ absl::StatusOr<std::vector<YamlFile>> FindCases(const TestOptions& options,
 
 }  // namespace
 
-std::string_view NameOf(Outcome outcome) {
+std::string_view NameOf(CaseResult::Outcome outcome) {
   return std::array{"passed", "failed", "not_run"}.at(static_cast<size_t>(outcome));
 }
 

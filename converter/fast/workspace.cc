@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "converter/tensor/shape.h"
+
 namespace qconv {
 
 // The block that was taken last is the likeliest to be in the cache.

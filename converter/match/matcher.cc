@@ -230,17 +230,13 @@ class Matcher {
     return reachable.bounded() && !output->range().Widened(output->scale()).Contains(reachable);
   }
 
-  bool Redefines(const std::string& name) const {
-    return std::ranges::any_of(rule_.replacement,
-                               [&](const NodeText& step) { return step.outputs[0] == name; });
-  }
-
   // A capture may be bound to a value that the pattern also computes.
   bool ReplacementReads(const Match& match, ValueId id) const {
     return std::ranges::any_of(rule_.replacement, [&](const NodeText& step) {
       return std::ranges::any_of(step.inputs, [&](const std::string& name) {
         const auto bound = match.values.find(name);
-        return bound != match.values.end() && bound->second == id && !Redefines(name);
+        return bound != match.values.end() && bound->second == id &&
+               !rule_.spellings.contains(name);
       });
     });
   }

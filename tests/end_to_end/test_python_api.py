@@ -6,11 +6,21 @@ import pickle
 import re
 import subprocess
 import sys
+from types import MappingProxyType
 
 import numpy as np
 import onnx
 import pytest
-from support import EXAMPLE, EXAMPLE_FLAGS, ROOT, convert_files, run_ort, sqnr_db, succeed
+from support import (
+    EXAMPLE,
+    EXAMPLE_FLAGS,
+    ROOT,
+    convert_files,
+    run_ort,
+    sqnr_db,
+    subcommand,
+    succeed,
+)
 from support import qconv as command
 
 FILES = (EXAMPLE / "model.onnx", EXAMPLE / "model.encodings")
@@ -152,7 +162,7 @@ def test_the_simulator_has_the_programs_htp_targets(tmp_path, qconv):
 
 def test_any_mapping_is_a_document(qconv):
     config = MappingProxyType({"version": 1})
-    assert qconv.check(EXAMPLE / "model.onnx", EXAMPLE / "model.encodings", config=config).findings
+    assert qconv.check(*FILES, config=config).findings
     with pytest.raises(qconv.InputError, match="a set cannot be written"):
         qconv.check(EXAMPLE / "model.onnx", config={"version": {1}})
 
