@@ -11,11 +11,11 @@
 namespace qconv {
 namespace {
 
-using Outcome = CaseResult::Outcome;
+using enum CaseResult::Outcome;
 
-Outcome OutcomeOf(const absl::Status& status) {
-  if (status.ok()) return Outcome::kPassed;
-  return absl::IsInvalidArgument(status) ? Outcome::kNotRun : Outcome::kFailed;
+CaseResult::Outcome OutcomeOf(const absl::Status& status) {
+  if (status.ok()) return kPassed;
+  return absl::IsInvalidArgument(status) ? kNotRun : kFailed;
 }
 
 // A shell's `*.yaml` also gives the plugin's own rules. Any other file must hold a case.

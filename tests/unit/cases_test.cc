@@ -29,7 +29,7 @@ std::string NameOfCase(const testing::TestParamInfo<std::string>& info) {
 }
 
 absl::Status RunCase(const std::string& text, const std::string& file) {
-  return RunCase(text, file, {Builtins().passes, Builtins().rules, Builtins().targets});
+  return qconv::RunCase(text, file, {Builtins().passes, Builtins().rules, Builtins().targets});
 }
 
 class PassCase : public testing::TestWithParam<std::string> {};
