@@ -18,7 +18,7 @@ def table(head, rows):
 
 def help_entries(command, section):
     """The names and the descriptions under a heading of --help."""
-    text = qconv(*command, "--help").stdout
+    text = re.sub(r" \.\.\. | Excludes: \S+ ", "  ", qconv(*command, "--help").stdout)
     body = text.partition(f"\n{section}:\n")[2].partition("\n\n")[0]
     entries = re.split(r"\n(?= {2,10}\S)", f"\n{body}")[1:]
     return [re.split(r"\s{2,}", entry.strip(), maxsplit=1) for entry in entries]

@@ -51,7 +51,7 @@ def test_it_runs_on_the_oldest_glibc(tmp_path, installed):
 
 def test_the_libraries_bring_their_licences(installed):
     licences = {path.name: list(path.rglob("*")) for path in installed[2].iterdir()}
-    linked = {"cli11", "libabseil", "libonnx", "libprotobuf", "libstdcxx", "libzip", "re2"}
+    linked = {"cli11", "libabseil", "libonnx", "libprotobuf", "libstdcxx", "libzip", "libre2-11"}
     assert linked < licences.keys() and all(licences.values())
 
 
