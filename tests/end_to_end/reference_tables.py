@@ -5,6 +5,7 @@ import re
 import yaml
 from support import ROOT, qconv, subcommand
 
+HELP_COLUMN = 30
 PLACE = re.compile(r"(<!-- generated: (\w+) -->\n).*?(?=<!-- end -->)", re.S)
 
 
@@ -18,10 +19,11 @@ def table(head, rows):
 
 def help_entries(command, section):
     """The names and the descriptions under a heading of --help."""
-    text = re.sub(r" \.\.\. | Excludes: \S+ ", "  ", qconv(*command, "--help").stdout)
-    body = text.partition(f"\n{section}:\n")[2].partition("\n\n")[0]
-    entries = re.split(r"\n(?= {2,10}\S)", f"\n{body}")[1:]
-    return [re.split(r"\s{2,}", entry.strip(), maxsplit=1) for entry in entries]
+    body = qconv(*command, "--help").stdout.partition(f"\n{section}:\n")[2].partition("\n\n")[0]
+    for entry in re.split(r"\n(?= {2,10}\S)", f"\n{body}")[1:]:
+        # A name that is too long for its column has a line of its own, which ends in a space.
+        end = entry.index("\n") if " \n" in entry else HELP_COLUMN
+        yield re.sub(r" \.\.\.| Excludes: \S+", "", entry[:end]).strip(), entry[end:]
 
 
 def commands(_):
@@ -33,7 +35,7 @@ def flags(_):
     names = [name for name, _ in help_entries([], "SUBCOMMANDS") if name != "simulate"]
     takers = {}
     for command in [[], *([name] for name in names)]:
-        entries = help_entries(command, "POSITIONALS") + help_entries(command, "OPTIONS")
+        entries = [*help_entries(command, "POSITIONALS"), *help_entries(command, "OPTIONS")]
         for usage, about in entries:
             if not re.match("-h,|--version", usage):
                 takers.setdefault((usage, about), []).extend(command or ["convert"])
