@@ -266,7 +266,8 @@ void DeclareCompare(Command& flags) {
   flags.Text("--device", "DIR", options.device,
              "The second side is what snpe-net-run or qnn-net-run wrote here");
   flags.File("--against", options.against.model, "The second side is this model");
-  flags.File("--against-encodings", options.against.encodings, "The encodings of that model");
+  flags.File("--against-encodings", options.against.encodings,
+             "The encodings of the model of --against");
   flags.File("--labels", options.labels,
              "The class of each sample, for top-1 accuracy: .npz, .npy or text");
   flags.Decibels("--min-sqnr", options.wanted_db,
@@ -291,8 +292,9 @@ void DeclareExtract(Command& flags) {
   flags.Input(options.input, options.threads);
   flags.Text("--tensor", "NAME", options.tensor, "The tensor to cut around");
   flags.Count("--before", options.before, 0, kNoLimit,
-              "How many ops deep to go before it; by default, 1");
-  flags.Count("--after", options.after, 0, kNoLimit, "And after it; by default, 0");
+              "How many ops deep to go before the tensor; by default, 1");
+  flags.Count("--after", options.after, 0, kNoLimit,
+              "How many ops deep to go after the tensor; by default, 0");
   flags.File("--inputs", options.samples,
              "An .npz of samples for the whole model; by default, a seeded one");
   flags.Text("--out", "DIR", options.folder, "The folder to write");
@@ -309,12 +311,12 @@ void DeclareRun(Command& flags) {
   flags.File("--inputs", options.inputs,
              "An .npz with one array for each input, or the SDK's input list of raw files");
   flags.Switch("--channel-last", options.channel_last, true,
-               "The raw files of that list are channel-last");
+               "The raw files of an input list are channel-last");
   flags.File("--outputs", options.outputs, "The .npz to write");
   flags.Choice<Mode>(
       "--mode", "MODE", options.mode,
       {{"float", Mode::kFloat}, {"simulated", Mode::kSimulated}, {"integer", Mode::kInteger}},
-      "By default, integer");
+      "The arithmetic; by default, integer");
   flags.Count("--repeat", options.repeat, 1, kNoLimit,
               "Run this many times, and print the median time");
   flags.Reports(options.reports);

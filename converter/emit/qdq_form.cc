@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
@@ -26,7 +26,8 @@ Constant Listing(DType dtype, const Shape& shape, const Encoding& grid, List lis
 
 class Emitter {
  public:
-  Emitter(const Graph& source, Interface interface) : source_(source), interface_(interface) {
+  Emitter(const Graph& source, Interface interface)
+      : source_(source), interface_(interface), forms_(source.value_capacity()) {
     for (const ValueId id : source.Values()) out_.ReserveName(source.value(id).name);
     for (const NodeId id : source.Nodes()) {
       node_names_.emplace(source.node(id).name, id);
@@ -40,7 +41,7 @@ class Emitter {
       if (IsCodesOutside(id)) {
         out_.AddInput(Codes(id));
       } else {
-        out_.AddInput(forms_[id].real = Named(id));
+        out_.AddInput(FormOf(id).real = Named(id));
       }
     }
     for (const NodeId id : source_.Nodes()) EmitNode(id);
@@ -59,6 +60,8 @@ class Emitter {
     bool dequantized = false;        // `real` comes out of one of the model's own DQs
   };
 
+  Form& FormOf(ValueId id) { return forms_[IndexOf(id)]; }
+
   bool IsCodesOutside(ValueId id) const {
     return interface_ == Interface::kCodes && CanBeCodes(source_.value(id));
   }
@@ -66,7 +69,7 @@ class Emitter {
   ValueId Named(ValueId id) {
     const ValueId named = out_.AddReservedValue(source_.value(id).name);
     out_.SetType(named, source_.value(id).type);
-    return forms_[id].named = named;
+    return FormOf(id).named = named;
   }
 
   ValueId Suffixed(ValueId id, std::string_view suffix, DType dtype) {
@@ -97,7 +100,7 @@ class Emitter {
 
   void AddQdq(std::string_view op, ValueId id, ValueId from, ValueId to) {
     const Granularity& granularity = source_.value(id).encoding()->granularity();
-    Node node{std::string(op), {from, forms_[id].scale, forms_[id].zero_point}, {to}};
+    Node node{std::string(op), {from, FormOf(id).scale, FormOf(id).zero_point}, {to}};
     if (granularity.kind != Granularity::Kind::kPerTensor) {
       node.attributes["axis"] = int64_t{granularity.axis};
     }
@@ -128,12 +131,12 @@ class Emitter {
   }
 
   ValueId Codes(ValueId id) {
-    if (forms_[id].codes != ValueId::kNone) return forms_[id].codes;
+    if (FormOf(id).codes != ValueId::kNone) return FormOf(id).codes;
     const Value& value = source_.value(id);
     const Encoding& grid = *value.encoding();
     const Shape shape = grid.granularity().ScaleShape(value.type.shape.value_or(Shape()));
     const DType storage = grid.type().storage();
-    Form& form = forms_[id];
+    Form& form = FormOf(id);
     form.scale = grid.lpbq()
                      ? AddLpbqScales(value, shape)
                      : out_.AddConstant(value.name + "_scale",
@@ -153,12 +156,12 @@ class Emitter {
   // The tensor that one reader of the value gets.
   ValueId Read(ValueId id) {
     const Value& value = source_.value(id);
-    if (value.encoding() == nullptr && forms_[id].real == ValueId::kNone) {
-      forms_[id].real = Named(id);
-      if (value.constant) out_.SetConstant(forms_[id].real, *value.constant);
+    if (value.encoding() == nullptr && FormOf(id).real == ValueId::kNone) {
+      FormOf(id).real = Named(id);
+      if (value.constant) out_.SetConstant(FormOf(id).real, *value.constant);
     }
-    if (value.encoding() == nullptr || forms_[id].dequantized) return forms_[id].real;
-    const bool takes_name = forms_[id].named == ValueId::kNone && !value.is_output;
+    if (value.encoding() == nullptr || FormOf(id).dequantized) return FormOf(id).real;
+    const bool takes_name = FormOf(id).named == ValueId::kNone && !value.is_output;
     const ValueId codes = Codes(id);
     const ValueId real = takes_name ? Named(id) : Suffixed(id, "_dq", DType::kFloat32);
     AddQdq(kDequantize, id, codes, real);
@@ -167,11 +170,11 @@ class Emitter {
 
   ValueId AsOutput(ValueId id) {
     if (IsCodesOutside(id)) return Codes(id);
-    if (forms_[id].named != ValueId::kNone) return forms_[id].named;
+    if (FormOf(id).named != ValueId::kNone) return FormOf(id).named;
     if (source_.value(id).encoding() == nullptr) return Read(id);
     const ValueId codes = Codes(id);
     AddQdq(kDequantize, id, codes, Named(id));
-    return forms_[id].named;
+    return FormOf(id).named;
   }
 
   void EmitNode(NodeId id) {
@@ -179,14 +182,14 @@ class Emitter {
     Node node = original;
     for (ValueId& operand : node.operands) {
       if (operand == ValueId::kNone) continue;
-      const bool is_own_q = node.Is(kQuantize) && forms_[operand].real != ValueId::kNone &&
+      const bool is_own_q = node.Is(kQuantize) && FormOf(operand).real != ValueId::kNone &&
                             SpellsGridOf(original, operand);
-      operand = is_own_q ? forms_[operand].real : Read(operand);
+      operand = is_own_q ? FormOf(operand).real : Read(operand);
     }
     if (node.Is(kRequantize)) {
       // Between two grids it is just the next Q.
       if (source_.value(original.input(0)).encoding() && source_.value(node.output()).encoding()) {
-        forms_[node.output()].real = node.input(0);
+        FormOf(node.output()).real = node.input(0);
         return;
       }
       node.op = "Identity";
@@ -194,7 +197,7 @@ class Emitter {
     for (ValueId& output : node.outputs) {
       if (output == ValueId::kNone) continue;
       const Value& value = source_.value(output);
-      Form& form = forms_[output];
+      Form& form = FormOf(output);
       form.dequantized =
           node.Is(kDequantize) && !IsCodesOutside(output) && SpellsGridOf(original, output);
       const bool leaves_name_to_dq =
@@ -215,7 +218,7 @@ class Emitter {
   const Graph& source_;
   Interface interface_;
   Graph out_;
-  std::map<ValueId, Form> forms_;
+  std::vector<Form> forms_;                              // by the source's value
   absl::flat_hash_map<std::string, NodeId> node_names_;  // and the node that has the right to each
 };
 

@@ -78,7 +78,7 @@ def scaling(scratch):
     for nodes in (2_000, 20_000, 200_000):
         flags = write_large_export(scratch, nodes // 4, width=8)
         for kind, more in (("`--no-verify`", ["--no-verify"]), ("verified", [])):
-            runs = [convert([*flags, *more], scratch) for _ in range(ROUNDS if nodes < 200_000 else 1)]
+            runs = [convert([*flags, *more], scratch) for _ in range(ROUNDS)]
             usages.setdefault(kind, {})[nodes] = min(runs)
     for kind, by_nodes in usages.items():
         for (few, before), (many, after) in itertools.pairwise(by_nodes.items()):
