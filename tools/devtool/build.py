@@ -9,7 +9,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from tools.devtool.environment import ROOT
+from tools.devtool.environment import ROOT, binutil
 
 JOBS = os.cpu_count() or 1
 
@@ -58,6 +58,8 @@ def configure(prefix: Path, flavour: Flavour = RELEASE) -> None:
     settings = {
         "CMAKE_BUILD_TYPE": "Release",
         "CMAKE_PREFIX_PATH": prefix,
+        "CMAKE_AR": binutil(prefix, "ar"),
+        "CMAKE_RANLIB": binutil(prefix, "ranlib"),
         **flavour.settings(prefix),
     }
     command = ["cmake", "-S", str(ROOT), "-B", str(folder), "-G", "Ninja", "--log-level=WARNING"]

@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 from tools.devtool.build import RELEASE, build
-from tools.devtool.environment import installed_packages
+from tools.devtool.environment import binutil, installed_packages
 from tools.devtool.process import output_of
 
 OLDEST_GLIBC = (2, 28)
@@ -18,7 +18,7 @@ SYSTEM_LIBRARY = re.compile(r"(ld-linux.*|lib(c|dl|m|pthread|rt))\.so\.\d+")
 # Compiled in, so no library file leads to them.
 HEADER_PACKAGES = ("cli11", "libhwy", "nlohmann_json")
 # GCC's libraries bring only the text of their exception to this licence.
-GPL = Path("binutils/COPYING3")
+GPL = "binutils_impl_*/COPYING3"
 
 
 def needed_libraries(binary: Path, prefix: Path) -> set[str]:
@@ -32,15 +32,16 @@ def needed_libraries(binary: Path, prefix: Path) -> set[str]:
     return names
 
 
-def newest_glibc(binary: Path) -> tuple[int, ...]:
-    versions = re.findall(r"\bGLIBC_([\d.]+)", output_of("readelf", "--version-info", binary))
+def newest_glibc(binary: Path, prefix: Path) -> tuple[int, ...]:
+    listing = output_of(binutil(prefix, "readelf"), "--version-info", binary)
+    versions = re.findall(r"\bGLIBC_([\d.]+)", listing)
     return max((tuple(map(int, version.split("."))) for version in versions), default=())
 
 
-def relocate(binary: Path, search_path: str) -> None:
-    if newest_glibc(binary) > OLDEST_GLIBC:
-        raise SystemExit(f"{binary.name} needs glibc {newest_glibc(binary)}, above {OLDEST_GLIBC}")
-    output_of("strip", "--strip-unneeded", binary)
+def relocate(binary: Path, search_path: str, prefix: Path) -> None:
+    if (needed := newest_glibc(binary, prefix)) > OLDEST_GLIBC:
+        raise SystemExit(f"{binary.name} needs glibc {needed}, above {OLDEST_GLIBC}")
+    output_of(binutil(prefix, "strip"), "--strip-unneeded", binary)
     # Unlike a RUNPATH, this wins over the LD_LIBRARY_PATH that the vendor's SDK sets.
     output_of("patchelf", "--force-rpath", "--set-rpath", search_path, binary)
 
@@ -51,7 +52,7 @@ def copy_licences(libraries: set[str], prefix: Path, folder: Path) -> None:
     for package in {*HEADER_PACKAGES, *(owners[str(file)] for file in files)}:
         shutil.copytree(prefix / "licences" / package, folder / package)
     for package in ("libgcc", "libstdcxx"):
-        shutil.copy(prefix / "licences" / GPL, folder / package)
+        shutil.copy(next((prefix / "licences").glob(GPL)), folder / package)
 
 
 def bundle(prefix: Path, folder: Path) -> None:
@@ -62,6 +63,6 @@ def bundle(prefix: Path, folder: Path) -> None:
     (folder / LIBRARIES).mkdir()
     for name in libraries:
         shutil.copy(prefix / "lib" / name, folder / LIBRARIES)
-        relocate(folder / LIBRARIES / name, "$ORIGIN")
-    relocate(program, f"$ORIGIN/../{LIBRARIES}")
+        relocate(folder / LIBRARIES / name, "$ORIGIN", prefix)
+    relocate(program, f"$ORIGIN/../{LIBRARIES}", prefix)
     copy_licences(libraries, prefix, folder / LICENCES)

@@ -89,6 +89,11 @@ def ensure_environment(to_build_only: bool = False) -> Path:
     return prefix
 
 
+def binutil(prefix: Path, name: str) -> Path:
+    """The compiler brings these under its target's name only, and the machine may have none."""
+    return next((prefix / "bin").glob(f"*-conda-linux-gnu-{name}"))
+
+
 def activate(prefix: Path) -> None:
     """Put the environment's tools first, for this process and its children."""
     os.environ["PATH"] = f"{prefix / 'bin'}{os.pathsep}{os.environ.get('PATH', '')}"
