@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "converter/base/atomic_file.h"
+#include "converter/base/huge_pages.h"
 #include "converter/base/text.h"
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
@@ -91,6 +92,8 @@ absl::StatusOr<QuantizedModel> LoadQuantized(const InputFiles& files, const OpRe
   ABSL_ASSIGN_OR_RETURN(const Config config,
                         files.config.empty() ? Config() : ReadConfig(files.config));
   ABSL_ASSIGN_OR_RETURN(QuantizedModel result, Read(files));
+  constexpr size_t kBytesANode = 24 << 10;  // in all the forms of the graph that a conversion holds
+  AskForHugePagesOnHeap(kBytesANode * result.model.graph.node_capacity());
   result.config.renames = config.renames;
   EncodingsFile file;
   if (!files.encodings.empty()) {

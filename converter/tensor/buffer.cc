@@ -1,20 +1,8 @@
 #include "converter/tensor/buffer.h"
 
-#include <sys/mman.h>
+#include "converter/base/huge_pages.h"
 
 namespace qconv {
-namespace {
-
-// Otherwise the faults on a fresh buffer for a weight take longer than the work that fills it.
-void AskForHugePages([[maybe_unused]] void* start, [[maybe_unused]] size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  constexpr size_t kHugePage = size_t{2} << 20;
-  if (bytes >= 4 * kHugePage && std::align(kHugePage, kHugePage, start, bytes) != nullptr)
-    madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-#endif
-}
-
-}  // namespace
 
 Buffer AllocateBuffer(size_t bytes) {
   // An aligned allocation of the C library is several times slower than aligning by hand.
