@@ -25,7 +25,8 @@ def test_an_onnx_simulation_converts_to_what_it_computes(tmp_path):
     assert sqnr_db(simulated, qconv.run(tmp_path / "fixed.onnx", inputs=samples[0]).arrays["scores"]) > 45
 
 
-def test_a_torch_simulation_converts_to_what_it_computes(tmp_path):
+def test_a_torch_simulation_converts_to_what_it_computes(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.jit, "trace", torch.jit._trace.trace, raising=False)  # as in make_models.py
     torch.manual_seed(0)
     image = torch.from_numpy(normal(1, 3, 8, 8))
     network = torch.nn.Sequential(torch.nn.Conv2d(3, 4, 3), torch.nn.ReLU(), torch.nn.Conv2d(4, 2, 1)).eval()

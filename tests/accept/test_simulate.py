@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -18,6 +19,7 @@ from support import (
     convert_files,
     model_of,
     normal,
+    qconv,
     run_ort,
     sqnr_db,
 )
@@ -42,6 +44,15 @@ def test_a_converted_model_runs_in_integers_and_its_dump_is_sound(tmp_path, targ
     compared, _ = compare(tmp_path, *flags, "--device", tmp_path / "output")
     assert first_of(compared) is None and not compared["dump"]["unmatched"]
     assert len(compared["dump"]["files"]) == report["dumped"] > 5
+
+
+def test_the_manuals_commands_work(tmp_path):
+    convert_files(tmp_path, *EXAMPLE_FLAGS)
+    shutil.copy(EXAMPLE / "inputs.npz", tmp_path / "in.npz")
+    page = (ROOT / "docs" / "simulate.md").read_text()
+    first, second = (line.split() for line in page.splitlines() if line.startswith("qconv "))
+    assert simulate(tmp_path, *first[2:]).returncode == 0
+    assert qconv(*second[1:], cwd=tmp_path).returncode == 0
 
 
 def test_a_float_model_is_not_all_in_integers(tmp_path):
