@@ -68,13 +68,7 @@ class Matcher {
       }
       if (name.empty()) continue;
       const auto [bound, is_new] = match.values.emplace(name, id);
-      if (bound->second != id) {
-        return Stray(match, [&] {
-          return absl::StrCat("the pattern's ", name, " would be both ",
-                              Quoted(graph_.value(bound->second).name), " and ",
-                              Quoted(graph_.value(id).name));
-        });
-      }
+      if (bound->second != id) return BoundTwice(match, name, id);
       if (is_new && rule_.spellings.contains(name)) return TrySpellings(name, goals, match);
     }
     return Finish(std::move(match));
@@ -208,6 +202,15 @@ class Matcher {
       id = producer->operands[data[0].operand];
     }
     return graph_.value(id).encoding();
+  }
+
+  bool BoundTwice(const Match& match, const std::string& name, ValueId id) {
+    const std::string& first = graph_.value(match.values.at(name)).name;
+    const std::string& second = graph_.value(id).name;
+    return Stray(match, [&] {
+      return absl::StrCat("the pattern's ", name, " would be both ", Quoted(first), " and ",
+                          Quoted(second));
+    });
   }
 
   // AIMET gives a Relu's input the Relu's grid, which cuts off only what the Relu would.

@@ -60,9 +60,10 @@ void Fold(qc::Graph& graph, qc::NodeId id) {
     return graph.Decline(id, "inner-value-read", "the swapped image is also read elsewhere");
   if (graph.grid(conv.input(0)) || input.stays_float)
     return graph.Decline(id, "inner-encoding", "the swapped image has an entry of its own");
-  if (!weight.is_constant || (grid && (grid->axis > 0 || grid->block_size > 0)))
+  if (!weight.is_constant || (grid && (grid->axis > 0 || grid->block_size > 0))) {
     return graph.Decline(id, "parameters-misfit",
                          "the weight is no constant with a scale a filter");
+  }
 
   const std::vector<int64_t>& shape = *weight.type.shape;
   const std::vector<float> numbers = Swapped(graph.Read<float>(conv.input(1)), shape[0], order);

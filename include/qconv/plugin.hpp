@@ -20,7 +20,8 @@
 
 #include "qconv/plugin.h"
 
-// NOLINTBEGIN(modernize-use-ranges, modernize-use-constraints, performance-enum-size): for C++17.
+// This is C++17, and an empty initializer keeps -Wextra quiet where a caller leaves a member out.
+// NOLINTBEGIN(modernize-use-ranges, modernize-use-constraints, *-enum-size, *-member-init)
 namespace qconv::plugin {
 
 enum class NodeId : QconvId { kNone = QCONV_NONE };
@@ -425,14 +426,14 @@ class Registrar {
 };
 
 }  // namespace qconv::plugin
-// NOLINTEND(modernize-use-ranges, modernize-use-constraints, performance-enum-size)
+// NOLINTEND(modernize-use-ranges, modernize-use-constraints, *-enum-size, *-member-init)
 
 // Defines the plugin's entry: QCONV_PLUGIN(registrar) { registrar.AddPass(...); }
-#define QCONV_PLUGIN(registrar)                                             \
-  static void QconvFillRegistrar(::qconv::plugin::Registrar&);              \
-  QconvStatus qconv_plugin_v1(const QconvHost* host, QconvRegistrar* raw) { \
-    return ::qconv::plugin::Registrar::Load(host, raw, QconvFillRegistrar); \
-  }                                                                         \
-  static void QconvFillRegistrar(::qconv::plugin::Registrar&(registrar))
+#define QCONV_PLUGIN(name)                                                        \
+  static void QconvFillRegistrar(::qconv::plugin::Registrar&);                    \
+  QconvStatus qconv_plugin_v1(const QconvHost* host, QconvRegistrar* registrar) { \
+    return ::qconv::plugin::Registrar::Load(host, registrar, QconvFillRegistrar); \
+  }                                                                               \
+  static void QconvFillRegistrar(::qconv::plugin::Registrar&(name))
 
 #endif  // QCONV_INCLUDE_QCONV_PLUGIN_HPP_

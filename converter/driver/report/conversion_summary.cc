@@ -88,9 +88,10 @@ void AddAccount(const RuleAccount& account, const Profile& profile, Summary& sum
     summary.Add("", absl::StrCat(std::exchange(kind, "another"), ", at ", Quoted(miss.tensor), " [",
                                  miss.code, "]: ", miss.reason));
   }
-  if (const auto rest = std::ssize(account.misses) - kMostMisses; rest > 0)
+  if (const auto rest = std::ssize(account.misses) - kMostMisses; rest > 0) {
     summary.Add("",
                 absl::StrCat("and ", Counted(rest, "more miss", "more misses"), "; see --report"));
+  }
 }
 
 void AddWidening(const Widening& widening, Summary& summary) {
