@@ -29,6 +29,9 @@ if(QCONV_SANITIZE)
   include(cmake/sanitize.cmake)
 endif()
 
+# Otherwise a folder's first configuration and its later ones give different compile commands.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
+
 find_package(absl CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
