@@ -8,6 +8,7 @@
 
 #include "absl/algorithm/container.h"
 #include "converter/ops/axes.h"
+#include "converter/target/legality.h"
 #include "passes/builtin.h"
 #include "passes/support/replacement.h"
 #include "passes/support/surgery.h"
@@ -32,16 +33,16 @@ Shape Merged(const Shape& shape, const std::vector<Kind>& kinds) {
 // does not fit the node.
 class Lowering {
  public:
-  Lowering(Rewriter& rewriter, NodeId id, const Fact& fact)
+  Lowering(Rewriter& rewriter, NodeId id, RankLimit limit)
       : ops_(rewriter.ops()),
         graph_(rewriter.graph()),
         id_(id),
         node_(graph_.node(id)),
-        limit_(static_cast<size_t>(*fact.max_rank)),
+        limit_(static_cast<size_t>(limit.rank)),
         lowered_(rewriter, id,
                  ops_.FlowOf(node_) == Flow::kSelects ? EditClass::kExact : EditClass::kUnround,
                  "merged an op's axes, to a rank that the target has") {
-    lowered_.edit().Cite(fact);
+    lowered_.edit().Cite(*limit.fact);
   }
 
   std::optional<absl::Status> Run(const OpDef& def) {
@@ -60,6 +61,12 @@ class Lowering {
  private:
   const Shape& In(size_t index = 0) const { return lowered_.ShapeOf(node_.input(index)); }
   const Shape& Out() const { return lowered_.ShapeOf(node_.output()); }
+  // An operand's shape with as many axes as the output.
+  Shape Padded(int operand) const {
+    Shape shape = In(operand);
+    shape.insert(shape.begin(), Out().size() - shape.size(), 1);
+    return shape;
+  }
   absl::Status Finish(Node node) { return lowered_.CommitReshaped(lowered_.Add(std::move(node))); }
 
   // Axes that stay neighbours move as one. While there are too many, one moves at a time.
@@ -112,15 +119,10 @@ class Lowering {
       if (node_.has_input(i) && !In(i).empty() && (i == 0 || !node_.Is("Expand")))
         operands.push_back(i);
     }
-    const auto padded = [&](int operand) {
-      Shape shape = In(operand);
-      shape.insert(shape.begin(), Out().size() - shape.size(), 1);
-      return shape;
-    };
     std::vector<std::vector<bool>> spanning(Out().size());
     for (const int operand : operands) {
       for (size_t axis = 0; axis < Out().size(); ++axis)
-        spanning[axis].push_back(padded(operand)[axis] > 1);
+        spanning[axis].push_back(Padded(operand)[axis] > 1);
     }
     for (size_t axis = 1; axis < Out().size(); ++axis) {
       if (Out()[axis] == 1) spanning[axis] = spanning[axis - 1];
@@ -130,23 +132,37 @@ class Lowering {
     Node node = node_;
     for (const int operand : operands) {
       node.operands[operand] =
-          lowered_.Reshape(node.input(operand), Merged(padded(operand), spanning));
+          lowered_.Reshape(node.input(operand), Merged(Padded(operand), spanning));
     }
     if (node.Is("Expand")) node.operands[1] = lowered_.Ints(merged);
     return Finish(std::move(node));
   }
 
+  // The axes before the last two merge where the same operands span them.
   std::optional<absl::Status> Product() {
-    if (In(0).size() < 2 || In(1).size() < 2) return std::nullopt;
     Node node = node_;
-    for (const int operand : {0, 1}) {
-      const Shape& shape = In(operand);
+    if (In(0).size() == 1 || In(1).size() == 1) {
+      const int other = In(0).size() == 1 ? 1 : 0;
+      const Shape& shape = In(other);
       const size_t batch = shape.size() - 2;
-      if (batch == 0) continue;
-      if (ElementCount(shape, 0, batch) != ElementCount(Out(), 0, Out().size() - 2))
-        return std::nullopt;
-      node.operands[operand] = lowered_.Reshape(
-          node.input(operand), {ElementCount(shape, 0, batch), shape[batch], shape.back()});
+      node.operands[other] = lowered_.Reshape(
+          node.input(other), {ElementCount(shape, 0, batch), shape[batch], shape.back()});
+      return Finish(std::move(node));
+    }
+    const std::array padded = {Padded(0), Padded(1)};
+    std::array<Shape, 2> batches;
+    std::vector<std::pair<bool, bool>> spanning;
+    for (size_t axis = 0; axis + 2 < Out().size(); ++axis) {
+      if (Out()[axis] == 1) continue;
+      for (const int operand : {0, 1}) batches.at(operand).push_back(padded.at(operand)[axis]);
+      spanning.emplace_back(padded[0][axis] > 1, padded[1][axis] > 1);
+    }
+    if (Merged(batches[0], spanning).size() + 2 > limit_) return std::nullopt;
+    for (const int operand : {0, 1}) {
+      if (In(operand).size() == 2) continue;
+      Shape shape = Merged(batches.at(operand), spanning);
+      shape.insert(shape.end(), In(operand).end() - 2, In(operand).end());
+      node.operands[operand] = lowered_.Reshape(node.input(operand), shape);
     }
     return Finish(std::move(node));
   }
@@ -230,10 +246,10 @@ absl::Status LowerRanks(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
   return ForEachNode(graph, [&](NodeId id) {
     const Node& node = graph.node(id);
-    const Fact* fact = rewriter.profile().Find(&Fact::max_rank, node.op);
+    const std::optional<RankLimit> limit = RankLimitOf(rewriter.profile(), graph, node);
     const OpDef* def = rewriter.ops().Find(node);
-    if (fact == nullptr || def == nullptr || def->reshapes || node.Is(kRequantize) ||
-        HighestRank(graph, node) <= *fact->max_rank)
+    if (!limit || def == nullptr || def->reshapes || node.Is(kRequantize) ||
+        HighestRank(graph, node) <= limit->rank)
       return absl::OkStatus();
     if (!HasStaticShapes(graph, node)) {
       rewriter.Decline(id, "dynamic-shape", "its sizes are not all known");
@@ -241,7 +257,7 @@ absl::Status LowerRanks(Rewriter& rewriter) {
     }
     // Every way needs four axes to work in.
     const std::optional<absl::Status> done =
-        *fact->max_rank < 4 ? std::nullopt : Lowering(rewriter, id, *fact).Run(*def);
+        limit->rank < 4 ? std::nullopt : Lowering(rewriter, id, *limit).Run(*def);
     if (!done) rewriter.Decline(id, "rank-too-high", "its axes cannot be merged into few enough");
     return done.value_or(absl::OkStatus());
   });

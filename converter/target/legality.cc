@@ -166,10 +166,13 @@ class NodeCheck {
   }
 
   Finding Limits() const {
-    const Fact* rank = profile_.Find(&Fact::max_rank, node_.op);
+    const std::optional<RankLimit> limit = RankLimitOf(profile_, graph_, node_);
     for (const Value* value : activations_) {
-      if (rank && value->type.rank() > *rank->max_rank) return Against(*rank);
+      if (limit && value->type.rank() > limit->rank) return Against(*limit->fact);
     }
+    if (limit && limit->fact->max_dense_rank && node_.has_input(1) &&
+        Operand(1).type.rank() > limit->rank)
+      return Against(*limit->fact);
     const Fact* inputs = profile_.Find(&Fact::max_inputs, node_.op);
     if (inputs != nullptr && static_cast<double>(node_.inputs().size()) > *inputs->max_inputs) {
       return Against(*inputs);
@@ -317,6 +320,21 @@ std::optional<NarrowGrid> FindNarrowGrid(const Profile& profile, const Graph& gr
       return NarrowGrid{fact, limit, id};
   }
   return std::nullopt;
+}
+
+std::optional<RankLimit> RankLimitOf(const Profile& profile, const Graph& graph, const Node& node) {
+  const Fact* any = profile.Find(&Fact::max_rank, node.op);
+  const Fact* dense = profile.Find(&Fact::max_dense_rank, node.op);
+  if (dense != nullptr && node.has_input(1)) {
+    const Value& second = graph.value(node.input(1));
+    const bool has_one_scale = second.encoding() != nullptr && second.encoding()->per_tensor();
+    const bool is_dense =
+        second.type.rank() == 1 || (second.constant && (second.type.rank() == 2 || !has_one_scale));
+    if (is_dense && (any == nullptr || *dense->max_dense_rank < *any->max_rank))
+      return RankLimit{dense, *dense->max_dense_rank};
+  }
+  if (any == nullptr) return std::nullopt;
+  return RankLimit{any, *any->max_rank};
 }
 
 bool TakesWeight(const WeightTypes& types, const Encoding& grid, std::optional<int> channel_axis) {

@@ -48,6 +48,14 @@ struct NarrowGrid {
 std::optional<NarrowGrid> FindNarrowGrid(const Profile& profile, const Graph& graph,
                                          const Node& node);
 
+struct RankLimit {
+  const Fact* fact;
+  double rank;
+};
+
+// The most axes that the node's tensors may have, if a fact limits them.
+std::optional<RankLimit> RankLimitOf(const Profile& profile, const Graph& graph, const Node& node);
+
 // Whether the target takes a constant weight on this grid. `channel_axis` is the consumer's.
 bool TakesWeight(const WeightTypes& types, const Encoding& grid, std::optional<int> channel_axis);
 

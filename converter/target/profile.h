@@ -88,6 +88,7 @@ struct Fact {
   std::optional<WeightTypes> weights;
   std::optional<Forms> forms;
   std::optional<double> max_rank;
+  std::optional<double> max_dense_rank;  // if the second operand is a constant matrix, or a vector
   std::optional<double> max_inputs;
   std::optional<double> max_opset;
   std::optional<double> highest_code;

@@ -51,6 +51,7 @@ constexpr auto kFlags = std::to_array<std::pair<std::string_view, bool Fact::*>>
 
 constexpr auto kLimits = std::to_array<std::pair<std::string_view, std::optional<double> Fact::*>>({
     {"max_rank", &Fact::max_rank},
+    {"max_dense_rank", &Fact::max_dense_rank},
     {"max_inputs", &Fact::max_inputs},
     {"max_opset", &Fact::max_opset},
     {"highest_code", &Fact::highest_code},

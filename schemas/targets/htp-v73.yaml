@@ -90,6 +90,12 @@ facts:
     max_rank: 4
     evidence: {level: observed, source: "one graph of five axes for each; for the instance and RMS norms, the QNN provider's source"}
 
+  - id: dense-rank
+    says: A MatMul by a vector, a constant matrix or a weight with several scales takes at most four axes.
+    ops: [MatMul]
+    max_dense_rank: 4
+    evidence: {level: observed, source: "with five the first two are left to the CPU, and the last does not finalize"}
+
   - id: norm-axis
     says: A layer or RMS norm works on the last axis alone.
     ops: [LayerNormalization, RMSNormalization]

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 from random_graphs import Network
-from support import convert, qconv
+from support import calibrated, convert, model_of, normal, qconv
 
 import htp
 from checking import assert_check_agrees, judge_peer, target_of
@@ -14,6 +14,7 @@ from judging import STRESS_CASES, judge
 FIRST, _, LAST = os.environ.get("QCONV_SEEDS", "0:30").rpartition(":")
 # A form that the target computes wrongly leaves under 20 dB at 8 bits, and under 30 at 16.
 FLOOR_DB = {8: 20, 16: 32}
+FIVE_AXES = (2, 3, 2, 8, 8)
 
 
 @pytest.mark.parametrize("case", STRESS_CASES, ids=lambda case: case.name)
@@ -45,13 +46,33 @@ def test_check_judges_a_qdq_input_as_the_simulator_runs_it(tmp_path, case):
     assert_check_agrees(case, tmp_path, *judge_peer(case, tmp_path))
 
 
-@pytest.mark.parametrize("seed", range(int(FIRST or 0), int(LAST)))
-def test_random_graph_runs_in_integers_as_onnx_defines_it(tmp_path, seed):
-    network = Network(seed)
-    fixed = convert(tmp_path, network.model, network.grids, "--frontend", "ort-qnn")
-    inputs = {name: array[None] for name, array in network.inputs.items()}
+def assert_runs_in_integers(tmp_path, model, grids, sample, bits):
+    fixed = convert(tmp_path, model, grids, "--frontend", "ort-qnn")
+    inputs = {name: array[None] for name, array in sample.items()}
     np.savez(tmp_path / "inputs.npz", **inputs)
     verdict, device = htp.simulate(fixed.assert_verified().path, tmp_path / "inputs.npz")
     assert verdict["all_integer"], verdict
     reference = htp.run_reference(fixed.path, inputs)
-    assert htp.worst_sqnr_db(reference, device) > FLOOR_DB[network.bits]
+    assert htp.worst_sqnr_db(reference, device) > FLOOR_DB[bits]
+
+
+@pytest.mark.parametrize("seed", range(int(FIRST or 0), int(LAST)))
+def test_random_graph_runs_in_integers_as_onnx_defines_it(tmp_path, seed):
+    network = Network(seed)
+    assert_runs_in_integers(tmp_path, network.model, network.grids, network.inputs, network.bits)
+
+
+@pytest.mark.parametrize("bits", [8, 16])
+@pytest.mark.parametrize("is_constant", [True, False])
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [(FIVE_AXES, (8,)), (FIVE_AXES, (8, 6)), (FIVE_AXES, (2, 8, 6)), (FIVE_AXES, FIVE_AXES), ((8,), FIVE_AXES)],
+    ids=str,
+)
+def test_product_of_five_axes_runs_in_integers(tmp_path, left, right, is_constant, bits):
+    inputs = {"x": normal(*left, seed=1)}
+    constants = {}
+    (constants if is_constant else inputs)["w"] = normal(*right)
+    signature = ", ".join(f"float{list(array.shape)} {name}" for name, array in inputs.items())
+    model = model_of(f"g ({signature}) => (float[] y) {{ y = MatMul(x, w) }}", **constants)
+    assert_runs_in_integers(tmp_path, model, calibrated(model, inputs, bits), inputs, bits)
