@@ -78,14 +78,13 @@ absl::Status CancelTransposes(Rewriter& rewriter) {
     }
     const Node* first = graph.ProducerOf(at);
     if (chain.empty() || first == nullptr || !first->Is("Transpose")) return absl::OkStatus();
-    std::vector<int64_t> both = second.Ints("perm");
-    const std::vector<int64_t> inner = first->Ints("perm");
-    if (both.empty() || both.size() != inner.size()) return absl::OkStatus();
-    for (int64_t& axis : both) axis = inner[axis];
+    const size_t rank = second.Ints("perm").size();
+    if (rank == 0 || first->Ints("perm").size() != rank) return absl::OkStatus();
+    const auto both = ComposedPermutation(*first, second, rank);
+    const bool cancel = both.ok() && std::ranges::is_sorted(*both);
     const bool adds_no_grid =
         IsBare(graph.value(at)) || ShareGrid(graph.value(at), graph.value(first->input(0)));
-    return std::ranges::is_sorted(both) && adds_no_grid ? Cancel(rewriter, id, chain, *first)
-                                                        : absl::OkStatus();
+    return cancel && adds_no_grid ? Cancel(rewriter, id, chain, *first) : absl::OkStatus();
   });
 }
 

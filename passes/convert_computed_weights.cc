@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "converter/quant/grids.h"
 #include "converter/target/legality.h"
 #include "passes/builtin.h"
 #include "passes/support/surgery.h"
@@ -36,10 +37,10 @@ absl::Status Convert(Rewriter& rewriter, const Fact& fact, NodeId id) {
     if (listed.is_signed && listed.bits <= wanted_bits)
       type.bits = std::max(type.bits, listed.bits);
   }
-  const auto highest = static_cast<double>(
-      HighestCode(rewriter.profile(), node.op, type.bits == 0 ? grid.type() : type));
-  const bool codes_fit =
-      type.bits == grid.type().bits && grid.symmetric() && reach.hi / grid.scale() < highest + 0.5;
+  const int64_t highest =
+      HighestCode(rewriter.profile(), node.op, type.bits == 0 ? grid.type() : type);
+  const bool codes_fit = type.bits == grid.type().bits && grid.symmetric() &&
+                         reach.hi / grid.scale() < static_cast<double>(highest) + 0.5;
   if (TakesComputedWeight(*fact.weights, grid) && !too_narrow &&
       (codes_fit || !grid.type().is_signed))
     return absl::OkStatus();
@@ -50,7 +51,7 @@ absl::Status Convert(Rewriter& rewriter, const Fact& fact, NodeId id) {
     return absl::OkStatus();
   }
 
-  const double scale = std::max(reach.lo / static_cast<double>(type.min()), reach.hi / highest);
+  const double scale = CentredScale(reach, type.min(), highest);
   ABSL_ASSIGN_OR_RETURN(
       const Encoding centred,
       codes_fit ? grid.WithSign(true) : Encoding::PerTensor(type, static_cast<float>(scale), 0));

@@ -9,9 +9,9 @@
 
 #include "converter/base/text.h"
 #include "converter/ops/accumulator.h"
-#include "converter/ops/elementwise.h"
 #include "converter/quant/grids.h"
 #include "passes/builtin.h"
+#include "passes/support/biases.h"
 #include "passes/support/surgery.h"
 
 namespace qconv {
@@ -35,14 +35,12 @@ class BiasedOp {
     if (node_.has_input(2) && Operand(2).constant) {
       ABSL_ASSIGN_OR_RETURN(const Tensor numbers, Operand(2).SimulatedConstant().Materialize());
       const int64_t channels = Channels();
-      if (!ChannelRanges(numbers, {})[0].bounded() ||
-          (numbers.size() != 1 &&
-           (numbers.size() != channels || numbers.shape().back() != channels))) {
+      if (!ChannelRanges(numbers, {})[0].bounded() || !FitsChannels(channels, numbers.shape())) {
         rewriter_.Decline(id_, "parameters-misfit",
                           "its bias is not one finite number for each channel");
         return absl::OkStatus();
       }
-      biases_ = BroadcastTo(numbers.Reshaped({numbers.size()}), {channels}).ToDoubles();
+      biases_ = SpreadOver(channels, numbers);
     }
     ABSL_RETURN_IF_ERROR(WidenWeight());
     return biases_.empty() ? absl::OkStatus() : SetBias();

@@ -8,8 +8,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
-#include "converter/ops/elementwise.h"
 #include "passes/builtin.h"
+#include "passes/support/biases.h"
 #include "passes/support/channel_affine.h"
 #include "passes/support/scale_weight.h"
 #include "passes/support/surgery.h"
@@ -26,7 +26,7 @@ absl::StatusOr<ValueId> ShiftedBias(Edit& edit, const Node& linear, const Channe
   }
   const ValueId id = edit.Unshared(linear.input(2));
   ABSL_ASSIGN_OR_RETURN(const Tensor old, edit.value(id).SimulatedConstant().Materialize());
-  const std::vector<double> before = BroadcastTo(old.Reshaped({old.size()}), shape).ToDoubles();
+  const std::vector<double> before = SpreadOver(shape[0], old);
   for (size_t i = 0; i < numbers.size(); ++i) numbers[i] += affine.gains[i] * before[i];
   // The entry stays with the bias, which gets a new grid once the scales around it are final.
   edit.SetConstant(id, Constant(Tensor::FromDoubles(DType::kFloat32, shape, numbers)),
@@ -48,9 +48,7 @@ std::optional<std::string> Obstacle(const Graph& graph, const Node& linear, int 
   if (linear.Is("Gemm") && linear.Float("beta") != 1) return "beta is not 1";
   if (!linear.has_input(2)) return std::nullopt;
   const std::optional<Constant>& bias = graph.value(linear.input(2)).constant;
-  const bool per_channel =
-      bias && (bias->size() == 1 || (bias->size() == channels && bias->shape().back() == channels));
-  if (!per_channel) {
+  if (!bias || !FitsChannels(channels, bias->shape())) {
     return "the bias is not one plain constant for each channel";
   }
   return std::nullopt;

@@ -7,6 +7,7 @@
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
 #include "passes/builtin.h"
+#include "passes/support/biases.h"
 #include "passes/support/surgery.h"
 
 namespace qconv {
@@ -29,8 +30,7 @@ std::optional<Linear> MatchLinear(const Graph& graph, const Node& add) {
         bias.type.rank() > std::max(product.type.rank(), 1)) {
       continue;
     }
-    const int64_t columns = weight.constant->shape()[1];
-    if (bias.constant->size() == columns && bias.constant->shape().back() == columns) {
+    if (IsRowOf(weight.constant->shape()[1], bias.constant->shape())) {
       return Linear{product.producer, add.input(1 - side)};
     }
   }

@@ -29,10 +29,8 @@ std::optional<Node> Composed(const Rewriter& rewriter, Edit& edit, const Node& f
         second.name};
   }
   if (!first.Is("Transpose") || !second.Is("Transpose") || !result.type.shape) return std::nullopt;
-  const auto inner = PermutationOf(first, result.type.rank());
-  auto order = PermutationOf(second, result.type.rank());
-  if (!inner.ok() || !order.ok()) return std::nullopt;
-  for (int64_t& axis : *order) axis = (*inner)[axis];
+  const auto order = ComposedPermutation(first, second, result.type.rank());
+  if (!order.ok()) return std::nullopt;
   return Node{"Transpose", {source}, second.outputs, {{"perm", *order}}, second.name};
 }
 

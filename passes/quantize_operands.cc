@@ -41,7 +41,7 @@ absl::Status Store(Rewriter& rewriter, Use use, CodeType type) {
     ABSL_ASSIGN_OR_RETURN(const Encoding wide, WidenedGrid(*grid, type));
     Edit edit =
         rewriter.Begin(EditClass::kExact, "stored a constant operand's codes in its op's type");
-    edit.SetConstant(id, value.SimulatedConstant(), value.quant.Restated(wide));
+    Renumber(edit, id, wide);
     return rewriter.Commit(std::move(edit));
   }
   const Interval range = RangeOfConstant(value);

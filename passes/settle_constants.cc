@@ -33,7 +33,7 @@ absl::Status Settle(Rewriter& rewriter, ValueId id) {
                         WidenedGrid(quantized->encoding, CodeType::Of(type.storage())));
   Edit edit =
       rewriter.Begin(EditClass::kExact, "stored a constant's codes in the next type that ONNX has");
-  edit.SetConstant(id, value.SimulatedConstant(), value.quant.Restated(wide));
+  Renumber(edit, id, wide);
   return rewriter.Commit(std::move(edit));
 }
 

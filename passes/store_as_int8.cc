@@ -38,12 +38,8 @@ absl::StatusOr<Encoding> Centred(const Value& value) {
     ABSL_ASSIGN_OR_RETURN(const Tensor numbers, value.SimulatedConstant().Materialize());
     return SymmetricGrid(numbers, kInt8.bits, value.encoding()->granularity());
   }
-  const Interval range = value.encoding()->range();
-  return Encoding::PerTensor(
-      kInt8,
-      static_cast<float>(std::max(range.lo / static_cast<double>(kInt8.min()),
-                                  range.hi / static_cast<double>(kInt8.max()))),
-      0);
+  const double scale = CentredScale(value.encoding()->range(), kInt8.min(), kInt8.max());
+  return Encoding::PerTensor(kInt8, static_cast<float>(scale), 0);
 }
 
 absl::Status Centre(Rewriter& rewriter, const Fact& fact, ValueId id) {
@@ -78,11 +74,7 @@ absl::Status Store(Rewriter& rewriter, const Fact& fact, ValueId id) {
     ABSL_ASSIGN_OR_RETURN(const Encoding shifted, WidenedGrid(grid, kInt8));
     Edit edit = rewriter.Begin(EditClass::kExact, "renumbered a tensor's codes as int8");
     edit.Cite(fact);
-    if (value.constant) {
-      edit.SetConstant(id, value.SimulatedConstant(), value.quant.Restated(shifted));
-    } else {
-      edit.SetState(id, value.quant.Restated(shifted));
-    }
+    Renumber(edit, id, shifted);
     ABSL_RETURN_IF_ERROR(rewriter.Commit(std::move(edit)));
   }
   const Fact* centring = rewriter.profile().Find(&Fact::zero_centred);

@@ -117,4 +117,18 @@ bool IsSameFile(const std::string& a, const std::string& b) {
   return fs::equivalent(a, b, error) || Resolved(a) == Resolved(b);
 }
 
+absl::Status CheckNoOverwrite(const std::vector<std::string>& outputs,
+                              std::vector<std::string> inputs) {
+  for (const std::string& output : outputs) {
+    if (output.empty()) continue;
+    for (const std::string& input : inputs) {
+      if (!input.empty() && IsSameFile(output, input)) {
+        return BadInput(output, ": writing here would overwrite ", input, "; choose another path");
+      }
+    }
+    inputs.push_back(output);
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace qconv

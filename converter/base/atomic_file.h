@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "converter/base/status.h"
 
@@ -51,6 +52,10 @@ class AtomicFile {
 
 // Whether two paths lead to one file, existing or not.
 bool IsSameFile(const std::string& a, const std::string& b);
+
+// Fails if any of `outputs` is one of `inputs`, or another of `outputs`. Empty paths are skipped.
+absl::Status CheckNoOverwrite(const std::vector<std::string>& outputs,
+                              std::vector<std::string> inputs);
 
 }  // namespace qconv
 

@@ -109,4 +109,11 @@ Severity SeverityOf(Code code, bool strict) {
   return strict ? InfoOf(code).strict : InfoOf(code).usual;
 }
 
+const Diagnostic* FirstError(const Diagnostics& diagnostics, bool strict) {
+  for (const Diagnostic& found : diagnostics) {
+    if (SeverityOf(found.code, strict) == Severity::kError) return &found;
+  }
+  return nullptr;
+}
+
 }  // namespace qconv

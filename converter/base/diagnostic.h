@@ -74,6 +74,9 @@ std::string_view NameOf(Severity severity);
 // `strict` makes an error of every finding that leaves something guessed, unproven or in float.
 Severity SeverityOf(Code code, bool strict);
 
+// Null if none is an error.
+const Diagnostic* FirstError(const Diagnostics& diagnostics, bool strict = false);
+
 }  // namespace qconv
 
 #endif  // QCONV_BASE_DIAGNOSTIC_H_

@@ -45,9 +45,7 @@ class Case {
     ABSL_RETURN_IF_ERROR(ChoosePasses());
     ABSL_ASSIGN_OR_RETURN(const auto bench, Rewritten());
     absl::Status status = CheckExpectations(yaml_, *bench);
-    const bool refused = std::ranges::any_of(bench->journal.diagnostics, [](const auto& found) {
-      return SeverityOf(found.code, /*strict=*/false) == Severity::kError;
-    });
+    const bool refused = FirstError(bench->journal.diagnostics) != nullptr;
     if (status.ok() && !refused) status = Within(yaml_.place(), CheckPromises(*bench));
     if (status.ok() || absl::IsInvalidArgument(status)) return status;
     std::string declines;

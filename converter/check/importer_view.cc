@@ -36,10 +36,6 @@ class Importer {
     return node.domain.empty() && profile_.Find(field, node.op) != nullptr;
   }
 
-  const Encoding* GridOf(ValueId id) const {
-    return id == ValueId::kNone ? nullptr : graph_.value(id).encoding();
-  }
-
   bool IsHole(ValueId id) const {
     const Value& value = graph_.value(id);
     return value.type.dtype == DType::kFloat32 && value.quant.unspecified() != nullptr &&
@@ -53,7 +49,7 @@ class Importer {
 
   void CarryForwards(NodeId id) {
     const Node& node = graph_.node(id);
-    const Encoding* grid = Has(&Fact::carries_grid, node) ? GridOf(node.input(0)) : nullptr;
+    const Encoding* grid = Has(&Fact::carries_grid, node) ? graph_.GridOf(node.input(0)) : nullptr;
     if (grid == nullptr || !grid->per_tensor() || !IsHole(node.output())) return;
     Copy(node.input(0), node.output());
     view_.carried.insert(node.output());
@@ -92,7 +88,8 @@ class Importer {
   // An encodings file only calls a grid symmetric. The importer stores its codes as the op needs.
   void ChooseSign(NodeId id) {
     const ValueId given = graph_.node(id).input(1);
-    if (GridOf(given) == nullptr || profile_.Find(&Fact::weights, graph_.node(id).op) == nullptr)
+    if (graph_.GridOf(given) == nullptr ||
+        profile_.Find(&Fact::weights, graph_.node(id).op) == nullptr)
       return;
     const Value& value = graph_.value(given);
     const Encoding& grid = *value.encoding();
@@ -104,13 +101,13 @@ class Importer {
       return graph_.SetOperand({id, 1}, given);
     // The overrides form writes the conversion to signed codes as a Clip.
     if (const Node* producer = graph_.ProducerOf(given);
-        producer != nullptr && producer->Is("Clip") && GridOf(producer->input(0)) != nullptr)
+        producer != nullptr && producer->Is("Clip") && graph_.GridOf(producer->input(0)) != nullptr)
       view_.fused.insert(value.producer);
   }
 
   void FuseBackwards(NodeId id) {
     const Node& node = graph_.node(id);
-    const Encoding* grid = GridOf(node.output());
+    const Encoding* grid = graph_.GridOf(node.output());
     if (grid == nullptr || !grid->per_tensor()) return;
     const std::optional<Interval> passed =
         Has(&Fact::absorbed_clamp, node) ? PassedRange(graph_, node) : std::nullopt;
@@ -134,8 +131,8 @@ class Importer {
     const Node& node = graph_.node(id);
     if (!Has(&Fact::quantizes_bias, node) || !node.has_input(2)) return;
     const Value& bias = graph_.value(node.input(2));
-    const Encoding* input = GridOf(node.input(0));
-    const Encoding* weight = GridOf(node.input(1));
+    const Encoding* input = graph_.GridOf(node.input(0));
+    const Encoding* weight = graph_.GridOf(node.input(1));
     if (!bias.constant || bias.type.rank() != 1 || input == nullptr || weight == nullptr) return;
     if (const Encoding* own = bias.encoding();
         own != nullptr && (own->type() != kBiasType || !own->per_tensor() || !weight->per_tensor()))
@@ -151,7 +148,7 @@ class Importer {
 
   void OverruleGrid(NodeId id) {
     const Node& node = graph_.node(id);
-    const Encoding* grid = GridOf(node.output());
+    const Encoding* grid = graph_.GridOf(node.output());
     if (grid == nullptr || !node.domain.empty()) return;
     const Fact* fact = profile_.Find(&Fact::output_grid, node.op);
     const Encoding* forced = fact != nullptr && fact->output_grid->type() == grid->type()
@@ -160,7 +157,7 @@ class Importer {
     const auto before = view_.overruled.find(node.input(0));
     if (before != view_.overruled.end() && ops_.FlowOf(node) == Flow::kSelects &&
         before->second.SameGrid(*grid) && profile_.Find(&Fact::same_grid, node.op) != nullptr) {
-      forced = GridOf(node.input(0));
+      forced = graph_.GridOf(node.input(0));
     }
     if (forced == nullptr || forced->SameGrid(*grid)) return;
     view_.overruled.emplace(node.output(), *grid);

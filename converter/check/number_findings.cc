@@ -30,7 +30,7 @@ class NumberExaminer {
   absl::StatusOr<Findings> Run() && {
     for (const NodeId id : graph_.Nodes()) {
       const Node& node = graph_.node(id);
-      const Encoding* output = GridOf(node.output());
+      const Encoding* output = graph_.GridOf(node.output());
       if (output == nullptr || !output->per_tensor() || !node.domain.empty() ||
           view_.fused.contains(id))
         continue;
@@ -47,10 +47,6 @@ class NumberExaminer {
   }
 
  private:
-  const Encoding* GridOf(ValueId id) const {
-    return id == ValueId::kNone ? nullptr : graph_.value(id).encoding();
-  }
-
   void Add(NodeId id, Severity severity, Code code, std::string cause,
            std::string remedy = "convert the model") {
     findings_.push_back(AboutNode(graph_, id, severity, code, std::move(cause), std::move(remedy)));
@@ -59,9 +55,9 @@ class NumberExaminer {
   absl::Status JudgeBias(NodeId id, const Encoding& output) {
     const Node& node = graph_.node(id);
     const Fact* fact = profile_.Find(&Fact::bias_limit, node.op);
-    const Encoding* input = GridOf(node.input(0));
-    const Encoding* weight = GridOf(node.input(1));
-    const Encoding* grid = GridOf(node.input(2));
+    const Encoding* input = graph_.GridOf(node.input(0));
+    const Encoding* weight = graph_.GridOf(node.input(1));
+    const Encoding* grid = graph_.GridOf(node.input(2));
     if (fact == nullptr || input == nullptr || weight == nullptr || grid == nullptr ||
         grid->type() != kBiasType)
       return absl::OkStatus();
@@ -133,7 +129,7 @@ class NumberExaminer {
     if (fact == profile_.facts.end() || !ClampMatters(graph_, ops_, ranges_, use)) return;
     // A range from calibration seldom clips. One that starts at zero stands for a Relu.
     const bool is_relu = producer != nullptr && clamped.encoding()->range().lo == 0 &&
-                         GridOf(reader.output())->range().lo < 0 &&
+                         graph_.GridOf(reader.output())->range().lo < 0 &&
                          ranges_.Produced(graph_.value(producer->output()).producer).lo < 0;
     Add(use.node, is_relu ? Severity::kError : Severity::kWarning, Code::kLostClamp,
         absl::StrCat(

@@ -181,9 +181,7 @@ class Comparer {
     if (!is_new) return error;
     error.is_output = value.is_output;
     const ValueId twin = request_.quantized.Find(value.name);
-    if (const Encoding* grid =
-            twin == ValueId::kNone ? nullptr : request_.quantized.value(twin).encoding())
-      error.grid = *grid;
+    if (const Encoding* grid = request_.quantized.GridOf(twin)) error.grid = *grid;
     // A clamp without a grid before it is one op with its producer.
     while (const Node* producer = graph_.ProducerOf(id)) {
       error.op = error.op.empty() ? producer->op : absl::StrCat(producer->op, " and ", error.op);

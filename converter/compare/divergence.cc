@@ -220,7 +220,7 @@ Divergence InheritedLoss(const std::string& tensor, const Graph& graph) {
   const Value* coarsest = nullptr;
   const Node* producer = graph.ProducerOf(graph.Find(tensor));
   for (const ValueId id : producer != nullptr ? producer->inputs() : std::span<const ValueId>()) {
-    const Encoding* grid = id == ValueId::kNone ? nullptr : graph.value(id).encoding();
+    const Encoding* grid = graph.GridOf(id);
     if (grid != nullptr && (coarsest == nullptr || grid->scale() > coarsest->encoding()->scale()))
       coarsest = &graph.value(id);
   }

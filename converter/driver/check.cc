@@ -15,6 +15,7 @@
 #include "converter/driver/error_profile.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
+#include "converter/driver/samples/load_samples.h"
 
 namespace qconv {
 namespace {
@@ -31,9 +32,7 @@ absl::StatusOr<Findings> Examine(const Graph& graph, const OpRegistry& ops,
 std::string FailureOf(const absl::StatusOr<Rewritten>& converted, const Diagnostics& of_loading) {
   if (!converted.ok()) return std::string(converted.status().message());
   for (const Diagnostics* list : {&of_loading, &converted->journal.diagnostics}) {
-    for (const Diagnostic& found : *list) {
-      if (SeverityOf(found.code, /*strict=*/false) == Severity::kError) return found.cause;
-    }
+    if (const Diagnostic* error = FirstError(*list)) return error->cause;
   }
   return "";
 }

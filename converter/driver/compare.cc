@@ -18,6 +18,7 @@
 #include "converter/driver/implied_clamps.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
+#include "converter/driver/samples/load_samples.h"
 
 namespace qconv {
 namespace {

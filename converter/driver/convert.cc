@@ -9,6 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "converter/base/atomic_file.h"
 #include "converter/base/text.h"
 #include "converter/driver/error_profile.h"
 #include "converter/driver/implied_clamps.h"
@@ -16,6 +17,7 @@
 #include "converter/driver/next_commands.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
+#include "converter/driver/samples/load_samples.h"
 #include "converter/emit/interface_casts.h"
 #include "converter/emit/spelled_form.h"
 #include "converter/verify/verify.h"
@@ -77,11 +79,7 @@ class Converter {
   }
 
  private:
-  bool HasError() const {
-    return std::ranges::any_of(result_.diagnostics, [&](const Diagnostic& found) {
-      return result_.SeverityOf(found) == Severity::kError;
-    });
-  }
+  bool HasError() const { return FirstError(result_.diagnostics, options_.strict) != nullptr; }
 
   absl::Status Load() {
     ABSL_ASSIGN_OR_RETURN(result_.profile, toolkit_.targets.Load(options_.target));

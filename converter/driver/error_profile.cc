@@ -7,6 +7,7 @@
 
 #include "converter/driver/implied_clamps.h"
 #include "converter/driver/load.h"
+#include "converter/driver/samples/load_samples.h"
 
 namespace qconv {
 

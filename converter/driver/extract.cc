@@ -10,24 +10,19 @@
 #include <utility>
 #include <vector>
 
+#include "converter/base/atomic_file.h"
 #include "converter/base/nearest_name.h"
 #include "converter/base/text.h"
 #include "converter/driver/model_files.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
+#include "converter/driver/samples/load_samples.h"
 #include "converter/emit/excerpt.h"
 #include "converter/formats/npz_writer.h"
 #include "converter/verify/trial.h"
 
 namespace qconv {
 namespace {
-
-std::vector<std::string> NamesOf(const Graph& graph, const std::vector<ValueId>& values) {
-  std::vector<std::string> names;
-  names.reserve(values.size());
-  for (const ValueId id : values) names.push_back(graph.value(id).name);
-  return names;
-}
 
 // The inputs and outputs of the excerpt, for each sample.
 absl::StatusOr<std::map<std::string, Tensors>> TraceBorders(const Graph& whole,
@@ -112,8 +107,8 @@ absl::StatusOr<Extraction> Extract(const ExtractOptions& options, const Toolkit&
       options,
       {in_folder("model.onnx"), encodings, in_folder("inputs.npz"), in_folder("expected.npz")},
       {},
-      NamesOf(graph, graph.inputs()),
-      NamesOf(graph, graph.outputs()),
+      graph.NamesOf(graph.inputs()),
+      graph.NamesOf(graph.outputs()),
       std::ssize(samples),
       std::move(input.diagnostics)};
   std::erase(result.files, "");

@@ -7,16 +7,13 @@
 #include <utility>
 #include <vector>
 
-#include "converter/base/atomic_file.h"
 #include "converter/base/huge_pages.h"
 #include "converter/base/text.h"
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
 #include "converter/bind/narrow_floats.h"
-#include "converter/driver/samples/data_set.h"
 #include "converter/ops/qdq.h"
 #include "converter/precision/apply_config.h"
-#include "converter/verify/seeding.h"
 
 namespace qconv {
 namespace {
@@ -113,38 +110,6 @@ absl::StatusOr<QuantizedModel> LoadFloat(const InputFiles& files, const OpRegist
   ABSL_ASSIGN_OR_RETURN(QuantizedModel result, Read(files));
   result.source = result.model.graph;
   return result;
-}
-
-absl::StatusOr<std::vector<Tensors>> LoadSamples(const std::string& path, const Graph& graph) {
-  if (path.empty()) return std::vector<Tensors>();
-  ABSL_ASSIGN_OR_RETURN(const DataSet data, OpenArchivedSamples(path, graph));
-  std::vector<Tensors> samples;
-  while (std::ssize(samples) < data.size) {
-    ABSL_ASSIGN_OR_RETURN(samples.emplace_back(), data.next());
-  }
-  return samples;
-}
-
-absl::StatusOr<std::vector<Tensors>> LoadOrSeedSamples(const std::string& path, const Graph& graph,
-                                                       const OpRegistry& ops) {
-  if (!path.empty()) return LoadSamples(path, graph);
-  Tensors sample;
-  for (const ValueId id : graph.inputs()) sample.push_back(SeededTensor(graph, ops, id));
-  return std::vector<Tensors>{sample};
-}
-
-absl::Status CheckNoOverwrite(const std::vector<std::string>& outputs,
-                              std::vector<std::string> inputs) {
-  for (const std::string& output : outputs) {
-    if (output.empty()) continue;
-    for (const std::string& input : inputs) {
-      if (!input.empty() && IsSameFile(output, input)) {
-        return BadInput(output, ": writing here would overwrite ", input, "; choose another path");
-      }
-    }
-    inputs.push_back(output);
-  }
-  return absl::OkStatus();
 }
 
 }  // namespace qconv

@@ -45,17 +45,6 @@ absl::StatusOr<QuantizedModel> LoadQuantized(const InputFiles& files, const OpRe
 // For a model that will run in float, and so need not be quantized.
 absl::StatusOr<QuantizedModel> LoadFloat(const InputFiles& files, const OpRegistry& ops);
 
-// The samples of an .npz file. None if the path is empty.
-absl::StatusOr<std::vector<Tensors>> LoadSamples(const std::string& path, const Graph& graph);
-
-// The same, but one seeded sample if the path is empty.
-absl::StatusOr<std::vector<Tensors>> LoadOrSeedSamples(const std::string& path, const Graph& graph,
-                                                       const OpRegistry& ops);
-
-// Fails if any of `outputs` is one of `inputs`, or another of `outputs`. Empty paths are skipped.
-absl::Status CheckNoOverwrite(const std::vector<std::string>& outputs,
-                              std::vector<std::string> inputs);
-
 }  // namespace qconv
 
 #endif  // QCONV_DRIVER_LOAD_H_

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "converter/base/joint_commit.h"
-#include "converter/driver/load.h"
 #include "converter/emit/interface_casts.h"
 #include "converter/emit/overrides_form.h"
 #include "converter/formats/data_file.h"

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "absl/strings/match.h"
-#include "converter/driver/load.h"
 
 namespace qconv {
 

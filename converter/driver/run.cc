@@ -10,6 +10,7 @@
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
+#include "converter/base/atomic_file.h"
 #include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
 #include "converter/check/departures.h"

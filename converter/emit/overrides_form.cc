@@ -1,11 +1,11 @@
 #include "converter/emit/overrides_form.h"
 
 #include <cstdint>
-#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "converter/emit/node_names.h"
 #include "converter/quant/rounding.h"
 
 namespace qconv {
@@ -49,12 +49,11 @@ Model OverridesForm(Model model) {
     if (value.constant && value.encoding())
       graph.SetConstant(id, OnGrid(*value.constant, *value.encoding()));
   }
-  std::set<std::string> node_names = {""};
+  NodeNames node_names(graph);
   for (const NodeId id : graph.Nodes()) {
     Node node = graph.node(id);
     if (node.Is(kRequantize)) WriteAsClip(graph, node);
-    if (node_names.contains(node.name)) node.name = absl::StrCat(graph.NameOf(id), "/", node.op);
-    while (!node_names.insert(node.name).second) node.name += "_";
+    if (!node_names.Keeps(id, node.name)) node.name = node_names.Coin(graph.NameOf(id), node.op);
     graph.RemoveNode(id);
     graph.AddNode(std::move(node));
   }

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "converter/emit/node_names.h"
 #include "converter/ops/qdq.h"
 
 namespace qconv {
@@ -27,10 +27,12 @@ Constant Listing(DType dtype, const Shape& shape, const Encoding& grid, List lis
 class Emitter {
  public:
   Emitter(const Graph& source, Interface interface)
-      : source_(source), interface_(interface), forms_(source.value_capacity()) {
+      : source_(source),
+        interface_(interface),
+        forms_(source.value_capacity()),
+        node_names_(source) {
     for (const ValueId id : source.Values()) out_.ReserveName(source.value(id).name);
     for (const NodeId id : source.Nodes()) {
-      node_names_.emplace(source.node(id).name, id);
       for (const Body& body : source.node(id).bodies()) out_.ReserveNamesOf(*body);
     }
   }
@@ -85,15 +87,11 @@ class Emitter {
     return grid.ok() && grid->SameCodes(*source_.value(id).encoding());
   }
 
-  // Runtimes want node names unique, and the vendor's tools report by them.
   void Add(Node node, NodeId original = NodeId::kNone) {
-    const bool keeps_name =
-        original != NodeId::kNone && !node.name.empty() && node_names_.at(node.name) == original;
-    if (!keeps_name) {
+    if (!node_names_.Keeps(original, node.name)) {
       const auto named =
           std::ranges::find_if(node.outputs, [](ValueId id) { return id != ValueId::kNone; });
-      node.name = absl::StrCat(out_.value(*named).name, "/", node.op);
-      while (!node_names_.emplace(node.name, NodeId::kNone).second) node.name += "_";
+      node.name = node_names_.Coin(out_.value(*named).name, node.op);
     }
     out_.AddNode(std::move(node));
   }
@@ -218,8 +216,8 @@ class Emitter {
   const Graph& source_;
   Interface interface_;
   Graph out_;
-  std::vector<Form> forms_;                              // by the source's value
-  absl::flat_hash_map<std::string, NodeId> node_names_;  // and the node that has the right to each
+  std::vector<Form> forms_;  // by the source's value
+  NodeNames node_names_;
 };
 
 }  // namespace

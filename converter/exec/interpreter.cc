@@ -8,6 +8,7 @@
 #include "converter/base/text.h"
 #include "converter/exec/frame.h"
 #include "converter/exec/step.h"
+#include "converter/ir/last_reads.h"
 
 namespace qconv {
 
@@ -32,18 +33,11 @@ struct Interpreter::Plan {
         context{given, ops, options, workspace, frame},
         steps_through(given.node_capacity()),
         runnable(CheckComputedSizes(given)) {
-    std::vector<size_t> reads(graph.value_capacity());
+    LastReads last_reads(graph);
     for (const NodeId id : graph.Nodes()) {
       steps.emplace_back(context, id);
       steps_through[IndexOf(id)] = steps.size();
-      std::vector<ValueId>& ended = last_needed.emplace_back();
-      const auto count = [&](ValueId touched, size_t read) {
-        if (touched == ValueId::kNone) return;
-        reads[IndexOf(touched)] += read;
-        if (reads[IndexOf(touched)] == graph.value(touched).uses.size()) ended.push_back(touched);
-      };
-      for (const ValueId operand : graph.node(id).operands) count(operand, 1);
-      for (const ValueId output : graph.node(id).outputs) count(output, 0);
+      last_needed.push_back(last_reads.EndingAt(graph.node(id)));
     }
   }
 

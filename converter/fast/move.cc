@@ -53,10 +53,7 @@ FastResult Concat(const FastCall& call) {
   Shape shape = call[0].shape;
   shape[axis] = 0;
   for (const Codes* part : call.data) {
-    Shape others = part->shape;
-    if (others.size() == shape.size()) others[axis] = shape[axis];
-    if (others != shape) return Declined();
-    shape[axis] += part->shape[axis];
+    if (!AppendAlong(axis, part->shape, shape)) return Declined();
   }
   const Codes& largest = *std::ranges::max(call.data, {}, &Codes::size);
   Codes out =

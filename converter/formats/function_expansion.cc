@@ -22,10 +22,7 @@ const onnx::OpSchema* SchemaOf(const Node& node) {
 absl::Status Wrap(const Node& node, const std::vector<TensorType>& inputs, onnx::GraphProto& graph,
                   std::vector<onnx::TypeProto>& types) {
   onnx::NodeProto& call = *graph.add_node();
-  call.set_op_type(node.op);
-  for (const auto& [name, attribute] : node.attributes) {
-    ABSL_RETURN_IF_ERROR(ExportAttribute(name, attribute, *call.add_attribute()));
-  }
+  ABSL_RETURN_IF_ERROR(ExportOp(node, call));
   types.resize(inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
     call.add_input(node.has_input(i) ? absl::StrCat("input ", i) : "");

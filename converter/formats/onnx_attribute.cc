@@ -68,4 +68,12 @@ absl::Status ExportAttribute(const std::string& name, const Attribute& attribute
   return absl::OkStatus();
 }
 
+absl::Status ExportOp(const Node& node, onnx::NodeProto& proto) {
+  proto.set_op_type(node.op);
+  for (const auto& [name, attribute] : node.attributes) {
+    ABSL_RETURN_IF_ERROR(ExportAttribute(name, attribute, *proto.add_attribute()));
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace qconv

@@ -15,6 +15,9 @@ absl::StatusOr<Attribute> ImportAttribute(const onnx::AttributeProto& proto,
 absl::Status ExportAttribute(const std::string& name, const Attribute& attribute,
                              onnx::AttributeProto& proto);
 
+// A node's op and all its attributes, without its inputs and outputs.
+absl::Status ExportOp(const Node& node, onnx::NodeProto& proto);
+
 }  // namespace qconv
 
 #endif  // QCONV_FORMATS_ONNX_ATTRIBUTE_H_

@@ -101,10 +101,7 @@ struct InferenceJob {
   bool types_known = true;
 
   absl::Status Fill(const Node& source, const std::vector<InferenceInput>& inputs) {
-    node.set_op_type(source.op);
-    for (const auto& [name, attribute] : source.attributes) {
-      ABSL_RETURN_IF_ERROR(ExportAttribute(name, attribute, *node.add_attribute()));
-    }
+    ABSL_RETURN_IF_ERROR(ExportOp(source, node));
     for (size_t i = 0; i < source.outputs.size(); ++i) node.add_output(absl::StrCat("output ", i));
     types.resize(inputs.size());
     tensors.resize(inputs.size());

@@ -68,6 +68,13 @@ std::vector<std::string_view> Graph::Names() const {
   return names;
 }
 
+std::vector<std::string> Graph::NamesOf(const std::vector<ValueId>& ids) const {
+  std::vector<std::string> names;
+  names.reserve(ids.size());
+  for (const ValueId id : ids) names.push_back(value(id).name);
+  return names;
+}
+
 const Node* Graph::ProducerOf(ValueId id) const {
   const NodeId producer = value(id).producer;
   return producer == NodeId::kNone ? nullptr : &node(producer);

@@ -77,7 +77,12 @@ class Graph {
   std::vector<std::string_view> Names() const;
   // Whether a value of this graph, or of a body in it, has or had this name.
   bool IsNameTaken(std::string_view name) const { return taken_names_.contains(name); }
+  std::vector<std::string> NamesOf(const std::vector<ValueId>& ids) const;
 
+  // A value's grid, if it has one. `id` may be kNone.
+  const Encoding* GridOf(ValueId id) const {
+    return id == ValueId::kNone ? nullptr : value(id).encoding();
+  }
   // The node that computes a value, if any does.
   const Node* ProducerOf(ValueId id) const;
   // A constant's numbers, also where a Constant node or a few Identity nodes stand between.

@@ -54,6 +54,20 @@ absl::StatusOr<std::vector<int64_t>> PermutationOf(const Node& transpose, size_t
   return permutation;
 }
 
+absl::StatusOr<std::vector<int64_t>> ComposedPermutation(const Node& first, const Node& second,
+                                                         size_t rank) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<int64_t> inner, PermutationOf(first, rank));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<int64_t> outer, PermutationOf(second, rank));
+  return Taken<int64_t>(inner, outer);
+}
+
+bool AppendAlong(int axis, Shape part, Shape& whole) {
+  if (part.size() != whole.size()) return false;
+  whole[axis] += part[axis];
+  part[axis] = whole[axis];
+  return part == whole;
+}
+
 absl::StatusOr<std::vector<int64_t>> PadsForAllAxes(const std::vector<int64_t>& pads,
                                                     std::vector<int64_t> axes, size_t rank) {
   ABSL_ASSIGN_OR_RETURN(axes, AxesOrAll(std::move(axes), rank));

@@ -20,6 +20,13 @@ absl::StatusOr<std::vector<int64_t>> AxesOrAll(std::vector<int64_t> axes, size_t
 // A Transpose node's permutation, which by default reverses the axes.
 absl::StatusOr<std::vector<int64_t>> PermutationOf(const Node& transpose, size_t rank);
 
+// The permutation of one Transpose that does what these two do in a row.
+absl::StatusOr<std::vector<int64_t>> ComposedPermutation(const Node& first, const Node& second,
+                                                         size_t rank);
+
+// Grows `whole` by `part` along `axis`, as Concat does. Returns false if their other sizes differ.
+bool AppendAlong(int axis, Shape part, Shape& whole);
+
 // Pad's amounts for every axis: all beginnings, then all ends.
 absl::StatusOr<std::vector<int64_t>> PadsForAllAxes(const std::vector<int64_t>& pads,
                                                     std::vector<int64_t> axes, size_t rank);

@@ -61,14 +61,8 @@ std::optional<Encoding> MultipliedWeight(const Graph& graph, const Node& node, c
   if (!def.channel_axis || !node.has_input(1)) return std::nullopt;
   const Value& weight = graph.value(node.input(1));
   const Encoding* grid = weight.encoding();
-  if (!weight.constant || grid == nullptr || !grid->lpbq() || !grid->type().is_signed ||
-      MultipliedBits(*grid) > 16) {
-    return std::nullopt;
-  }
-  const absl::StatusOr<Encoding> multiplied =
-      CentredGrid({MultipliedBits(*grid) > 8 ? 16 : 8, true},
-                  Granularity::PerAxis(grid->lpbq()->channel_axis), grid->lpbq()->channel_scales);
-  return multiplied.ok() ? std::optional(*multiplied) : std::nullopt;
+  if (!weight.constant || grid == nullptr || !grid->lpbq()) return std::nullopt;
+  return MultipliedGrid(*grid, {MultipliedBits(*grid) > 8 ? 16 : 8, true});
 }
 
 // An op that selects gives the same whether it comes before or after a rounding. So its inputs and
@@ -76,7 +70,7 @@ std::optional<Encoding> MultipliedWeight(const Graph& graph, const Node& node, c
 IntegerKernel RescaleThenSelect(const KernelRequest& request) {
   std::vector<std::optional<Encoding>> grids;
   for (const ValueId id : request.node.inputs()) {
-    const Encoding* grid = id == ValueId::kNone ? nullptr : request.graph.value(id).encoding();
+    const Encoding* grid = request.graph.GridOf(id);
     grids.push_back(grid ? std::optional<Encoding>(*grid) : std::nullopt);
   }
   return [grids, def = &request.def, out = request.output_grid(),

@@ -40,7 +40,7 @@ std::vector<Candidate> CandidatesOf(const Graph& graph, const OpRegistry& ops, b
   std::vector<Candidate> candidates;
   std::map<ValueId, size_t> places;
   for (const ValueId id : values) {
-    const Encoding* grid = id == ValueId::kNone ? nullptr : graph.value(id).encoding();
+    const Encoding* grid = graph.GridOf(id);
     if (grid == nullptr || grid->type().bits >= 16) continue;
     const Role role = RoleOfConstant(graph, ops, id);
     if (role != Role::kData && (role != Role::kWeight || !with_weights)) continue;

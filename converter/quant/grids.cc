@@ -69,6 +69,10 @@ absl::StatusOr<Encoding> SymmetricGrid(const Tensor& reals, int bits, Granularit
   return CentredGrid(type, granularity, std::move(scales));
 }
 
+double CentredScale(Interval range, int64_t lowest, int64_t highest) {
+  return std::max(range.lo / static_cast<double>(lowest), range.hi / static_cast<double>(highest));
+}
+
 absl::StatusOr<Encoding> CentredGrid(CodeType type, Granularity granularity,
                                      std::vector<float> scales) {
   std::vector<int64_t> zeros(scales.size());
@@ -118,6 +122,14 @@ absl::StatusOr<Encoding> TransposedGrid(const Encoding& encoding, const Shape& s
 int MultipliedBits(const Encoding& lpbq) {
   return lpbq.type().bits +
          std::bit_width<uint32_t>(std::ranges::max(lpbq.lpbq()->multipliers) - 1);
+}
+
+std::optional<Encoding> MultipliedGrid(const Encoding& lpbq, CodeType type) {
+  if (!lpbq.type().is_signed || !type.is_signed || type.bits < MultipliedBits(lpbq))
+    return std::nullopt;
+  const absl::StatusOr<Encoding> grid = CentredGrid(
+      type, Granularity::PerAxis(lpbq.lpbq()->channel_axis), lpbq.lpbq()->channel_scales);
+  return grid.ok() ? std::optional(*grid) : std::nullopt;
 }
 
 std::vector<Interval> ChannelRanges(const Tensor& tensor, Granularity granularity) {

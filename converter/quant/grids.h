@@ -1,6 +1,8 @@
 #ifndef QCONV_QUANT_GRIDS_H_
 #define QCONV_QUANT_GRIDS_H_
 
+#include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "converter/quant/encoding.h"
@@ -19,6 +21,9 @@ absl::StatusOr<Encoding> AimetGrid(Interval range, int bits, bool symmetric);
 // A signed grid with zero point 0, on which each channel's largest number gets the highest code.
 absl::StatusOr<Encoding> SymmetricGrid(const Tensor& reals, int bits, Granularity granularity);
 
+// The finest scale at which the codes from `lowest` to `highest`, with zero point 0, hold `range`.
+double CentredScale(Interval range, int64_t lowest, int64_t highest);
+
 // Zero point 0 in every channel.
 absl::StatusOr<Encoding> CentredGrid(CodeType type, Granularity granularity,
                                      std::vector<float> scales);
@@ -35,6 +40,9 @@ absl::StatusOr<Encoding> TransposedGrid(const Encoding& encoding, const Shape& s
 
 // How many bits an LPBQ code takes once it is multiplied by its block's integer.
 int MultipliedBits(const Encoding& lpbq);
+
+// Those products lie on the channels' own scales. Nothing if `type` cannot hold them.
+std::optional<Encoding> MultipliedGrid(const Encoding& lpbq, CodeType type);
 
 // The lowest and highest number of each channel; of the whole tensor if it is per tensor.
 // A channel that holds a NaN is unbounded.

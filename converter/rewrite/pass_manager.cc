@@ -39,12 +39,6 @@ absl::Status FailureOf(const Pass& pass, const absl::Status& status) {
   return absl::IsInternal(status) ? Within(absl::StrCat("pass ", pass.name), status) : status;
 }
 
-bool HasError(const Diagnostics& diagnostics) {
-  return std::ranges::any_of(diagnostics, [](const Diagnostic& diagnostic) {
-    return SeverityOf(diagnostic.code, /*strict=*/false) == Severity::kError;
-  });
-}
-
 }  // namespace
 
 void PassManager::Add(Pass pass) {
@@ -80,7 +74,7 @@ absl::Status PassManager::Run(Graph& graph, const OpRegistry& ops, const Profile
                        absl::StrCat("the passes were stopped early; ", status.message()),
                        "leave out --stop-after-edit for a model that is to be deployed"});
     }
-    if (HasError(journal.diagnostics)) break;
+    if (FirstError(journal.diagnostics) != nullptr) break;
   }
   // A pass that runs in several stages declines in each.
   std::set<Decline> seen;

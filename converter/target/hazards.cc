@@ -48,7 +48,7 @@ bool ImageSilu(const Graph& graph, const Node& node) {
 
 // An LPBQ matrix whose blocks are of an odd size, or an unusual product with one.
 bool OddLpbq(const Graph& graph, const Node& node) {
-  const Encoding* grid = node.has_input(1) ? graph.value(node.input(1)).encoding() : nullptr;
+  const Encoding* grid = graph.GridOf(node.input(1));
   if (grid == nullptr || !grid->lpbq()) return false;
   const Shape& weight = *graph.value(node.input(1)).type.shape;
   const int rank = graph.value(node.input(0)).type.rank();

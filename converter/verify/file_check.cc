@@ -17,13 +17,6 @@ namespace {
 // way.
 constexpr double kToleranceSteps = 1;
 
-std::vector<std::string> NamesOf(const Graph& graph, const std::vector<ValueId>& ids) {
-  std::vector<std::string> names;
-  names.reserve(ids.size());
-  for (const ValueId id : ids) names.push_back(graph.value(id).name);
-  return names;
-}
-
 }  // namespace
 
 void FileCheck::Fail(const std::string& tensor, std::string cause) {
@@ -31,8 +24,8 @@ void FileCheck::Fail(const std::string& tensor, std::string cause) {
 }
 
 bool FileCheck::CompareStructure() {
-  if (NamesOf(final_, final_.inputs()) != NamesOf(written_, written_.inputs()) ||
-      NamesOf(final_, final_.outputs()) != NamesOf(written_, written_.outputs())) {
+  if (final_.NamesOf(final_.inputs()) != written_.NamesOf(written_.inputs()) ||
+      final_.NamesOf(final_.outputs()) != written_.NamesOf(written_.outputs())) {
     Fail("", "the written file has other inputs or outputs");
     return false;
   }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "converter/ir/last_reads.h"
+
 namespace qconv {
 
 absl::StatusOr<LazyRun*> Lockstep::Add(const Graph& graph, Mode mode, RunHooks hooks) {
@@ -21,22 +23,18 @@ void Lockstep::Walk(absl::FunctionRef<void(ValueId)> visit) {
     for (const auto& run : runs_) run->Find(final.value(id).name);
     visit(id);
   };
-  std::vector<size_t> reads(final.value_capacity());
-  const auto count = [&](ValueId id, size_t read) {
-    if (id == ValueId::kNone) return;
-    const Value& value = final.value(id);
-    reads[IndexOf(id)] += read;
-    const bool comes_last = value.is_output && value.producer == NodeId::kNone;
-    if (reads[IndexOf(id)] < value.uses.size() || comes_last) return;
-    for (const auto& run : runs_) run->Forget(value.name);
-  };
+  LastReads last_reads(final);
   for (const NodeId id : final.Nodes()) {
     const Node& node = final.node(id);
     for (const ValueId output : node.outputs) {
       if (output != ValueId::kNone) reach_and_visit(output);
     }
-    for (const ValueId operand : node.operands) count(operand, 1);
-    for (const ValueId output : node.outputs) count(output, 0);
+    for (const ValueId ended : last_reads.EndingAt(node)) {
+      const Value& value = final.value(ended);
+      const bool comes_last = value.is_output && value.producer == NodeId::kNone;
+      if (comes_last) continue;
+      for (const auto& run : runs_) run->Forget(value.name);
+    }
   }
   for (const ValueId id : final.outputs()) {
     if (final.value(id).producer == NodeId::kNone) reach_and_visit(id);

@@ -100,6 +100,12 @@ void Bake(Edit& edit, ValueId constant, std::string reason) {
   edit.DropEncoding(constant, std::move(reason));
 }
 
+void Renumber(Edit& edit, ValueId id, const Encoding& grid) {
+  const Value& value = edit.value(id);
+  if (!value.constant) return edit.SetState(id, value.quant.Restated(grid));
+  edit.SetConstant(id, value.SimulatedConstant(), value.quant.Restated(grid));
+}
+
 QuantState CopiedFrom(const Value& neighbour) {
   return QuantState::On(*neighbour.encoding(), neighbour.quant.quantized()->Passed(Origin::kCopied),
                         absl::StrCat("from ", Quoted(neighbour.name)));

@@ -53,6 +53,9 @@ void SpellOutClamp(Edit& edit, const Graph& graph, ValueId id, std::string_view 
 // Writes a constant as the plain numbers that the simulation used, and says why its entry goes.
 void Bake(Edit& edit, ValueId constant, std::string reason);
 
+// Puts a value on a grid that holds the same numbers under other codes.
+void Renumber(Edit& edit, ValueId id, const Encoding& grid);
+
 // The state of a value that takes its neighbour's grid.
 QuantState CopiedFrom(const Value& neighbour);
 

@@ -59,16 +59,9 @@ absl::StatusOr<WeightGrid> FreshWeightGrid(const Tensor& numbers, const WeightRu
 
 std::optional<Encoding> ExpandedLpbqGrid(const Encoding& grid, const WeightRules& rules) {
   const std::optional<BlockMultipliers>& lpbq = grid.lpbq();
-  if (!lpbq || !grid.type().is_signed ||
-      FinestGranularity(rules) != Granularity::PerAxis(lpbq->channel_axis)) {
+  if (!lpbq || FinestGranularity(rules) != Granularity::PerAxis(lpbq->channel_axis))
     return std::nullopt;
-  }
-  const int bits = MultipliedBits(grid);
-  const CodeType type = NearestType(rules.types.per_channel, bits);
-  const absl::StatusOr<Encoding> expanded =
-      CentredGrid(type, FinestGranularity(rules), lpbq->channel_scales);
-  return type.is_signed && type.bits >= bits && expanded.ok() ? std::optional(*expanded)
-                                                              : std::nullopt;
+  return MultipliedGrid(grid, NearestType(rules.types.per_channel, MultipliedBits(grid)));
 }
 
 absl::StatusOr<WeightGrid> WideWeightGrid(const Tensor& numbers, const Encoding& grid,
@@ -81,8 +74,7 @@ absl::StatusOr<WeightGrid> WideWeightGrid(const Tensor& numbers, const Encoding&
   double error = 0;
   for (const Interval range : ChannelRanges(numbers, granularity)) {
     const double old = grid.scale(aligned ? scales.size() : 0);
-    const double finest = std::max(range.hi / static_cast<double>(rules.highest_wide_code),
-                                   range.lo / static_cast<double>(kWideWeight.min()));
+    const double finest = CentredScale(range, kWideWeight.min(), rules.highest_wide_code);
     if (finest > 0 && (!aligned || old < finest)) {
       scales.push_back(static_cast<float>(finest));
       error = 0.5;

@@ -58,6 +58,10 @@ std::string Tally(const Range& items, Function name_of) {
   });
 }
 
+inline std::string TallyOps(const ByTensor<OpNote>& notes) {
+  return Tally(notes, [](const auto& row) { return row.second.op; });
+}
+
 }  // namespace qconv
 
 #endif  // QCONV_DRIVER_REPORT_SUMMARY_H_

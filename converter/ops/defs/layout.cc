@@ -101,12 +101,9 @@ absl::StatusOr<Tensors> EvalConcat(const OpCall& call) {
   Shape shape = call[0].shape();
   shape[axis] = 0;
   for (const Tensor& part : call.inputs) {
-    Shape others = part.shape();
-    if (others.size() == shape.size()) others[axis] = shape[axis];
-    if (others != shape || part.dtype() != call[0].dtype()) {
+    if (!AppendAlong(axis, part.shape(), shape) || part.dtype() != call[0].dtype()) {
       return ModelFault("its inputs do not fit together");
     }
-    shape[axis] += part.shape()[axis];
   }
   Tensor result(call[0].dtype(), shape);
   char* out = result.mutable_elements<char>().data();
