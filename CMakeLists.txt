@@ -25,6 +25,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-
 add_compile_definitions(
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2|HWY_ALL_SVE|HWY_RVV)")
 
+include(cmake/compile_time.cmake)
 if(QCONV_SANITIZE)
   include(cmake/sanitize.cmake)
 endif()
@@ -61,6 +62,7 @@ function(qconv_module folder)
   list(TRANSFORM MODULE_USES PREPEND qconv_)
   add_library(qconv_${name} STATIC ${sources})
   target_link_libraries(qconv_${name} PUBLIC ${MODULE_USES} PRIVATE ${MODULE_LINKS})
+  qconv_compile_quickly(qconv_${name})
   if(QCONV_SANITIZE)
     qconv_sanitize(qconv_${name})
   endif()
@@ -95,6 +97,9 @@ qconv_module(converter/driver USES cases check compare precision
 qconv_module(passes USES match)
 qconv_module(converter/plugin USES driver passes LINKS qconv::plugin ${CMAKE_DL_LIBS})
 qconv_module(converter/cli USES plugin LINKS CLI11::CLI11)
+
+# GCC loses track of which member of a variant is alive.
+target_compile_options(qconv_formats PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 target_include_directories(qconv_base PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(qconv_base PUBLIC absl::flat_hash_map absl::status absl::status_macros

@@ -38,7 +38,7 @@ int WidestWeight(const Profile& profile, const Node& node) {
               : kBiasType.bits;
 }
 
-absl::Status Match(Rewriter& rewriter, const Fact& fact, NodeId id) {
+absl::Status MatchWidthsAt(Rewriter& rewriter, const Fact& fact, NodeId id) {
   const Graph& graph = rewriter.graph();
   Node node = graph.node(id);
   std::vector<ValueId*> activations;
@@ -101,7 +101,7 @@ absl::Status MatchWidths(Rewriter& rewriter) {
     const bool applies = fact != nullptr && node.domain.empty() &&
                          profile.Find(&Fact::integer, node.op) != nullptr &&
                          profile.Find(&Fact::same_grid, node.op) == nullptr;
-    return applies ? Match(rewriter, *fact, id) : absl::OkStatus();
+    return applies ? MatchWidthsAt(rewriter, *fact, id) : absl::OkStatus();
   });
 }
 

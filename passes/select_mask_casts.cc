@@ -10,7 +10,7 @@
 namespace qconv {
 namespace {
 
-constexpr int kMostHops = 4;
+constexpr int kMostHopsToGrid = 4;
 
 // The integer tensor whose numbers a Cast reads, behind any moves.
 ValueId SourceOf(const Rewriter& rewriter, const Node& cast) {
@@ -61,7 +61,7 @@ absl::Status SelectMaskCasts(Rewriter& rewriter) {
   std::set<ValueId> masks;
   RangeAnalysis ranges(graph, rewriter.ops());
   for (const NodeId id : casts) {
-    const Interval allowed = Allowed(graph, ranges, graph.node(id).output(), kMostHops);
+    const Interval allowed = Allowed(graph, ranges, graph.node(id).output(), kMostHopsToGrid);
     if (Interval{0, 1}.Widened(0.01).Contains(allowed))
       masks.insert(SourceOf(rewriter, graph.node(id)));
   }

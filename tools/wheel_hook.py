@@ -22,8 +22,7 @@ class BundleHook(BuildHookInterface):  # type: ignore[type-arg]
             raise SystemExit("qconv has no editable install; use `./dev build`, or leave out -e")
         if (sys.platform, platform.machine()) != ("linux", "x86_64"):
             raise SystemExit("qconv's packages are for Linux on x86-64")
-        whole = environment.prefix_for(environment.pinned_packages())
-        prefix = environment.ensure_environment(to_build_only=not environment.is_complete(whole))
+        prefix = environment.ensure_environment(to_build_only=True)
         environment.activate(prefix)
         self.scratch = tempfile.TemporaryDirectory()
         root = Path(self.scratch.name)

@@ -18,6 +18,6 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: ~/.cache/qconv
-          key: qconv-${{ hashFiles('third_party/environment.yml') }}-${{ github.sha }}
-          restore-keys: qconv-${{ hashFiles('third_party/environment.yml') }}-
+          key: qconv-${{ hashFiles('third_party/lock.json') }}-${{ github.sha }}
+          restore-keys: qconv-${{ hashFiles('third_party/lock.json') }}-
       - run: .ci/run

@@ -29,8 +29,9 @@ struct BinaryJob {
 }  // namespace qconv
 #endif
 
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/fast/binary.cc"
+#endif
 #include "hwy/foreach_target.h"
 // Vector code must follow foreach_target.h.
 #include "converter/fast/internal/lanes-inl.h"

@@ -1,7 +1,8 @@
 #include "converter/fast/borders.h"
 
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/fast/borders.cc"
+#endif
 #include "hwy/foreach_target.h"
 // Vector code must follow foreach_target.h.
 #include "converter/fast/internal/lanes-inl.h"

@@ -22,8 +22,9 @@ struct DepthwiseFilters {
 }  // namespace qconv
 #endif
 
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/fast/depthwise.cc"
+#endif
 #include "hwy/foreach_target.h"
 // Vector code must follow foreach_target.h.
 #include "converter/fast/internal/lanes-inl.h"

@@ -5,8 +5,9 @@
 #include <limits>
 #include <vector>
 
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/fast/spectra.cc"
+#endif
 #include "hwy/foreach_target.h"
 // Vector code must follow foreach_target.h.
 #include "converter/fast/internal/lanes-inl.h"

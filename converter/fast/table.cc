@@ -7,8 +7,9 @@
 #include "converter/ops/code_table.h"
 #include "converter/ops/integer_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/fast/table.cc"
+#endif
 #include "hwy/foreach_target.h"
 // Vector code must follow foreach_target.h.
 #include "converter/fast/internal/lanes-inl.h"

@@ -24,7 +24,7 @@ int WidthOf(int64_t data_type) {
   return static_cast<int>((data_type >> 4 & 0xF) * 10 + (data_type & 0xF));
 }
 
-struct Numbers {
+struct GridNumbers {
   std::vector<float> scales;
   std::vector<int64_t> offsets;  // real = scale * (code + offset)
 
@@ -34,8 +34,8 @@ struct Numbers {
   }
 };
 
-absl::StatusOr<Numbers> NumbersOf(element block) {
-  Numbers numbers;
+absl::StatusOr<GridNumbers> NumbersOf(element block) {
+  GridNumbers numbers;
   if (block["scale"].error() == simdjson::SUCCESS) {
     numbers.AddPair(block);
   } else if (block["scales"].is_array()) {
@@ -64,7 +64,7 @@ absl::StatusOr<Encoding> GridOf(element parameters, CodeType type) {
         block["bitwidth"].get(bits) == simdjson::SUCCESS && bits > 0 && bits < type.bits) {
       type.bits = static_cast<int>(bits);
     }
-    ABSL_ASSIGN_OR_RETURN(Numbers numbers, NumbersOf(block));
+    ABSL_ASSIGN_OR_RETURN(GridNumbers numbers, NumbersOf(block));
     for (int64_t& offset : numbers.offsets) {
       offset = -std::max(offset, -std::numeric_limits<int64_t>::max());
       // A signed tensor may state the offset of its unsigned form.

@@ -6,6 +6,9 @@
 #include "converter/base/text.h"
 #include "converter/formats/onnx_attribute.h"
 #include "converter/formats/onnx_schema.h"
+
+// ONNX's parser has a keyword of this name, and an earlier source of the batch may bring the macro.
+#undef MAP_TYPE
 #include "onnx/defs/parser.h"
 #include "onnx/onnx_pb.h"
 

@@ -6,8 +6,9 @@
 #include "converter/tensor/buffer.h"
 #include "converter/tensor/shape.h"
 
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/kernels/float_gemm.cc"
+#endif
 #include "hwy/foreach_target.h"
 // highway.h must follow foreach_target.h.
 #include "hwy/highway.h"

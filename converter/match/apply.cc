@@ -39,7 +39,8 @@ absl::StatusOr<Node> Instantiate(const NodeText& text, const std::string& stem, 
   return node;
 }
 
-absl::StatusOr<Edit> Stage(const Rule& rule, Match match, NodeId root, const Rewriter& rewriter) {
+absl::StatusOr<Edit> StagedEdit(const Rule& rule, Match match, NodeId root,
+                                const Rewriter& rewriter) {
   const Node& last = rewriter.graph().node(root);
   const std::string& stem = rewriter.graph().value(last.output()).name;
   Edit edit =
@@ -74,7 +75,7 @@ absl::Status Commit(const Rule& rule, Edit edit, Rewriter& rewriter) {
 absl::Status TryRule(const Rule& rule, NodeId root, Rewriter& rewriter) {
   MatchResult result = MatchRule(rule, rewriter.graph(), rewriter.ops(), root);
   if (result.match) {
-    absl::StatusOr<Edit> edit = Stage(rule, *std::move(result.match), root, rewriter);
+    absl::StatusOr<Edit> edit = StagedEdit(rule, *std::move(result.match), root, rewriter);
     if (edit.ok()) return Commit(rule, *std::move(edit), rewriter);
     result.near_miss = {"replacement-misfits", std::string(edit.status().message())};
   }

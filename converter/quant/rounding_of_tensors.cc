@@ -7,8 +7,9 @@
 #include "converter/quant/rounding.h"
 #include "converter/quant/stretches.h"
 
-#undef HWY_TARGET_INCLUDE
+#ifndef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "converter/quant/rounding_of_tensors.cc"
+#endif
 #include "hwy/foreach_target.h"  // IWYU pragma: keep
 // Vector code must follow foreach_target.h.
 #include "converter/quant/rounding-inl.h"

@@ -12,6 +12,14 @@ TOOLS = Path(sys.executable).parent
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Werror"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The tests that need the packages run in one process, which makes them once."""
+    for item in items:
+        if {"dist", "installed"} & set(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group("packages"))
+
+
 @pytest.fixture(scope="session")
 def dist(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dist")

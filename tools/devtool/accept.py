@@ -10,6 +10,7 @@ from pathlib import Path
 from tools.devtool.build import build
 from tools.devtool.environment import ROOT, cache_folder
 from tools.devtool.process import succeeds
+from tools.devtool.testing import PYTEST
 
 FOLDER = ROOT / "tests" / "accept"
 
@@ -40,7 +41,7 @@ def accept(prefix: Path, quick: bool) -> bool:
         files = [
             str(FOLDER / name) for name in ("test_quick.py", "test_lpbq.py", "test_simulate.py")
         ]
-        return succeeds(python, "-m", "pytest", "-q", *files)
+        return succeeds(python, *PYTEST, *files)
     python = ensure_full_judges(prefix)
     passed = succeeds(python, "-m", "pytest", "-q", str(FOLDER))
     return succeeds(python, str(FOLDER / "results_table.py")) and passed

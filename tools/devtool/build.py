@@ -20,6 +20,7 @@ class Flavour:
 
     name: str
     sanitizers: str = ""
+    unity: bool = True
 
     @property
     def folder(self) -> Path:
@@ -35,7 +36,6 @@ class Flavour:
                 "CMAKE_CXX_COMPILER_LAUNCHER": prefix / "bin" / "ccache",
                 "CMAKE_COMPILE_WARNING_AS_ERROR": "ON",
                 "CMAKE_EXPORT_COMPILE_COMMANDS": "ON",
-                "QCONV_BUILD_TESTS": (prefix / "include" / "gtest").exists(),
             }
         return {
             "CMAKE_CXX_COMPILER": next((prefix / "bin").glob("clang++-*")),
@@ -45,6 +45,8 @@ class Flavour:
 
 
 RELEASE = Flavour("release")
+# Never built. clang-tidy reads each source alone, and so also finds an include that is missing.
+LINT = Flavour("lint", unity=False)
 ADDRESSES = Flavour("addresses", "address,undefined")
 THREADS = Flavour("threads", "thread")
 
@@ -60,6 +62,7 @@ def configure(prefix: Path, flavour: Flavour = RELEASE) -> None:
         "CMAKE_PREFIX_PATH": prefix,
         "CMAKE_AR": binutil(prefix, "ar"),
         "CMAKE_RANLIB": binutil(prefix, "ranlib"),
+        "CMAKE_UNITY_BUILD": flavour.unity,
         **flavour.settings(prefix),
     }
     command = ["cmake", "-S", str(ROOT), "-B", str(folder), "-G", "Ninja", "--log-level=WARNING"]

@@ -11,7 +11,7 @@ from pathlib import Path
 from tools.devtool.accept import accept
 from tools.devtool.bench import BENCHMARKS, bench
 from tools.devtool.build import RELEASE, build
-from tools.devtool.environment import ROOT, activate, ensure_environment
+from tools.devtool.environment import ROOT, activate, ensure_environment, write_lock
 from tools.devtool.fuzz import fuzz
 from tools.devtool.lint import lint, reformat
 from tools.devtool.package import package
@@ -42,10 +42,13 @@ def make_parser() -> argparse.ArgumentParser:
     )
     add("lint", help="check formatting, and run clang-tidy, ruff, mypy and actionlint")
     add("format", help="reformat the C++ and Python files")
+    add("lock", help="solve third_party/pins.txt, and write third_party/lock.json")
     return parser
 
 
 def dispatch(request: argparse.Namespace, arguments: list[str]) -> bool:
+    if request.command == "lock":
+        return write_lock()
     prefix = ensure_environment()
     activate(prefix)
     if request.command == "test":

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import fcntl
 import hashlib
-import importlib.util
 import json
 import os
 import shutil
@@ -15,41 +14,33 @@ from pathlib import Path
 from typing import Any
 
 ROOT = Path(__file__).resolve().parents[2]
-PINS = ROOT / "third_party" / "environment.yml"
+PINS = ROOT / "third_party" / "pins.txt"
+LOCK = ROOT / "third_party" / "lock.json"
+INSTALLER = Path(__file__).with_name("installer.py")
 RATTLER = "py-rattler==0.25.0"  # the last for Python 3.8; pyproject.toml has the same
-END_OF_BUILD_PINS = "# For developers alone"
 
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "qconv"
 
 
-def pinned_packages(to_build_only: bool = False) -> list[str]:
-    """Read the pins as plain lines: there is no YAML library before the environment exists."""
-    text = PINS.read_text().partition("dependencies:")[2]
-    lines = (text.partition(END_OF_BUILD_PINS)[0] if to_build_only else text).splitlines()
-    return [line.strip()[2:] for line in lines if line.strip().startswith("- ")]
+def run_installer(*arguments: str | Path) -> None:
+    """For pip's build, which has py-rattler among its requirements."""
+    subprocess.run([sys.executable, INSTALLER, *arguments], check=True)
 
 
-def install_with_rattler(prefix: Path, packages: list[str]) -> None:
-    command = [sys.executable, str(Path(__file__).with_name("rattler_install.py")), str(prefix)]
-    if importlib.util.find_spec("rattler"):
-        subprocess.run([*command, *packages], check=True)
-        return
+def fetch_and_run_installer(*arguments: str | Path) -> None:
+    """For ./dev, which asks for nothing but Python and its pip."""
     with tempfile.TemporaryDirectory() as scratch:
         pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", scratch, RATTLER]
         subprocess.run(pip, check=True)
-        subprocess.run([*command, *packages], check=True, env={**os.environ, "PYTHONPATH": scratch})
+        variables = {**os.environ, "PYTHONPATH": scratch}
+        subprocess.run([sys.executable, INSTALLER, *arguments], check=True, env=variables)
 
 
-def install(prefix: Path, packages: list[str]) -> None:
-    for name in ("micromamba", "mamba", "conda"):
-        if installer := shutil.which(name):
-            options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
-            command = [installer, "create", *options, "--prefix", str(prefix), *packages]
-            subprocess.run(command, check=True, stdout=sys.stderr)
-            return
-    install_with_rattler(prefix, packages)
+def write_lock() -> bool:
+    fetch_and_run_installer("lock", PINS, LOCK)
+    return True
 
 
 def installed_packages(prefix: Path) -> list[dict[str, Any]]:
@@ -65,27 +56,23 @@ def keep_licences(prefix: Path) -> None:
                 shutil.copytree(texts, prefix / "licences" / package["name"], dirs_exist_ok=True)
 
 
-def prefix_for(packages: list[str]) -> Path:
-    return cache_folder() / f"env-{hashlib.sha256(' '.join(packages).encode()).hexdigest()[:12]}"
-
-
-def is_complete(prefix: Path) -> bool:
-    return (prefix / ".complete").exists()
-
-
 def ensure_environment(to_build_only: bool = False) -> Path:
-    """Return the environment's folder, which is named after its pins."""
-    packages = pinned_packages(to_build_only)
-    prefix = prefix_for(packages)
-    prefix.parent.mkdir(parents=True, exist_ok=True)
+    """Return the environment's folder, which is named after the lock file.
+
+    pip installs the part that builds, and ./dev adds the rest to the same folder. So the two share
+    one toolchain, one build folder and one compile cache.
+    """
+    prefix = cache_folder() / f"env-{hashlib.sha256(LOCK.read_bytes()).hexdigest()[:12]}"
+    part = "build" if to_build_only else "all"
+    prefix.mkdir(parents=True, exist_ok=True)
     with (prefix.parent / "install.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not is_complete(prefix):
+        if not any((prefix / f".has-{name}").exists() for name in (part, "all")):
             print(f"Installing the build environment in {prefix}", file=sys.stderr)
-            shutil.rmtree(prefix, ignore_errors=True)
-            install(prefix, packages)
+            installer = run_installer if to_build_only else fetch_and_run_installer
+            installer("install", LOCK, prefix, part)
             keep_licences(prefix)
-            (prefix / ".complete").touch()
+            (prefix / f".has-{part}").touch()
     return prefix
 
 

@@ -9,7 +9,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tools.devtool.build import JOBS, RELEASE, configure
+from tools.devtool.build import JOBS, LINT, configure
 from tools.devtool.environment import ROOT, cache_folder
 from tools.devtool.process import succeeds
 
@@ -64,7 +64,7 @@ def tidy(source: Path, compile_command: str, prefix: Path) -> bool:
         return True
     # CMake leaves the compiler's implicit include folder out of the compile database.
     include = f"--extra-arg=-isystem{prefix / 'include'}"
-    command = ["clang-tidy", "--quiet", "-p", str(RELEASE.folder), include, str(source)]
+    command = ["clang-tidy", "--quiet", "-p", str(LINT.folder), include, str(source)]
     command += plugin_flags(source)
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
@@ -76,9 +76,9 @@ def tidy(source: Path, compile_command: str, prefix: Path) -> bool:
 
 
 def tidy_all(prefix: Path) -> bool:
-    configure(prefix)
-    subprocess.run(["ninja", "-C", str(RELEASE.folder), "--quiet", "build.ninja"], check=True)
-    database = json.loads((RELEASE.folder / "compile_commands.json").read_text())
+    configure(prefix, LINT)
+    subprocess.run(["ninja", "-C", str(LINT.folder), "--quiet", "build.ninja"], check=True)
+    database = json.loads((LINT.folder / "compile_commands.json").read_text())
     commands = {Path(entry["file"]): entry["command"] for entry in database}
     sources = cpp_files(".c", ".cc")
     commands.update({path: " ".join(plugin_flags(path)) for path in sources if plugin_flags(path)})

@@ -6,8 +6,11 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tools.devtool.build import ADDRESSES, RELEASE, THREADS, Flavour, build
+from tools.devtool.build import ADDRESSES, JOBS, RELEASE, THREADS, Flavour, build
 from tools.devtool.process import succeeds
+
+# One process for each core. Tests of one `xdist_group` share a process, and so its fixtures.
+PYTEST = ("-m", "pytest", "-q", f"--numprocesses={JOBS}", "--dist=loadgroup")
 
 # A finding must not pass for one of qconv's own exit statuses. The installed libraries do not mark
 # the spare room of their containers, so that check would blame correct code.
@@ -21,7 +24,7 @@ SANITIZER_OPTIONS = {
 def run_suites(flavour: Flavour, threads_flavour: Flavour) -> bool:
     os.environ["QCONV"] = flavour.program("qconv")
     suites = [
-        ["python", "-m", "pytest", "-q", "tests/end_to_end"],
+        ["python", *PYTEST, "tests/end_to_end"],
         [flavour.program("qconv_tests"), "--gtest_brief=1"],
         [threads_flavour.program("qconv_thread_tests"), "--gtest_brief=1"],
     ]
