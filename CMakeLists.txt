@@ -19,6 +19,8 @@ endif()
 add_compile_options(-ffp-contract=off)
 # abseil's status macros hold an `else` of their own, which GCC takes for a dangling one.
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-dangling-else)
+# GCC loses track of which member of a variant or an optional is alive.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 # Highway compiles each fast kernel once for each of its targets. These add nothing that the kernels
 # use, or have vectors of no fixed size, which cannot be members. Their CPUs run the next one down.
@@ -39,6 +41,7 @@ find_package(hwy CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(protobuf CONFIG REQUIRED)
 find_package(ONNX 1.22 CONFIG REQUIRED)
+find_package(RapidJSON CONFIG REQUIRED)
 find_package(re2 CONFIG REQUIRED)
 find_package(simdjson CONFIG REQUIRED)
 find_package(Threads REQUIRED)
@@ -70,13 +73,13 @@ endfunction()
 
 # The dependency table. A module may include the modules that it uses and those that they use, but
 # only its own libraries. tests/end_to_end/test_architecture.py holds every #include to it.
-qconv_module(converter/base LINKS hwy::hwy Threads::Threads yaml-cpp::yaml-cpp)
+qconv_module(converter/base LINKS hwy::hwy RapidJSON Threads::Threads yaml-cpp::yaml-cpp)
 qconv_module(converter/tensor USES base)
 qconv_module(converter/quant USES tensor LINKS hwy::hwy)
 qconv_module(converter/ir USES quant)
 qconv_module(converter/formats USES ir
-             LINKS absl::crc32c ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf simdjson::simdjson
-                   ${LIBZIP})
+             LINKS absl::crc32c ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf re2::re2
+                   simdjson::simdjson ${LIBZIP})
 qconv_module(converter/kernels USES tensor LINKS hwy::hwy)
 qconv_module(converter/ops USES ir kernels)
 qconv_module(converter/target USES formats ops)
@@ -86,7 +89,7 @@ qconv_module(converter/exec USES fast formats)
 qconv_module(converter/rewrite USES analysis exec target)
 qconv_module(converter/match USES rewrite LINKS re2::re2)
 qconv_module(converter/bind USES rewrite)
-qconv_module(converter/emit USES target LINKS nlohmann_json::nlohmann_json)
+qconv_module(converter/emit USES target LINKS absl::crc32c nlohmann_json::nlohmann_json)
 qconv_module(converter/verify USES bind)
 qconv_module(converter/check USES bind)
 qconv_module(converter/compare USES verify)
@@ -98,17 +101,15 @@ qconv_module(passes USES match)
 qconv_module(converter/plugin USES driver passes LINKS qconv::plugin ${CMAKE_DL_LIBS})
 qconv_module(converter/cli USES plugin LINKS CLI11::CLI11)
 
-# GCC loses track of which member of a variant is alive.
-target_compile_options(qconv_formats PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-
 target_include_directories(qconv_base PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(qconv_base PUBLIC absl::flat_hash_map absl::status absl::status_macros
                                         absl::statusor absl::str_format absl::strings)
 
-# Rules, target profiles, the report's page and the diagnostics' manual are compiled in, so that the
-# program is one file.
+# Rules, target profiles, the report's page and the pages of `qconv explain` are compiled in, so that
+# the program is one file.
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     docs/diagnostics.md page/* patterns/*.yaml schemas/frontends/*.yaml schemas/targets/*.yaml)
+     docs/diagnostics.md docs/passes.md docs/terms.md page/* patterns/*.yaml
+     schemas/frontends/*.yaml schemas/targets/*.yaml)
 list(JOIN embedded "," embedded_names)
 add_custom_command(
   OUTPUT embedded.cc

@@ -26,8 +26,9 @@ absl::Status AbsorbClamps(Rewriter& rewriter) {
                        "its grid reaches beyond its bounds, so it stays as an op of its own");
       return absl::OkStatus();
     }
-    ABSL_ASSIGN_OR_RETURN(const bool removed, Bypass(rewriter, id, node.input(0),
-                                                     "removed a clamp that its grid implies"));
+    ABSL_ASSIGN_OR_RETURN(
+        const bool removed,
+        Bypass(rewriter, id, node.input(0), "removed a Relu or a Clip that its encoding implies"));
     if (!removed) {
       rewriter.Decline(id, "both-tensors-needed",
                        "its input and its output each have a name to keep");

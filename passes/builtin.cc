@@ -30,7 +30,9 @@ void RegisterBuiltinPasses(const std::vector<Rule>& rules, PassManager& manager)
   manager.Add({"report-dangling-inputs", kRepair, ReportDanglingInputs,
                "Names each tensor that is read and not defined"});
   manager.Add({"repair-masks", kRepair, RepairMasks,
-               "Reports huge attention masks, or repairs them if asked"});
+               "Replaces huge attention masks by ones that suit the scores"});
+  manager.Add({"widen-starved-concats", kRepair, WidenStarvedConcats,
+               "Gives 16 bits to a Concat whose grid leaves a finer branch few codes"});
 
   manager.Add({"apply-rules", kAlign, std::bind_front(ApplyProfileRules, rules),
                "Applies the rules of plugins, and those that the profile names"});
@@ -133,6 +135,8 @@ void RegisterBuiltinPasses(const std::vector<Rule>& rules, PassManager& manager)
 
   manager.Add({"report-holes", kCheck, ReportHoles,
                "Names each tensor that is still without a grid", kIntegerOnly});
+  manager.Add({"report-starved-branches", kCheck, ReportStarvedBranches,
+               "Names each branch of a Concat that keeps few codes"});
   manager.Add({"check-target", kCheck, CheckTarget,
                "Names each op that the target will not run correctly in integers"});
 }

@@ -19,8 +19,11 @@ namespace qconv {
 namespace {
 
 // The tensors whose grids nothing implies. What only selects from others will copy theirs.
-absl::StatusOr<std::vector<ValueId>> TrueHoles(const Graph& graph, const OpRegistry& ops) {
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Fill> fills, SolveGrids(graph, ops));
+absl::StatusOr<std::vector<ValueId>> TrueHoles(const Rewriter& rewriter) {
+  const Graph& graph = rewriter.graph();
+  const OpRegistry& ops = rewriter.ops();
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Fill> fills,
+                        SolveGrids(graph, ops, rewriter.options().cautions));
   std::set<ValueId> implied;
   for (const Fill& fill : fills) implied.insert(fill.value);
   std::vector<ValueId> holes = graph.Values();
@@ -90,7 +93,7 @@ absl::Status CalibrateHoles(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
   const std::vector<Tensors>& samples = rewriter.options().calibration;
   if (samples.empty()) return absl::OkStatus();
-  ABSL_ASSIGN_OR_RETURN(const std::vector<ValueId> holes, TrueHoles(graph, rewriter.ops()));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<ValueId> holes, TrueHoles(rewriter));
   if (holes.empty()) return absl::OkStatus();
   ABSL_ASSIGN_OR_RETURN(const auto seen, Measure(rewriter, holes));
   const std::map<ValueId, int> widths = NearestWidths(graph);
@@ -110,7 +113,7 @@ absl::Status CalibrateHoles(Rewriter& rewriter) {
                       detail),
          "numbers beyond that range will be clipped; calibrate with samples like the real ones"});
     Edit edit =
-        rewriter.Begin(EditClass::kRegrid, "calibrated a tensor whose grid nothing implies");
+        rewriter.Begin(EditClass::kRegrid, "calibrated a tensor whose encoding nothing implies");
     edit.Regrid(id, grid, Origin::kCalibrated, detail);
     ABSL_RETURN_IF_ERROR(rewriter.Commit(std::move(edit)));
   }

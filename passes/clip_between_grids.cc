@@ -19,8 +19,8 @@ absl::Status ClipBetweenGrids(Rewriter& rewriter) {
         from->SameGrid(*to)) {
       return absl::OkStatus();
     }
-    Edit edit = rewriter.Begin(EditClass::kExact,
-                               "put a change of grid on a Clip, which optimisers leave in place");
+    Edit edit = rewriter.Begin(
+        EditClass::kExact, "put a change of encoding on a Clip, which optimisers leave in place");
     edit.Cite(*fact);
     edit.Remove(id);
     Node clip = ClipNode(edit, node.input(0), to->range().ClampedTo(from->range()), output.name);

@@ -64,7 +64,7 @@ absl::Status Convert(Rewriter& rewriter, const Fact& fact, NodeId id) {
          "simulate with the configuration of this generation, to see the cost"});
   }
   Edit edit = rewriter.Begin(codes_fit ? EditClass::kExact : EditClass::kRegrid,
-                             "converted a computed second operand to a signed, symmetric grid");
+                             "converted a computed second operand to a signed, symmetric encoding");
   edit.Cite(fact);
   const Node* producer = graph.ProducerOf(node.input(1));
   if (grid.type() == type && producer != nullptr && producer->Is(kRequantize)) {

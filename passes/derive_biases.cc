@@ -10,6 +10,7 @@
 #include "converter/base/text.h"
 #include "converter/ops/accumulator.h"
 #include "converter/quant/grids.h"
+#include "converter/target/legality.h"
 #include "passes/builtin.h"
 #include "passes/support/biases.h"
 #include "passes/support/surgery.h"
@@ -58,9 +59,26 @@ class BiasedOp {
     return (*Operand(1).type.shape)[*axis] * (node_.Is("ConvTranspose") ? node_.Int("group") : 1);
   }
 
+  // The weight's grid, with its one scale repeated for each channel if the target takes that.
+  Encoding WeightByChannel() const {
+    const Encoding& grid = *Operand(1).encoding();
+    const Profile& profile = rewriter_.profile();
+    const std::optional<int> axis = rewriter_.ops().ChannelAxis(graph_, {id_, 1});
+    const bool needs_one_scale =
+        node_.Int("group") > 1 && profile.Find(&Fact::grouped_per_tensor, node_.op) != nullptr;
+    if (!grid.per_tensor() || !Operand(1).constant || !axis || needs_one_scale) return grid;
+    const size_t channels = Operand(1).constant->shape()[*axis];
+    const Encoding spread = Encoding::Make(grid.type(), Granularity::PerAxis(*axis),
+                                           std::vector(channels, grid.scale()),
+                                           std::vector(channels, grid.zero_point()))
+                                .value_or(grid);
+    return TakesWeight(*profile.Find(&Fact::weights, node_.op)->weights, spread, axis) ? spread
+                                                                                       : grid;
+  }
+
   // Only a channel whose weights are next to nothing, beside its bias or its output, needs this.
   absl::Status WidenWeight() {
-    const Encoding& weight = *Operand(1).encoding();
+    const Encoding weight = biases_.empty() ? *Operand(1).encoding() : WeightByChannel();
     const Encoding& output = *graph_.value(node_.output()).encoding();
     const double input_scale = Operand(0).encoding()->scale();
     std::vector<float> scales = weight.scales();
@@ -96,9 +114,11 @@ class BiasedOp {
     ABSL_ASSIGN_OR_RETURN(const Encoding wider,
                           Encoding::Make(weight.type(), weight.granularity(), std::move(scales),
                                          weight.zero_points()));
-    Edit edit = rewriter_.Begin(
-        EditClass::kRegrid,
-        "raised the scale of a nearly dead weight channel, so that nothing overflows");
+    Edit edit = rewriter_.Begin(EditClass::kRegrid,
+                                "raised the scale of a weight channel that is tiny beside its bias "
+                                "or its output, so that nothing overflows");
+    // One scale for all makes the other channels coarser too.
+    if (wider.per_tensor()) edit.MarkChoice(Choice::kWeight);
     edit.Cite(*cause);
     edit.Regrid(node_.input(1), wider, Origin::kTarget, cause->id);
     return rewriter_.Commit(std::move(edit));

@@ -57,7 +57,7 @@ absl::Status FixOutputGrids(Rewriter& rewriter) {
     const bool clips =
         !grid->per_tensor() || !grid->range().Widened(grid->scale()).Contains(reachable);
     Edit edit = rewriter.Begin(
-        EditClass::kRegrid, absl::StrCat("put ", node.op, " on the grid that the target fixes",
+        EditClass::kRegrid, absl::StrCat("put ", node.op, " on the encoding that the target fixes",
                                          clips ? ", and kept its entry's clipping after it" : ""));
     edit.Cite(*fact);
     if (clips) {

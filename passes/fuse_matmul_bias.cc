@@ -45,8 +45,9 @@ absl::Status Fuse(Rewriter& rewriter, NodeId add, const Linear& linear) {
   const Shape& weight = graph.value(matmul.input(1)).constant->shape();
   const std::string& stem = graph.value(result).name;
 
-  Edit edit = rewriter.Begin(
-      EditClass::kUnround, "fused a MatMul and its bias into a Gemm, so that no sum lacks a grid");
+  Edit edit =
+      rewriter.Begin(EditClass::kUnround,
+                     "fused a MatMul and its bias into a Gemm, so that no sum lacks an encoding");
   edit.Remove(linear.matmul);
   edit.Remove(add);
   Node gemm{"Gemm", {matmul.input(0), matmul.input(1), linear.bias}, {result}, {}, matmul.name};

@@ -47,7 +47,7 @@ absl::Status Legalise(Rewriter& rewriter, const Fact& fact, ValueId id) {
       nearest ? rewriter.Begin(EditClass::kExact,
                                "renumbered an activation's codes to the sign that the target wants")
               : rewriter.Begin(EditClass::kUnround,
-                               "dropped a grid that is wider than any of the target's");
+                               "dropped an encoding that is wider than any of the target's");
   edit.Cite(fact);
   if (nearest) {
     edit.SetState(id, value.quant.Restated(grid.WithSign(nearest->is_signed)));

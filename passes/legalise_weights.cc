@@ -31,6 +31,10 @@ class WeightedOp {
   absl::Status Restore() {
     const Encoding& grid = *weight_.encoding();
     const bool is_taken = TakesWeight(rules_.types, grid, rules_.channel_axis);
+    if (grid.type().bits < kWideWeight.bits && MustBeWide()) {
+      ABSL_ASSIGN_OR_RETURN(const Tensor numbers, weight_.SimulatedConstant().Materialize());
+      return Move(fact_, WideWeightGrid(numbers, grid, rules_));
+    }
     // The common cases need no look at the numbers.
     if (const Encoding shifted = grid.WithSign(true);
         !grid.type().is_signed && TakesWeight(rules_.types, shifted, rules_.channel_axis) &&
@@ -75,9 +79,11 @@ class WeightedOp {
     ABSL_ASSIGN_OR_RETURN(const Tensor numbers, weight_.constant->Materialize());
     if (!ChannelRanges(numbers, {})[0].bounded())
       return absl::OkStatus();  // it is reported as a hole
+    const int unasked = MustBeWide() ? kWideWeight.bits : 8;
     ABSL_ASSIGN_OR_RETURN(const WeightGrid choice,
-                          FreshWeightGrid(numbers, rules_, wanted == 0 ? 8 : wanted));
-    if (wanted == 0 && Snap(numbers, choice.grid) != numbers) {
+                          FreshWeightGrid(numbers, rules_, wanted == 0 ? unasked : wanted));
+    const bool is_guess = wanted == 0 && Snap(numbers, choice.grid) != numbers;
+    if (is_guess) {
       rewriter_.Report({Code::kWeightWithoutEntry, weight_.name,
                         absl::StrCat("this weight has no entry, so it was quantized to ",
                                      choice.grid.type().name(),
@@ -85,13 +91,20 @@ class WeightedOp {
                         "give it an entry: a grid, or a float type to keep its op in float"});
     }
     Edit edit = rewriter_.Begin(EditClass::kRegrid,
-                                "put a weight that had no grid on one over its own numbers");
+                                "encoded a weight that had no encoding, over its own range");
     edit.Cite(fact_);
+    if (is_guess) edit.MarkChoice(Choice::kWeight);
     edit.Regrid(node_.input(1), choice.grid, Origin::kDerived, "the range of its own numbers");
     return rewriter_.Commit(std::move(edit));
   }
 
  private:
+  // A narrower grid of qconv's choice has cost accuracy.
+  bool MustBeWide() const {
+    return rewriter_.options().cautions.widened.contains(weight_.name) &&
+           absl::c_linear_search(rules_.types.per_tensor, kWideWeight);
+  }
+
   // Under a 16-bit input, a weight that cannot stay as it is loses least in 16 bits.
   const Fact* CauseOfWidening(const Encoding& grid, bool is_taken) const {
     const Encoding* input = graph_.value(node_.input(0)).encoding();
@@ -106,14 +119,19 @@ class WeightedOp {
 
   absl::Status Move(const Fact& cause, const absl::StatusOr<WeightGrid>& choice) {
     ABSL_RETURN_IF_ERROR(choice.status());
-    Edit edit = choice->error_steps == 0
-                    ? rewriter_.Begin(
-                          EditClass::kExact,
-                          "stored a weight's numbers, unchanged, in a type that the target takes")
-                    : rewriter_.Begin(EditClass::kRegrid,
-                                      "moved a weight to the nearest grid that the target takes");
+    Edit edit =
+        choice->error_steps == 0
+            ? rewriter_.Begin(
+                  EditClass::kExact,
+                  "stored a weight's numbers, unchanged, in a type that the target takes")
+            : rewriter_.Begin(EditClass::kRegrid,
+                              "moved a weight to the nearest encoding that the target takes");
     edit.Cite(cause);
     edit.AllowError(std::max(choice->error_steps, 0.5));
+    // Blocks are there to make a weight small, and 16 bits would make it four times as large.
+    if (choice->error_steps > 0 &&
+        weight_.encoding()->granularity().kind != Granularity::Kind::kBlocked)
+      edit.MarkChoice(Choice::kWeight);
     edit.Regrid(node_.input(1), choice->grid, Origin::kTarget, cause.id);
     return rewriter_.Commit(std::move(edit));
   }

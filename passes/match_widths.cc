@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "converter/target/legality.h"
 #include "passes/builtin.h"
+#include "passes/support/operand_grids.h"
 #include "passes/support/surgery.h"
 
 namespace qconv {
@@ -53,6 +54,8 @@ absl::Status MatchWidthsAt(Rewriter& rewriter, const Fact& fact, NodeId id) {
         widest = std::max(widest, std::min(operand.encoding()->type().bits,
                                            WidestWeight(rewriter.profile(), node)));
       }
+      if (!is_weight && operand.constant && NeedsWideOp(rewriter, operand))
+        widest = std::max(widest, 16);
       if (!is_weight && !operand.constant) activations.push_back(&node.operands[use.operand]);
     }
   }

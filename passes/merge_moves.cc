@@ -38,6 +38,10 @@ std::optional<Node> Composed(const Rewriter& rewriter, Edit& edit, const Node& f
 ValueId StandIn(const Rewriter& rewriter, Edit& edit, const Node& move) {
   const Value& input = rewriter.graph().value(move.input(0));
   const Value& middle = rewriter.graph().value(move.output());
+  // An entry does not go as the repeat of a mere copy of itself.
+  if (ShareGrid(input, middle) && !input.constant && input.quant.entry == EntryId::kNone &&
+      middle.quant.entry != EntryId::kNone)
+    edit.SetState(move.input(0), middle.quant.Restated(*input.encoding()));
   if (IsBare(middle) || ShareGrid(input, middle)) return move.input(0);
   if (middle.encoding() == nullptr || !middle.encoding()->per_tensor() || input.constant)
     return ValueId::kNone;
@@ -61,7 +65,8 @@ absl::Status MergeMoves(Rewriter& rewriter) {
     const Value& middle = graph.value(first.output());
     if (middle.is_output || middle.uses.empty()) return absl::OkStatus();
 
-    Edit edit = rewriter.Begin(EditClass::kExact, "merged two moves in a row");
+    Edit edit =
+        rewriter.Begin(EditClass::kExact, "merged two Reshapes, or two Transposes, in a row");
     const ValueId source = StandIn(rewriter, edit, first);
     if (source == ValueId::kNone) return absl::OkStatus();
     for (const Use use : middle.uses) {

@@ -42,6 +42,7 @@ absl::Status PadByConcat(Rewriter& rewriter) {
     const ValueId border =
         joined.edit().AddConstant(output.name + "_border", Constant(BroadcastTo(level, shape)),
                                   QuantState::On(grid, Origin::kTarget, fact->id));
+    joined.edit().NoteOriginal(border, Constant(BroadcastTo(fill->Reshaped({}), shape)));
     return joined.Commit({"Concat", {pad.input(0), border}, {}, {{"axis", std::ssize(shape) - 1}}});
   });
 }

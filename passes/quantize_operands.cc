@@ -7,7 +7,10 @@
 #include "converter/analysis/ranges.h"
 #include "converter/base/text.h"
 #include "converter/quant/grids.h"
+#include "converter/quant/rounding.h"
+#include "converter/target/legality.h"
 #include "passes/builtin.h"
+#include "passes/support/operand_grids.h"
 #include "passes/support/surgery.h"
 
 namespace qconv {
@@ -19,7 +22,9 @@ std::optional<CodeType> ActivationType(const Rewriter& rewriter, NodeId id) {
   const Node& node = graph.node(id);
   std::vector<ValueId> activations;
   for (const Use use : rewriter.ops().FloatOperands(graph, id, Role::kData)) {
-    activations.push_back(node.operands[use.operand]);
+    // A MatMul's second operand has a type of its own.
+    if (ComputedWeightFact(rewriter.profile(), rewriter.ops(), graph, use) == nullptr)
+      activations.push_back(node.operands[use.operand]);
   }
   activations.insert(activations.end(), node.outputs.begin(), node.outputs.end());
   std::erase_if(activations, [&](ValueId value) {
@@ -44,17 +49,19 @@ absl::Status Store(Rewriter& rewriter, Use use, CodeType type) {
     Renumber(edit, id, wide);
     return rewriter.Commit(std::move(edit));
   }
-  const Interval range = RangeOfConstant(value);
-  if (!range.bounded()) {
+  if (grid == nullptr && rewriter.options().cautions.left_float.contains(value.name))
+    return absl::OkStatus();
+  if (!RangeOfConstant(value).bounded()) {
     rewriter.Decline(
         use.node, "unbounded-constant",
         absl::StrCat(Quoted(value.name), " holds an infinity or a NaN, which no grid can"));
     return absl::OkStatus();
   }
-  ABSL_ASSIGN_OR_RETURN(const Encoding covering, CoveringGrid(range, type));
-  Edit edit =
-      rewriter.Begin(EditClass::kRegrid,
-                     "put a constant operand on a grid over its own numbers, in its op's type");
+  ABSL_ASSIGN_OR_RETURN(const Tensor numbers, value.SimulatedConstant().Materialize());
+  ABSL_ASSIGN_OR_RETURN(const Encoding covering, OperandGrid(numbers, type));
+  Edit edit = rewriter.Begin(EditClass::kRegrid,
+                             "encoded a constant operand over its own range, in its op's type");
+  if (Snap(numbers, covering) != numbers) edit.MarkChoice(Choice::kData);
   edit.Regrid(id, covering, Origin::kDerived, "the range of its own numbers");
   return rewriter.Commit(std::move(edit));
 }

@@ -111,7 +111,8 @@ absl::Status RemoveNoOps(Rewriter& rewriter) {
                        "its input and its output each have a name or a precision to keep");
       return absl::OkStatus();
     }
-    Edit edit = rewriter.Begin(EditClass::kExact, "kept the grid of an op that does nothing else");
+    Edit edit =
+        rewriter.Begin(EditClass::kExact, "kept the encoding of an op that does nothing else");
     edit.Remove(id);
     edit.Define({std::string(kRequantize), {input}, {node.output()}, {}, node.name});
     edit.DropErasedEncodings("it was the operand of an op that did nothing");

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 #include <vector>
@@ -14,21 +15,43 @@ namespace {
 // With finer steps than this, Softmax is right to about a percent, and the mask does no real harm.
 constexpr double kHarmlessStep = 0.02;
 
+// With steps of this size, each weight of the attention is off by up to half.
+constexpr double kRuinousStep = 0.75;
+
+// The step that the masked scores have, or would get.
+double StepOfScores(const Graph& graph, const Masks& found, const Mask& mask) {
+  const ValueId id = graph.node(mask.softmax).input(0);
+  const Encoding* grid = graph.GridOf(id);
+  return grid != nullptr ? grid->scale() : std::ldexp(-found.values.at(id).depth, -mask.bits);
+}
+
 void ReportMask(Rewriter& rewriter, const Masks& found, const Mask& mask) {
   const Graph& graph = rewriter.graph();
   const ValueId id = graph.node(mask.softmax).input(0);
-  const Encoding* grid = graph.value(id).encoding();
-  if (grid != nullptr && grid->scale() < kHarmlessStep) return;
+  const double step = StepOfScores(graph, found, mask);
+  if (step < kHarmlessStep) return;
+  // With --repair none, the user has chosen the model as it is.
+  const bool refuses = step >= kRuinousStep && rewriter.options().mask_repair != MaskRepair::kNone;
   rewriter.Report(
       {Code::kRuinousMask, graph.value(id).name,
-       absl::StrFormat("a mask of %.3g stretches the range of these attention scores, %s",
-                       found.values.at(id).depth,
-                       grid ? absl::StrFormat("so that one step is %.3g", grid->scale())
-                            : "so that no grid suits them"),
+       absl::StrFormat(
+           "a mask of %.3g stretches the range of these attention scores, so that one step is %.3g",
+           found.values.at(id).depth, step),
        mask.obstacle.empty()
-           ? "add --repair masks"
+           ? "give --repair masks"
            : absl::StrCat("export the model with a smaller mask value; qconv cannot repair it, as ",
-                          mask.obstacle)});
+                          mask.obstacle),
+       refuses ? Severity::kError : Severity::kWarning});
+}
+
+// Masks often share their tensors, so all are repaired or none.
+bool WantsRepair(const Rewriter& rewriter, const Masks& found) {
+  const auto is_ruinous = [&](const Mask& mask) {
+    return StepOfScores(rewriter.graph(), found, mask) >= kRuinousStep;
+  };
+  const MaskRepair wanted = rewriter.options().mask_repair;
+  return wanted == MaskRepair::kAll ||
+         (wanted == MaskRepair::kRuinous && std::ranges::any_of(found.masks, is_ruinous));
 }
 
 absl::Status Restate(Edit& edit, ValueId id, const MaskedValue& masked, int bits) {
@@ -62,12 +85,12 @@ absl::Status Restate(Edit& edit, ValueId id, const MaskedValue& masked, int bits
 // Masked scores saturate at the low end of their new grid. Later grids were never spoiled.
 absl::Status RepairMasks(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
-  const Masks found = FindMasks(graph, rewriter.ops());
+  const Masks found = FindMasks(graph, rewriter.ops(), rewriter.options().cautions.disproved);
+  const bool wanted = WantsRepair(rewriter, found);
   std::map<ValueId, int> widths;
   for (const Mask& mask : found.masks) {
-    if (!rewriter.options().repair_masks || !mask.obstacle.empty()) {
-      if (rewriter.options().repair_masks)
-        rewriter.Decline(mask.softmax, "mask-not-repairable", mask.obstacle);
+    if (!wanted || !mask.obstacle.empty()) {
+      if (wanted) rewriter.Decline(mask.softmax, "mask-not-repairable", mask.obstacle);
       ReportMask(rewriter, found, mask);
       continue;
     }

@@ -37,15 +37,17 @@ absl::Status ReportHoles(Rewriter& rewriter) {
     std::string what = value.is_input ? "this input" : "this constant";
     if (const Node* producer = graph.ProducerOf(id))
       what = absl::StrCat("this output of ", producer->op);
-    rewriter.Report({Code::kMissingEncoding, value.name,
-                     absl::StrCat(what,
-                                  " has no encoding, and none follows from the graph; it stays "
-                                  "float, and so do the ops at it"),
-                     value.is_input
-                         ? "enable AIMET's quantizer for the model's input and export "
-                           "again, add an entry with its min and max, or give --calibrate"
-                         : "enable its quantizer in AIMET and export again, add an entry with its "
-                           "min and max, or give --calibrate"});
+    rewriter.Report(
+        {Code::kMissingEncoding, value.name,
+         absl::StrCat(what, " has no encoding, and ",
+                      rewriter.options().cautions.left_float.contains(value.name)
+                          ? "the range that follows from the graph is too wide even for 16 bits"
+                          : "none follows from the graph",
+                      "; it stays float, and so do the ops at it"),
+         value.is_input ? "enable AIMET's quantizer for the model's input and export "
+                          "again, add an entry with its min and max, or give --calibrate"
+                        : "enable its quantizer in AIMET and export again, add an entry with its "
+                          "min and max, or give --calibrate"});
   }
   return absl::OkStatus();
 }

@@ -55,8 +55,9 @@ absl::Status RestoreClamps(Rewriter& rewriter) {
   });
   for (const ValueId id : clamped) {
     const Value& value = graph.value(id);
-    Edit edit = rewriter.Begin(EditClass::kExact,
-                               "wrote the clamp of a grid as a Clip, which outlives the grid");
+    Edit edit =
+        rewriter.Begin(EditClass::kExact,
+                       "wrote an encoding's range as a Clip, which stays if its Q/DQ pair goes");
     edit.Cite(*fact);
     const Node* producer = graph.ProducerOf(id);
     if (producer != nullptr && producer->Is(kRequantize)) {

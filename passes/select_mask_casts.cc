@@ -1,9 +1,12 @@
+#include <algorithm>
 #include <set>
 #include <vector>
 
 #include "absl/algorithm/container.h"
+#include "converter/analysis/clamps.h"
 #include "converter/analysis/ranges.h"
 #include "passes/builtin.h"
+#include "passes/support/masks.h"
 #include "passes/support/replacement.h"
 #include "passes/support/surgery.h"
 
@@ -15,13 +18,10 @@ constexpr int kMostHopsToGrid = 4;
 // The integer tensor whose numbers a Cast reads, behind any moves.
 ValueId SourceOf(const Rewriter& rewriter, const Node& cast) {
   ValueId id = cast.input(0);
-  while (const Node* producer = rewriter.graph().ProducerOf(id)) {
-    const OpDef* def = rewriter.ops().Find(*producer);
-    if (def == nullptr || !(def->reshapes || producer->Is("Expand") || producer->Is("Transpose") ||
-                            producer->Is("Slice")))
-      break;
+  for (const Node* producer = rewriter.graph().ProducerOf(id);
+       producer != nullptr && rewriter.ops().OnlyMoves(*producer);
+       producer = rewriter.graph().ProducerOf(id))
     id = producer->input(0);
-  }
   return id;
 }
 
@@ -40,10 +40,48 @@ Interval Allowed(const Graph& graph, RangeAnalysis& ranges, ValueId id, int hops
   return allowed;
 }
 
+// Whether a grid after the value, with nothing but constants between, was measured on numbers
+// past 1.
+bool WasSeenPastOne(const Graph& graph, RangeAnalysis& ranges, ValueId id) {
+  const auto is_alone = [&](Use use) {
+    return std::ranges::all_of(graph.node(use.node).operands, [&](ValueId operand) {
+      return operand == id || operand == ValueId::kNone || graph.value(operand).constant;
+    });
+  };
+  if (graph.GridOf(id) == nullptr && !std::ranges::all_of(graph.value(id).uses, is_alone))
+    return false;
+  const Interval allowed = Allowed(graph, ranges, id, /*hops_left=*/1);
+  return allowed.bounded() && allowed.hi > kBeyondASwitch;
+}
+
+// Whether the integers index a table of more than two rows, or are compared with a number past 1.
+bool IsReadAsMoreThanMask(const Rewriter& rewriter, ValueId id) {
+  const Graph& graph = rewriter.graph();
+  return std::ranges::any_of(graph.value(id).uses, [&](Use use) {
+    const Node& reader = graph.node(use.node);
+    if (use.operand == 0 && rewriter.ops().OnlyMoves(reader))
+      return IsReadAsMoreThanMask(rewriter, reader.output());
+    if (rewriter.ops().RoleOf(graph, use) == Role::kIndices) {
+      const Shape table = graph.value(reader.input(0)).type.shape.value_or(Shape());
+      const absl::StatusOr<int> axis = NormalizeAxis(reader.Int("axis"), table.size());
+      return axis.ok() && table[*axis] > 2;
+    }
+    const bool compares = reader.operands.size() == 2 && reader.output() != ValueId::kNone &&
+                          graph.value(reader.output()).type.dtype == DType::kBool;
+    const std::optional<Tensor> other =
+        compares ? graph.SmallConstant(reader.input(1 - use.operand)) : std::nullopt;
+    return other && std::ranges::any_of(other->ToDoubles(), [](double x) { return x > 1; });
+  });
+}
+
 }  // namespace
 
-// A Cast of an integer mask would run in float, and a choice between 0 and 1 does not. A tensor is
-// taken for a mask if the grids after any of its Casts allow nothing beyond 0 to 1.
+// Before: y = Cast<to = float>(mask)
+// After:  y = Where(Greater(mask, 0), 1.0, 0.0)
+//
+// The Cast would run in float, and the choice does not. A tensor is assumed to be a mask if the
+// grids after one of its Casts allow nothing beyond 0 to 1, and neither the graph nor a sample says
+// otherwise.
 absl::Status SelectMaskCasts(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
   const Fact* fact = rewriter.profile().Find(&Fact::casts_from, "Cast");
@@ -59,22 +97,33 @@ absl::Status SelectMaskCasts(Rewriter& rewriter) {
   if (casts.empty()) return absl::OkStatus();
 
   std::set<ValueId> masks;
+  std::set<ValueId> disproved;
+  std::set<NodeId> clamped;  // to 0 and 1 exactly, so that the choice is right for any integer
   RangeAnalysis ranges(graph, rewriter.ops());
   for (const NodeId id : casts) {
+    const ValueId source = SourceOf(rewriter, graph.node(id));
     const Interval allowed = Allowed(graph, ranges, graph.node(id).output(), kMostHopsToGrid);
-    if (Interval{0, 1}.Widened(0.01).Contains(allowed))
-      masks.insert(SourceOf(rewriter, graph.node(id)));
+    if (Interval{0, 1}.Widened(0.01).Contains(allowed)) masks.insert(source);
+    if (allowed.bounded() && LeavesAlone({0, 1}, allowed)) clamped.insert(id);
+    if (WasSeenPastOne(graph, ranges, graph.node(id).output()) ||
+        IsReadAsMoreThanMask(rewriter, source) ||
+        rewriter.options().cautions.disproved.contains(graph.value(source).name))
+      disproved.insert(source);
   }
   for (const NodeId id : casts) {
     const ValueId source = SourceOf(rewriter, graph.node(id));
-    if (!masks.contains(source)) {
-      rewriter.Decline(id, "not-a-mask", "no grid shows that its integers are only 0 and 1");
+    const bool is_mask = masks.contains(source) && !disproved.contains(source);
+    if (!is_mask && !clamped.contains(id)) {
+      rewriter.Decline(id, "not-a-mask",
+                       masks.contains(source)
+                           ? "the graph or a sample shows that its integers are not only 0 and 1"
+                           : "no grid shows that its integers are only 0 and 1");
       continue;
     }
-    Replacement choice(rewriter, id, EditClass::kExact,
+    Replacement choice(rewriter, id, is_mask ? EditClass::kExact : EditClass::kUnround,
                        "wrote the Cast of a mask as a choice between 0 and 1");
     choice.edit().Cite(*fact);
-    choice.edit().Assume({source});
+    if (is_mask) choice.edit().Assume({source});
     const ValueId mask = choice.original().input(0);
     const ValueId zero = choice.edit().AddParameter(graph.NameOf(id) + "_zero",
                                                     Tensor(graph.value(mask).type.dtype, {}));

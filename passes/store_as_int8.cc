@@ -52,7 +52,7 @@ absl::Status Centre(Rewriter& rewriter, const Fact& fact, ValueId id) {
            "it moved to a symmetric grid with %.2f times its step, and an error of up to %.3g",
            step / std::ranges::max(value.encoding()->scales()), step / 2),
        "quantize symmetrically, and the conversion is exact"});
-  Edit edit = rewriter.Begin(EditClass::kRegrid, "moved a tensor to a symmetric int8 grid");
+  Edit edit = rewriter.Begin(EditClass::kRegrid, "moved a tensor to a symmetric int8 encoding");
   edit.Cite(fact);
   edit.Regrid(id, centred, Origin::kTarget, fact.id);
   return rewriter.Commit(std::move(edit));

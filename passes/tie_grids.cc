@@ -30,8 +30,9 @@ absl::Status TieGrids(Rewriter& rewriter) {
       return absl::OkStatus();
     }
     const bool selects = rewriter.ops().FlowOf(node) == Flow::kSelects;
-    Edit edit = rewriter.Begin(selects ? EditClass::kExact : EditClass::kRegrid,
-                               "moved a change of grid out of an op that must keep its input's");
+    Edit edit =
+        rewriter.Begin(selects ? EditClass::kExact : EditClass::kRegrid,
+                       "moved a change of encoding out of an op that must keep its input's");
     edit.Cite(*fact);
     RequantizeAfter(edit, graph, node.output(), "_tied", CopiedFrom(input));
     return rewriter.Commit(std::move(edit));

@@ -23,9 +23,8 @@ absl::Status WidenNarrowGrids(Rewriter& rewriter) {
     ABSL_ASSIGN_OR_RETURN(const Encoding grid, CoveringGrid(range, {.bits = 16}));
     const QuantState wide = QuantState::On(grid, Origin::kTarget, narrow->fact->id);
 
-    Edit edit =
-        rewriter.Begin(EditClass::kRegrid,
-                       "ran an op on a wider grid than its own, on which the target is inexact");
+    Edit edit = rewriter.Begin(
+        EditClass::kRegrid, "ran an op on a wider encoding, as the target is inexact on its own");
     edit.Cite(*narrow->fact);
     if (value.producer == id) {
       RequantizeAfter(edit, graph, narrow->value, "_wide", wide);

@@ -1,6 +1,6 @@
 version: 1
 rule: gelu-from-tanh
-why: the target runs GELU as one op, and a cube needs more range than a grid has
+why: the target runs GELU as one op, and a cube needs more range than an encoding has
 match: |
   y = Mul(doubled, half)
   y = Mul(halved, gate)

@@ -1,6 +1,6 @@
 version: 1
 rule: nan-guard
-why: a grid holds no NaN, and the target tests for one only in float
+why: a quantized tensor holds no NaN, and the target tests for one only in float
 match: |
   y = Where(broken, substitute, x)
   broken = IsNaN(x)

@@ -1,16 +1,25 @@
 #include "converter/base/atomic_file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <random>
 #include <system_error>
+#include <tuple>
+#include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "absl/strings/str_cat.h"
+#include "converter/base/mapped_file.h"
 
 namespace qconv {
 namespace {
@@ -23,14 +32,13 @@ fs::path Resolved(const std::string& path) {
   return error ? fs::path(path) : resolved;
 }
 
-// A file with no name leaves nothing behind when the process is killed. Not every system has them.
-int OpenNameless([[maybe_unused]] const fs::path& folder) {
-#ifdef O_TMPFILE
-  if (access("/proc/self/fd", R_OK) == 0) {
-    return open(folder.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+// The paths of the drafts. A signal handler can take no lock, so each has a slot of its own.
+std::array<std::atomic<const char*>, 256> live_drafts;
+
+void SwapLiveDraft(const char* from, const char* to) {
+  for (std::atomic<const char*>& slot : live_drafts) {
+    if (const char* expected = from; slot.compare_exchange_strong(expected, to)) return;
   }
-#endif
-  return -1;
 }
 
 // The disk then works while the next part is computed, and Sync has little left to wait for.
@@ -44,7 +52,8 @@ void StartFlush([[maybe_unused]] int descriptor, [[maybe_unused]] int64_t offset
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<AtomicFile>> AtomicFile::Create(const std::string& path) {
+absl::StatusOr<std::unique_ptr<AtomicFile>> AtomicFile::Create(const std::string& path,
+                                                               const std::string& like) {
   const fs::path target = Resolved(path);
   std::error_code error;
   if (!target.has_filename() || (fs::exists(path, error) && !fs::is_regular_file(path, error))) {
@@ -53,23 +62,33 @@ absl::StatusOr<std::unique_ptr<AtomicFile>> AtomicFile::Create(const std::string
   std::unique_ptr<AtomicFile> file(new AtomicFile);
   file->given_path_ = path;
   file->final_path_ = target;
-  file->descriptor_ = OpenNameless(target.parent_path());
-  file->temporary_path_ =
-      target.parent_path() / absl::StrCat(".qconv-", getpid(), "-", absl::Hex(file.get()), ".tmp");
-  if (file->descriptor_ >= 0) {
-    file->draft_path_ = absl::StrCat("/proc/self/fd/", file->descriptor_);
-    return file;
-  }
-  file->draft_path_ = file->temporary_path_;
-  file->descriptor_ = open(file->draft_path_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+  file->draft_path_ =
+      target.parent_path() /
+      absl::StrCat(".qconv-", getpid(), "-", absl::Hex(std::random_device()()), ".tmp");
+  struct stat old{};
+  if (stat((like.empty() ? path : like).c_str(), &old) == 0)
+    file->permissions_ = old.st_mode & 0777;
+  file->descriptor_ = open(file->draft_path_.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC,
+                           file->permissions_ ? 0600 : 0666);
   if (file->descriptor_ < 0) return file->Failure("create");
+  SwapLiveDraft(nullptr, file->draft_path_.c_str());
+  // Only root may give a file away. Anyone may give it to a group of theirs.
+  if (file->permissions_)
+    std::ignore = fchown(file->descriptor_, geteuid() == 0 ? old.st_uid : geteuid(), old.st_gid);
   return file;
+}
+
+void AtomicFile::RemoveAllDrafts() {
+  for (const std::atomic<const char*>& slot : live_drafts) {
+    if (const char* path = slot) unlink(path);
+  }
 }
 
 AtomicFile::~AtomicFile() {
   if (descriptor_ < 0) return;
   close(descriptor_);
-  unlink(temporary_path_.c_str());
+  unlink(draft_path_.c_str());
+  SwapLiveDraft(draft_path_.c_str(), nullptr);
 }
 
 absl::Status AtomicFile::WriteAt(int64_t offset, std::string_view bytes) {
@@ -92,24 +111,31 @@ void AtomicFile::Rename(const std::string& path) {
 }
 
 absl::Status AtomicFile::Sync() {
-  return fsync(descriptor_) == 0 ? absl::OkStatus() : Failure("write");
-}
-
-bool AtomicFile::LinkAs(const std::string& path) const {
-  return linkat(AT_FDCWD, draft_path_.c_str(), AT_FDCWD, path.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  if (std::exchange(synced_, true)) return absl::OkStatus();
+  // A file system without permissions refuses this, and has none to lose.
+  if (permissions_) fchmod(descriptor_, *permissions_);
+  return fsync(descriptor_) == 0 ? MappedFile::CheckNoneChanged() : Failure("write");
 }
 
 absl::Status AtomicFile::Commit() {
   ABSL_RETURN_IF_ERROR(Sync());
-  const bool nameless = draft_path_ != temporary_path_;
-  if (nameless && !LinkAs(temporary_path_)) return Failure("create");
-  if (std::rename(temporary_path_.c_str(), final_path_.c_str()) != 0) return Failure("replace");
-  return absl::OkStatus();
+  return std::rename(draft_path_.c_str(), final_path_.c_str()) == 0 ? absl::OkStatus()
+                                                                    : Failure("replace");
 }
 
 absl::Status AtomicFile::Failure(std::string_view action) const {
   return BadInput(given_path_, ": cannot ", action, " the file: ", std::strerror(errno),
                   "; check that its folder exists, is writable and has room");
+}
+
+absl::Status CommitInTurn(const std::vector<AtomicFile*>& files) {
+  for (AtomicFile* file : files) ABSL_RETURN_IF_ERROR(file->Sync());
+  const int folder =
+      open(Resolved(files.back()->path()).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  const absl::Cleanup unlock = [folder] { close(folder); };
+  flock(folder, LOCK_EX);
+  for (AtomicFile* file : files) ABSL_RETURN_IF_ERROR(file->Commit());
+  return absl::OkStatus();
 }
 
 bool IsSameFile(const std::string& a, const std::string& b) {

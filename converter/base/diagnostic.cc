@@ -20,7 +20,7 @@ CodeInfo InfoOf(Code code) {
     case Code::kApproximation:
       return {"approximation", kWarning, kWarning};
     case Code::kAssumption:
-      return {"assumption", kWarning, kWarning};
+      return {"assumption", kWarning, kError};
     case Code::kAxisGuessed:
       return {"axis-guessed", kWarning, kError};
 
@@ -35,9 +35,11 @@ CodeInfo InfoOf(Code code) {
     case Code::kDepartsFromSimulation:
       return {"departs-from-simulation", kWarning, kError};
     case Code::kDynamicShape:
-      return {"dynamic-shape", kWarning, kError};
+      return {"dynamic-shape", kError, kError};
     case Code::kEntryInBody:
       return {"entry-in-body", kWarning, kError};
+    case Code::kFixedShape:
+      return {"fixed-shape", kWarning, kError};
     case Code::kFloatByDesign:
       return {"float-by-design", kWarning, kError};
     case Code::kFloatInterface:
@@ -48,6 +50,8 @@ CodeInfo InfoOf(Code code) {
       return {"inexact-on-target", kWarning, kError};
     case Code::kInvalidEntry:
       return {"invalid-entry", kError, kError};
+    case Code::kLayoutGuessed:
+      return {"layout-guessed", kNote, kNote};
     case Code::kLostClamp:
       return {"lost-clamp", kWarning, kError};
     case Code::kMisfiledEntry:
@@ -60,6 +64,8 @@ CodeInfo InfoOf(Code code) {
       return {"not-checked", kWarning, kError};
     case Code::kNotInteger:
       return {"not-integer", kWarning, kError};
+    case Code::kNotPlainJson:
+      return {"not-plain-json", kWarning, kError};
     case Code::kOpsetTooNew:
       return {"opset-too-new", kWarning, kWarning};
     case Code::kPartialPipeline:
@@ -81,11 +87,13 @@ CodeInfo InfoOf(Code code) {
     case Code::kStarvedBranch:
       return {"starved-branch", kWarning, kWarning};
     case Code::kTargetMiscomputes:
-      return {"target-miscomputes", kWarning, kError};
+      return {"target-miscomputes", kError, kError};
     case Code::kUnknownField:
       return {"unknown-field", kWarning, kWarning};
     case Code::kUnmatchedEntry:
       return {"unmatched-entry", kWarning, kWarning};
+    case Code::kUnreadActivations:
+      return {"unread-activations", kError, kError};
     case Code::kVerificationDiffers:
       return {"verification-differs", kError, kError};
     case Code::kWeightWithoutEntry:
@@ -94,6 +102,10 @@ CodeInfo InfoOf(Code code) {
       return {"widened-float", kWarning, kWarning};
   }
   return {};
+}
+
+Severity SeverityUnlessAllowed(const Diagnostic& found, bool strict) {
+  return found.own_severity.value_or(strict ? InfoOf(found.code).strict : InfoOf(found.code).usual);
 }
 
 }  // namespace
@@ -105,13 +117,37 @@ std::string_view NameOf(Severity severity) {
   return kNames.at(static_cast<size_t>(severity));
 }
 
-Severity SeverityOf(Code code, bool strict) {
-  return strict ? InfoOf(code).strict : InfoOf(code).usual;
+std::vector<Code> AllCodes() {
+  std::vector<Code> codes;
+  for (int i = 0; i <= static_cast<int>(Code::kWidenedFloat); ++i)
+    codes.push_back(static_cast<Code>(i));
+  return codes;
 }
 
-const Diagnostic* FirstError(const Diagnostics& diagnostics, bool strict) {
+bool CanBeAllowed(Code code) {
+  return code != Code::kDanglingInput && code != Code::kInvalidEntry &&
+         code != Code::kVerificationDiffers;
+}
+
+Policy Policy::Lenient() {
+  Policy policy;
+  for (const Code code : AllCodes()) {
+    if (CanBeAllowed(code)) policy.allowed.insert(code);
+  }
+  return policy;
+}
+
+bool Policy::Excuses(const Diagnostic& found) const {
+  return allowed.contains(found.code) && SeverityUnlessAllowed(found, strict) == Severity::kError;
+}
+
+Severity Policy::SeverityOf(const Diagnostic& found) const {
+  return Excuses(found) ? Severity::kWarning : SeverityUnlessAllowed(found, strict);
+}
+
+const Diagnostic* Policy::FirstError(const Diagnostics& diagnostics) const {
   for (const Diagnostic& found : diagnostics) {
-    if (SeverityOf(found.code, strict) == Severity::kError) return &found;
+    if (SeverityOf(found) == Severity::kError) return &found;
   }
   return nullptr;
 }

@@ -2,6 +2,8 @@
 #define QCONV_BASE_DIAGNOSTIC_H_
 
 #include <cstdint>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,17 +26,20 @@ enum class Code : uint8_t {
   kDepartsFromSimulation,
   kDynamicShape,
   kEntryInBody,
+  kFixedShape,
   kFloatByDesign,
   kFloatInterface,
   kImpliedClamp,
   kInexactOnTarget,
   kInvalidEntry,
+  kLayoutGuessed,
   kLostClamp,
   kMisfiledEntry,
   kMissingEncoding,
   kNewerOpset,
   kNotChecked,
   kNotInteger,
+  kNotPlainJson,
   kOpsetTooNew,
   kPartialPipeline,
   kQualityOutOfReach,
@@ -48,9 +53,10 @@ enum class Code : uint8_t {
   kTargetMiscomputes,
   kUnknownField,
   kUnmatchedEntry,
+  kUnreadActivations,
   kVerificationDiffers,
   kWeightWithoutEntry,
-  kWidenedFloat,
+  kWidenedFloat,  // the last
 };
 
 struct Diagnostic {
@@ -58,6 +64,8 @@ struct Diagnostic {
   std::string tensor;  // empty if the finding is about no single tensor
   std::string cause;
   std::string remedy;
+  // Where the case at hand, and not its code, decides: a hole is an error on a chip without float.
+  std::optional<Severity> own_severity;
 
   auto operator<=>(const Diagnostic&) const = default;
 };
@@ -71,11 +79,25 @@ inline void Append(Diagnostics& to, const Diagnostics& more) {
 std::string_view NameOf(Code code);
 std::string_view NameOf(Severity severity);
 
-// `strict` makes an error of every finding that leaves something guessed, unproven or in float.
-Severity SeverityOf(Code code, bool strict);
+std::vector<Code> AllCodes();
 
-// Null if none is an error.
-const Diagnostic* FirstError(const Diagnostics& diagnostics, bool strict = false);
+// Whether there is still a model to write after such an error, should the user want it.
+bool CanBeAllowed(Code code);
+
+// What counts as an error.
+struct Policy {
+  bool strict = false;     // so does all that leaves something guessed, unproven or in float
+  std::set<Code> allowed;  // errors of these codes are warnings
+
+  // For a command that writes no model, and so refuses none.
+  static Policy Lenient();
+
+  Severity SeverityOf(const Diagnostic& found) const;
+  // Whether it would be an error, were its code not allowed.
+  bool Excuses(const Diagnostic& found) const;
+  // Null if none is an error.
+  const Diagnostic* FirstError(const Diagnostics& diagnostics) const;
+};
 
 }  // namespace qconv
 

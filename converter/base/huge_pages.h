@@ -5,13 +5,9 @@
 
 namespace qconv {
 
-// Faults on fresh memory can take longer than the work that fills it. These two are hints, which
-// change no result and make nothing resident.
-
+// Faults on fresh memory can take longer than the work that fills it. This is a hint, which changes
+// no result and makes nothing resident.
 void AskForHugePages(void* start, size_t bytes);
-
-// For the small objects that are about to be allocated, up to this many bytes.
-void AskForHugePagesOnHeap(size_t bytes);
 
 }  // namespace qconv
 

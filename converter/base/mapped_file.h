@@ -1,6 +1,8 @@
 #ifndef QCONV_BASE_MAPPED_FILE_H_
 #define QCONV_BASE_MAPPED_FILE_H_
 
+#include <sys/stat.h>
+
 #include <memory>
 #include <string>
 #include <string_view>
@@ -15,6 +17,10 @@ class MappedFile {
   // An error says what is wrong with the file; the caller knows how the user named it.
   static absl::StatusOr<std::shared_ptr<const MappedFile>> Open(const std::string& path);
 
+  // A mapping shows what another program writes to the file. This fails if any file was written to
+  // while it was mapped, whether it still is or not.
+  static absl::Status CheckNoneChanged();
+
   MappedFile(const MappedFile&) = delete;
   MappedFile& operator=(const MappedFile&) = delete;
   ~MappedFile();
@@ -25,8 +31,12 @@ class MappedFile {
   void Release(std::string_view part) const;
 
  private:
-  explicit MappedFile(std::string_view bytes) : bytes_(bytes) {}
+  MappedFile(std::string path, const struct stat& info, std::string_view bytes);
 
+  bool HasChanged() const;
+
+  std::string path_;
+  struct stat opened_;
   std::string_view bytes_;
 };
 

@@ -10,12 +10,18 @@
 
 namespace qconv {
 
-// Every error is of one of four kinds, and the kind decides the exit status.
+// Every error is of one of five kinds, and the kind decides the exit status.
 
 // Wrong usage, or a file that cannot be read or written.
 template <typename... Parts>
 absl::Status BadInput(const Parts&... parts) {
   return absl::InvalidArgumentError(absl::StrCat(parts...));
+}
+
+// The machine has no room for a file that is sound. It ends a command as BadInput does.
+template <typename... Parts>
+absl::Status NoRoom(const Parts&... parts) {
+  return absl::ResourceExhaustedError(absl::StrCat(parts...));
 }
 
 // The files are readable, but the model that they describe is faulty.

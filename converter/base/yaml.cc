@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <set>
 #include <sstream>
 #include <stdexcept>
 #include <string_view>
@@ -13,9 +14,11 @@
 #include "absl/algorithm/container.h"
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
+#include "absl/strings/str_split.h"
 #include "converter/base/limits.h"
 #include "converter/base/text.h"
 #include "yaml-cpp/eventhandler.h"
@@ -166,21 +169,35 @@ bool OpensTooManyBrackets(std::string_view text) {
   });
 }
 
-// YAML forbids a tab where it would count as indentation: before a line's text, or after a dash.
-std::string WithoutIndentingTabs(std::string_view text, size_t width) {
+// What stands before a line's text. YAML forbids a tab there, and editors put them there.
+std::string_view Indentation(std::string_view line) {
+  return line.substr(0, line.find_first_not_of(" \t-"));
+}
+
+std::string WithoutIndentingTabs(std::string_view line, size_t width) {
   std::string spaced;
-  size_t line_start = 0;
-  bool indenting = true;
-  for (const char c : text) {
-    if (c == '\t' && indenting) {
-      spaced.append(width - (spaced.size() - line_start) % width, ' ');
-      continue;
+  for (const char c : Indentation(line))
+    spaced.append(c == '\t' ? width - spaced.size() % width : 1, c == '\t' ? ' ' : c);
+  return absl::StrCat(spaced, line.substr(Indentation(line).size()));
+}
+
+// The width at which the lines' texts start in the fewest columns, while a line that opens a block
+// still has the next one to its right.
+size_t TabWidth(const std::vector<std::string_view>& lines) {
+  return std::ranges::min({4U, 2U, 8U}, {}, [&](size_t width) {
+    std::set<size_t> columns;
+    size_t empty_blocks = 0;
+    size_t least = 0;
+    for (const std::string_view line : lines) {
+      const std::string_view text = absl::StripAsciiWhitespace(line.substr(0, line.find('#')));
+      if (text.empty()) continue;
+      const size_t column = WithoutIndentingTabs(Indentation(line), width).size();
+      columns.insert(column);
+      empty_blocks += static_cast<int>(column < least);
+      least = absl::StrContains(":|>", text.back()) ? column + 1 : 0;
     }
-    spaced += c;
-    if (c == '\n') line_start = spaced.size();
-    indenting = c == '\n' || (indenting && (c == ' ' || c == '-'));
-  }
-  return spaced;
+    return std::pair(empty_blocks, columns.size());
+  });
 }
 
 }  // namespace
@@ -188,20 +205,18 @@ std::string WithoutIndentingTabs(std::string_view text, size_t width) {
 absl::StatusOr<Yaml> Yaml::Parse(std::string_view text, const std::string& file) {
   if (OpensTooManyBrackets(text))
     return BadInput(file, ": it is nested more than ", kMostNesting, " deep");
-  const std::string narrow = WithoutIndentingTabs(text, 2);
-  absl::StatusOr<Yaml> result = YamlBuilder::Parse(narrow, file);
-  if (narrow == text) return result;
-  for (const size_t width : {4, 8}) {
-    absl::StatusOr<Yaml> other = YamlBuilder::Parse(WithoutIndentingTabs(text, width), file);
-    if (!other.ok()) continue;
-    if (result.ok() && *result != *other) {
-      return BadInput(file,
-                      ": it mixes tabs and spaces so that a tab's width decides its meaning; ",
-                      "indent with spaces");
-    }
-    result = std::move(other);
-  }
-  return result;
+  if (!absl::StrContains(text, '\t')) return YamlBuilder::Parse(std::string(text), file);
+  const std::vector<std::string_view> lines = absl::StrSplit(text, '\n');
+  const size_t width = TabWidth(lines);
+  const auto append_spaced = [width](std::string* all, std::string_view line) {
+    *all += WithoutIndentingTabs(line, width);
+  };
+  const bool is_mixed = absl::StrContains(text, "\n\t") && absl::StrContains(text, "\n ");
+  return YamlBuilder::Parse(
+      absl::StrJoin(lines, "\n", append_spaced),
+      is_mixed ? absl::StrCat(file, " (it mixes tabs and spaces; a tab's width was taken as ",
+                              width, ")")
+               : file);
 }
 
 absl::Status Yaml::ExpectKeys(const std::vector<std::string_view>& keys) const {

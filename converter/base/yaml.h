@@ -46,8 +46,6 @@ class Yaml {
 
   absl::Status Error(std::string_view message) const;
 
-  bool operator==(const Yaml&) const = default;
-
  private:
   enum class Kind : uint8_t { kScalar, kList, kMap };
   friend class YamlBuilder;

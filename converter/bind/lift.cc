@@ -55,9 +55,59 @@ bool Resolve(const OpRegistry& ops, Graph& graph, ValueId id, int steps_left) {
   return true;
 }
 
+// PyTorch exports a Cast of the codes to their own type between a Q and its DQ.
+void BypassIdleCast(Graph& graph, NodeId id) {
+  const Node& cast = graph.node(id);
+  const ValueId from = cast.input(0);
+  const ValueId to = cast.output();
+  if (graph.value(to).is_output || graph.value(to).type.dtype != graph.value(from).type.dtype)
+    return;
+  for (const Use use : std::set<Use>(graph.value(to).uses)) graph.SetOperand(use, from);
+  graph.RemoveNode(id);
+  graph.RemoveValue(to);
+}
+
+// Before: moved = Reshape(Q(x))
+// After:  moved = Q(Reshape(DQ(Q(x))))
+// The codes are the same, and each Q can now be lifted with a DQ.
+void MoveRealsInsteadOfCodes(Graph& graph, NodeId id, Node quantize) {
+  Node move = graph.node(id);
+  const auto reals_for = [&](ValueId codes) {
+    TensorType type = graph.value(codes).type;
+    type.dtype = DType::kFloat32;
+    return graph.AddValue(graph.value(codes).name + "_real", std::move(type));
+  };
+  Node dequantize{std::string(kDequantize), quantize.operands, {reals_for(move.input(0))}};
+  dequantize.operands[0] = std::exchange(move.operands[0], dequantize.output());
+  quantize.name.clear();
+  quantize.operands[0] = reals_for(move.output());
+  quantize.outputs = std::exchange(move.outputs, {quantize.input(0)});
+  graph.RemoveNode(id);
+  graph.AddNode(std::move(dequantize));
+  graph.AddNode(std::move(move));
+  graph.AddNode(std::move(quantize));
+}
+
+void BringPairsTogether(const OpRegistry& ops, Graph& graph) {
+  for (const NodeId id : graph.Nodes()) {
+    const Node& node = graph.node(id);
+    const Node* quantize = node.has_input(0) ? graph.ProducerOf(node.input(0)) : nullptr;
+    if (quantize == nullptr || !quantize->Is(kQuantize)) continue;
+    const absl::StatusOr<Encoding> grid = GridOfQdq(graph, *quantize);
+    if (node.Is("Cast")) {
+      BypassIdleCast(graph, id);
+    } else if (ops.OnlyMoves(node) && !graph.value(node.output()).is_output && grid.ok() &&
+               grid->per_tensor()) {
+      MoveRealsInsteadOfCodes(graph, id, *quantize);
+    }
+  }
+}
+
 class Lifter {
  public:
-  Lifter(Graph& graph, std::vector<InputEntry>& entries) : graph_(graph), entries_(entries) {}
+  Lifter(const OpRegistry& ops, Graph& graph, std::vector<InputEntry>& entries,
+         const Graph* written_from)
+      : ops_(ops), graph_(graph), entries_(entries), written_from_(written_from) {}
 
   absl::Status Run() {
     for (const NodeId id : graph_.Nodes()) {
@@ -81,6 +131,13 @@ class Lifter {
     state.entry = static_cast<EntryId>(entries_.size());
     entries_.push_back({graph_.value(id).name, state, id});
     graph_.SetState(id, std::move(state));
+  }
+
+  // The Q or DQ of this name in the graph that was written, if it was an op there.
+  const Node* AsWritten(NodeId id) const {
+    const ValueId twin = written_from_ ? written_from_->Find(graph_.NameOf(id)) : ValueId::kNone;
+    const Node* node = twin == ValueId::kNone ? nullptr : written_from_->ProducerOf(twin);
+    return node != nullptr && IsQdq(*node) ? node : nullptr;
   }
 
   bool Reads(Use use, std::string_view op, const Encoding& grid) const {
@@ -123,6 +180,12 @@ class Lifter {
       const Constant numbers = Constant::Dequantized(*codes, grid);
       Remove(id);
       graph_.SetConstant(real, numbers);
+    } else if (const auto [first, is_first] = first_reals_.emplace(graph_.node(id).input(0), real);
+               !is_first && graph_.GridOf(first->second)->SameCodes(grid) &&
+               !graph_.value(real).is_output && AsWritten(id) == nullptr) {
+      // Each reader of an integer input has a DQ of its own, and all read one tensor.
+      Remove(id);
+      return Merge(real, first->second);
     }
     Mark(real, grid);
   }
@@ -137,9 +200,14 @@ class Lifter {
       graph_.SetConstant(codes, quantized);
       return;
     }
+    if (const Node* op = AsWritten(id);
+        op != nullptr && written_from_->GridOf(op->input(0)) == nullptr)
+      return;
     std::vector<ValueId> reals = TakeDequantizers(codes, grid);
     const Value& value = graph_.value(source);
-    const auto quantizes_alike = [&](Use use) { return Reads(use, kQuantize, grid); };
+    const auto quantizes_alike = [&](Use use) {
+      return Reads(use, kQuantize, grid) || ops_.RoleOf(graph_, use) == Role::kShapeOnly;
+    };
     // The grid is the tensor's own if nobody sees it any other way.
     const bool is_own = value.encoding()
                             ? value.encoding()->SameCodes(grid)
@@ -178,7 +246,7 @@ class Lifter {
   std::vector<ValueId> TakeDequantizers(ValueId codes, const Encoding& grid) {
     std::vector<ValueId> reals;
     for (const Use use : std::set<Use>(graph_.value(codes).uses)) {
-      if (!Reads(use, kDequantize, grid)) continue;
+      if (!Reads(use, kDequantize, grid) || AsWritten(use.node) != nullptr) continue;
       reals.push_back(graph_.node(use.node).output());
       Remove(use.node);
     }
@@ -188,14 +256,18 @@ class Lifter {
     return reals;
   }
 
+  const OpRegistry& ops_;
   Graph& graph_;
   std::vector<InputEntry>& entries_;
+  const Graph* written_from_;
+  absl::flat_hash_map<ValueId, ValueId> first_reals_;  // by the codes that a DQ reads
   absl::flat_hash_map<NodeId, Encoding> grids_;
 };
 
 }  // namespace
 
-absl::Status LiftQdq(const OpRegistry& ops, Graph& graph, std::vector<InputEntry>& entries) {
+absl::Status LiftQdq(const OpRegistry& ops, Graph& graph, std::vector<InputEntry>& entries,
+                     const Graph* written_from) {
   for (const NodeId id : graph.Nodes()) {
     if (!graph.contains(id) || !IsQdq(graph.node(id))) continue;
     for (const ValueId operand :
@@ -203,7 +275,8 @@ absl::Status LiftQdq(const OpRegistry& ops, Graph& graph, std::vector<InputEntry
       Resolve(ops, graph, operand, kMostStepsToConstant);
     }
   }
-  return Lifter(graph, entries).Run();
+  if (written_from == nullptr) BringPairsTogether(ops, graph);
+  return Lifter(ops, graph, entries, written_from).Run();
 }
 
 }  // namespace qconv

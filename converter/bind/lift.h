@@ -13,7 +13,10 @@ namespace qconv {
 // Turns the main graph's Q/DQ nodes into states on values, and adds an entry for each grid.
 // A second grid for one tensor becomes a Requantize. A Q or DQ stays as an ordinary op if its
 // parameters are computed at run time, or if its codes are an input, an output or an operand.
-absl::Status LiftQdq(const OpRegistry& ops, Graph& graph, std::vector<InputEntry>& entries);
+//
+// If the graph was written from another, the Q and DQ nodes that were ops there stay ops.
+absl::Status LiftQdq(const OpRegistry& ops, Graph& graph, std::vector<InputEntry>& entries,
+                     const Graph* written_from = nullptr);
 
 }  // namespace qconv
 

@@ -45,7 +45,7 @@ class Case {
     ABSL_RETURN_IF_ERROR(ChoosePasses());
     ABSL_ASSIGN_OR_RETURN(const auto bench, Rewritten());
     absl::Status status = CheckExpectations(yaml_, *bench);
-    const bool refused = FirstError(bench->journal.diagnostics) != nullptr;
+    const bool refused = Policy::Lenient().FirstError(bench->journal.diagnostics) != nullptr;
     if (status.ok() && !refused) status = Within(yaml_.place(), CheckPromises(*bench));
     if (status.ok() || absl::IsInvalidArgument(status)) return status;
     std::string declines;
@@ -90,7 +90,7 @@ class Case {
       if (only_named_rules_ && !absl::c_linear_search(rules_, rule.name))
         bench->options.disabled.insert(rule.name);
     }
-    bench->options.repair_masks = yaml_.Find("repair") != nullptr;
+    bench->options.mask_repair = yaml_.Find("repair") ? MaskRepair::kAll : MaskRepair::kNone;
     ABSL_RETURN_IF_ERROR(Within(yaml_.place(), bench->RunPasses(passes_)));
     return bench;
   }

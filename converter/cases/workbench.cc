@@ -49,7 +49,6 @@ absl::StatusOr<std::unique_ptr<Workbench>> Workbench::Load(const std::string& gr
   auto bench = std::make_unique<Workbench>();
   ABSL_ASSIGN_OR_RETURN(bench->profile, Catalog().Load({}));
   ABSL_ASSIGN_OR_RETURN(bench->model, ParseOnnxGraph(graph, opset));
-  bench->source = bench->graph();
   ABSL_RETURN_IF_ERROR(LiftQdq(bench->ops, bench->graph(), bench->entries));
   std::vector<FileEntry> file;
   for (const Yaml& item :
@@ -71,7 +70,7 @@ absl::StatusOr<std::unique_ptr<Workbench>> Workbench::Load(const std::string& gr
 absl::StatusOr<Verification> Workbench::VerifyAs(const Model& written) const {
   ABSL_ASSIGN_OR_RETURN(const auto file, Draft(written));
   return Verify(
-      {source, input, model.graph, journal, entries, {file->draft_path()}, ops, profile.ties()});
+      {input, input, model.graph, journal, entries, {file->draft_path()}, ops, profile.ties()});
 }
 
 absl::StatusOr<std::string> Serialize(const Model& model) {

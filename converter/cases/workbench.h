@@ -37,7 +37,6 @@ class Workbench {
   OpRegistry ops = BuiltinOps();
   Profile profile;
   PassOptions options;
-  Graph source;
   Graph input;
   Model model;
   std::vector<InputEntry> entries;

@@ -51,8 +51,7 @@ Findings AsFindings(const Diagnostics& diagnostics) {
   Findings findings;
   for (const Diagnostic& found : diagnostics) {
     Finding& finding = findings.emplace_back(Finding{found});
-    if (!absl::c_linear_search(kFatal, found.code))
-      finding.severity = SeverityOf(found.code, /*strict=*/false);
+    if (!absl::c_linear_search(kFatal, found.code)) finding.severity = Policy().SeverityOf(found);
     finding.mended = found.code == Code::kMisfiledEntry || found.code == Code::kRestoredInput;
     if (found.code == Code::kMisfiledEntry) {
       finding.cause =

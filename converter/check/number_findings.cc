@@ -8,6 +8,7 @@
 
 #include "absl/strings/str_format.h"
 #include "converter/analysis/clamps.h"
+#include "converter/analysis/starvation.h"
 #include "converter/base/status.h"
 #include "converter/base/text.h"
 #include "converter/ops/accumulator.h"
@@ -18,9 +19,6 @@ namespace {
 
 // Integer kernels may differ from the simulation by this much anyway.
 constexpr double kHarmlessSteps = 2;
-
-// A branch is starved if it keeps under an eighth of its width's codes, and under this many.
-constexpr double kEnoughCodes = 256;
 
 class NumberExaminer {
  public:
@@ -40,8 +38,11 @@ class NumberExaminer {
         const Value& input = graph_.value(node.operands[use.operand]);
         if (input.encoding() == nullptr || !input.encoding()->per_tensor()) continue;
         if (!input.constant) JudgeClamp(use);
-        if (node.Is("Concat")) JudgeBranch(use, *output);
       }
+    }
+    for (const StarvedBranch& branch : StarvedBranches(graph_, ops_)) {
+      Add(branch.concat, Severity::kWarning, Code::kStarvedBranch, branch.description,
+          kRemedyForStarvation);
     }
     return std::move(findings_);
   }
@@ -136,29 +137,6 @@ class NumberExaminer {
             "this ", reader.op, " will see ", Quoted(clamped.name),
             is_relu ? " without its clamp at zero: " : " unclipped, should it leave its range: ",
             fact->says, " (", fact->id, ")"));
-  }
-
-  // A branch that shares the Concat's grid may still fill little of it.
-  Interval Reach(ValueId id) {
-    const Value& source = graph_.value(ClampedAt(graph_, ops_, id));
-    const Interval own = ranges_.Of(id);
-    return source.producer == NodeId::kNone ? own
-                                            : ranges_.Produced(source.producer).ClampedTo(own);
-  }
-
-  void JudgeBranch(Use use, const Encoding& output) {
-    const ValueId id = graph_.node(use.node).operands[use.operand];
-    const Interval reach = Reach(id).ClampedTo(output.range());
-    const double codes = std::floor((reach.hi - reach.lo) / output.scale()) + 1;
-    if (reach.lo == reach.hi ||
-        codes >= std::min(kEnoughCodes, std::ldexp(1, output.type().bits - 3)))
-      return;
-    Add(use.node, Severity::kWarning, Code::kStarvedBranch,
-        absl::StrFormat("the branch %s of this Concat spans %.4g to %.4g, and keeps %s",
-                        Quoted(graph_.value(id).name), reach.lo, reach.hi,
-                        Counted(std::llround(codes), "code")),
-        "make the branches outputs of their own, scale them to one range before quantizing, or "
-        "give the Concat 16 bits with --config");
   }
 
   const ImporterView& view_;

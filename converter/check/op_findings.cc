@@ -36,9 +36,8 @@ class OpExaminer {
         JudgeRequantize(id);
         continue;
       }
-      const std::vector<Placement> objections = Objections(profile_, ops_, graph_, id);
-      for (const Placement& objection : objections) Judge(id, objection);
-      if (objections.empty()) JudgeShapes(id);
+      for (const Placement& objection : Objections(profile_, ops_, graph_, id))
+        Judge(id, objection);
     }
     for (const ValueId id : graph_.Values()) {
       if (holes_.contains(id)) ReportHole(graph_.value(id));
@@ -137,16 +136,6 @@ class OpExaminer {
                                        fact->id, ")"),
                           kConvertOrChange},
                          Severity::kWarning});
-  }
-
-  void JudgeShapes(NodeId id) {
-    const auto is_dynamic = [&](ValueId tensor) {
-      return graph_.value(tensor).type.shape && !graph_.value(tensor).type.is_static();
-    };
-    if (profile_.runs_float() || std::ranges::none_of(TensorsAt(id), is_dynamic)) return;
-    Add(id, Severity::kError, Code::kNotInteger,
-        absl::StrCat("this ", graph_.node(id).op, " will run on the CPU: its sizes are not fixed"),
-        "give the inputs' sizes with --input-shape");
   }
 
   // What importers do with Q/DQ nodes is known. With an encodings file, some calibrate such a

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
 #include "converter/cli/flags.h"
 #include "converter/driver/report/reports.h"
@@ -18,18 +19,14 @@
 namespace qconv {
 namespace {
 
-constexpr int kDone = 0;
-constexpr int kModelFault = 1;
-constexpr int kBadInput = 2;
-constexpr int kBug = 3;
-
 int Fail(const absl::Status& status, Terminal& errors) {
   const bool is_bug = absl::IsInternal(status);
   errors.Line(Tone::kBad, "error",
               absl::StrCat(": ", status.message(),
                            is_bug ? "; this is a bug in qconv, please report it" : ""));
-  if (is_bug) return kBug;
-  return absl::IsInvalidArgument(status) ? kBadInput : kModelFault;
+  if (is_bug) return kExitBug;
+  return absl::IsInvalidArgument(status) || absl::IsResourceExhausted(status) ? kExitBadInput
+                                                                              : kExitModelFault;
 }
 
 absl::StatusOr<Toolkit> ToolkitFor(const std::vector<std::string>& plugins, Terminal& terminal) {
@@ -82,7 +79,7 @@ class Runner {
   }
 
   absl::StatusOr<bool> operator()(const ExplainOptions& options) {
-    return List(ExplainCode(options.code), options.reports);
+    return List(ExplainWord(options.word, toolkit_), options.reports);
   }
   absl::StatusOr<bool> operator()(const TargetsOptions& options) {
     return List(toolkit_.targets.All(), options.reports);
@@ -110,6 +107,8 @@ class Runner {
                              const Options& options) {
     absl::StatusOr<Result> result = driver(options, toolkit_);
     console_.errors.ClearProgress();
+    // Whatever came of a mixture of two files, that is the cause.
+    ABSL_RETURN_IF_ERROR(MappedFile::CheckNoneChanged());
     if (result.ok()) Print(*result, console_);
     return result;
   }
@@ -143,7 +142,7 @@ int RunCommandLine(int argc, const char* const* argv, Console& console) {
   try {
     const absl::StatusOr<bool> is_well = Dispatch(argc, argv, console);
     if (!is_well.ok()) return Fail(is_well.status(), console.errors);
-    return *is_well ? kDone : kModelFault;
+    return *is_well ? kExitDone : kExitModelFault;
   } catch (const std::bad_alloc&) {
     return Fail(
         Unsupported(

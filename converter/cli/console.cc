@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -62,10 +63,9 @@ void PrintFindings(const Findings& findings, size_t most, const std::string& fil
 }
 
 void PrintDiagnostics(const Diagnostics& diagnostics, const std::string& file, Terminal& out,
-                      bool strict = false) {
+                      const Policy& policy = Policy::Lenient()) {
   Findings findings;
-  for (const Diagnostic& found : diagnostics)
-    findings.push_back({found, SeverityOf(found.code, strict)});
+  for (const Diagnostic& found : diagnostics) findings.push_back({found, policy.SeverityOf(found)});
   PrintFindings(findings, kMostDiagnosticsOfAKind, file, out);
 }
 
@@ -113,7 +113,8 @@ void PrintLines(std::string_view text, Terminal& out) {
 void Print(const Conversion& conversion, Console& console) {
   const Summary summary = Summarize(conversion);
   Terminal& out = console.out;
-  out.Line(conversion.written() ? Tone::kPlain : Tone::kBad, summary.title);
+  out.Line(summary.tone, summary.verdict);
+  out.Line(summary.title);
   out.Line();
   PrintRows(summary, out);
   PrintNextCommands(conversion, out);
@@ -126,7 +127,17 @@ void Print(const Conversion& conversion, Console& console) {
   }
   if (!conversion.diagnostics.empty()) out.Line();
   PrintDiagnostics(conversion.diagnostics, conversion.options.input.model, console.errors,
-                   conversion.options.strict);
+                   conversion.options.policy);
+  std::set<std::string_view> errors;
+  for (const Diagnostic& found : conversion.diagnostics) {
+    if (conversion.SeverityOf(found) != Severity::kError) continue;
+    if (!CanBeAllowed(found.code)) return;
+    errors.insert(NameOf(found.code));
+  }
+  if (!errors.empty()) {
+    console.errors.Line(
+        absl::StrCat("To write the model anyway, give --allow ", absl::StrJoin(errors, ",")));
+  }
 }
 
 void Print(const RunSummary& run, Console& console) {
@@ -139,12 +150,18 @@ void Print(const RunSummary& run, Console& console) {
 void Print(const Checkup& checkup, Console& console) {
   const Summary summary = Summarize(checkup);
   Terminal& out = console.out;
+  out.Line(summary.tone, summary.verdict);
   out.Line(summary.title);
   out.Line();
-  PrintFindings(checkup.findings, kMostFindingsOfAKind, "", out);
-  if (!checkup.findings.empty()) out.Line();
   PrintRows(summary, out);
-  out.Line(summary.tone, summary.verdict);
+  if (!checkup.findings.empty()) out.Line();
+  // What a conversion leaves matters most, and so comes last, where it stays in view.
+  Findings mended;
+  Findings left;
+  for (const Finding& finding : checkup.findings)
+    (finding.mended ? mended : left).push_back(finding);
+  PrintFindings(mended, kMostDiagnosticsOfAKind, "", out);
+  PrintFindings(left, kMostFindingsOfAKind, "", out);
 }
 
 void Print(const ModelComparison& result, Console& console) {

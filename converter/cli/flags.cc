@@ -8,6 +8,7 @@
 #include <list>
 #include <map>
 #include <optional>
+#include <set>
 #include <sstream>
 #include <string>
 #include <string_view>
@@ -16,10 +17,12 @@
 
 #include "CLI/CLI.hpp"
 #include "absl/algorithm/container.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "converter/base/text.h"
 #include "converter/base/version.h"
 #include "converter/driver/model_folder.h"
 
@@ -136,6 +139,32 @@ class Command {
     Count("--threads", threads, 1, kMostThreads, "Threads to run with; by default, one a core");
   }
 
+  CLI::Option* Samples(SampleFiles& samples, std::string_view purpose) {
+    Switch("--channel-last", samples.channel_last, true, "The samples' raw files are channel-last");
+    return File("--inputs", samples.path, absl::StrCat("Samples ", purpose));
+  }
+
+  void Allow(std::set<Code>& allowed) {
+    const std::map<std::string, Code> codes = ByName(AllCodes());
+    const auto check = [codes](const std::string& name) -> std::string {
+      const auto found = codes.find(absl::AsciiStrToLower(name));
+      if (found == codes.end())
+        return absl::StrCat("there is no code ", Quoted(name), "; `qconv explain` lists them");
+      return CanBeAllowed(found->second)
+                 ? ""
+                 : absl::StrCat(name, " cannot be allowed, as it leaves no sound model to write");
+    };
+    const auto choose = [&allowed, codes](const std::vector<std::string>& names) {
+      for (const std::string& name : names) allowed.insert(codes.at(absl::AsciiStrToLower(name)));
+    };
+    app_.add_option_function<std::vector<std::string>>(
+            "--allow", choose, "Write the model in spite of errors with this code; may be repeated")
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(check)
+        ->type_name("CODE");
+  }
+
   void Target(TargetChoice& target) {
     Text("--target", "NAME", target.name,
          absl::StrCat("One of `qconv targets`, or a .yaml profile; by default, ", kDefaultTarget));
@@ -215,18 +244,20 @@ void DeclareConvert(Command& flags) {
   flags.Choice<Interface>("--io", "TYPE", options.interface,
                           {{"float", Interface::kReals}, {"integer", Interface::kCodes}},
                           "Of the inputs and outputs; by default, float");
-  flags.Choice<bool>("--repair", "WHAT", options.repair_masks, {{"masks", true}},
-                     "Replace huge attention masks, which ruin ranges");
+  flags.Choice<MaskRepair>(
+      "--repair", "WHAT", options.mask_repair,
+      {{"masks", MaskRepair::kAll}, {"none", MaskRepair::kNone}},
+      "Replace huge attention masks, or leave them; by default, masks, if one ruins its scores");
   flags.File("--calibrate", options.calibration,
-             "An .npz of samples, to measure the tensors whose grids nothing implies");
-  CLI::Option* inputs = flags.File("--inputs", options.samples,
-                                   "An .npz of samples to verify with; by default, a seeded one");
+             "Samples to measure the tensors whose grids nothing implies");
+  CLI::Option* inputs = flags.Samples(options.samples, "to verify with; by default, a seeded one");
   flags.Decibels("--min-sqnr", options.wanted_db,
                  "Widen the fewest tensors that bring the output to this quality on --inputs");
   flags.File("--save-config", options.saved_config, "Write what --min-sqnr chooses, for --config");
   flags.Switch("--no-verify", options.verify, false, "Skip verification")->excludes(inputs);
-  flags.Switch("--strict", options.strict, true,
+  flags.Switch("--strict", options.policy.strict, true,
                "Refuse if anything is guessed, left in float or not checked");
+  flags.Allow(options.policy.allowed);
   flags.Reports(options.reports, kJsonOrPage);
   Inspection& inspection = options.inspection;
   flags.Texts("--disable-pass", "NAME", inspection.disabled, "Leave out a pass or a rule");
@@ -246,8 +277,7 @@ void DeclareCheck(Command& flags) {
   flags.Input(options.input, options.threads);
   flags.Target(options.target);
   flags.Frontend(options.target);
-  flags.File("--inputs", options.samples,
-             "An .npz of samples for the page's plot; by default, a seeded one");
+  flags.Samples(options.samples, "for the page's plot; by default, a seeded one");
   flags.Switch("--strict", options.strict, true, "Count warnings as errors");
   flags.Reports(options.reports, kJsonOrPage);
 }
@@ -261,7 +291,7 @@ void DeclareCompare(Command& flags) {
   flags.Input(options.input, options.threads);
   flags.Target(options.target);
   flags.Frontend(options.target);
-  flags.File("--inputs", options.samples, "An .npz of samples; by default, a seeded one");
+  flags.Samples(options.samples, "to compare on; by default, a seeded one");
   flags.Modes(options.modes);
   flags.Text("--device", "DIR", options.device,
              "The second side is what snpe-net-run or qnn-net-run wrote here");
@@ -295,9 +325,8 @@ void DeclareExtract(Command& flags) {
               "How many ops deep to go before the tensor; by default, 1");
   flags.Count("--after", options.after, 0, kNoLimit,
               "How many ops deep to go after the tensor; by default, 0");
-  flags.File("--inputs", options.samples,
-             "An .npz of samples for the whole model; by default, a seeded one");
-  flags.Text("--out", "DIR", options.folder, "The folder to write");
+  flags.Samples(options.samples, "for the whole model; by default, a seeded one");
+  flags.Text("--out", "DIR", options.folder, "The folder to write, which must be new or empty");
   flags.Reports(options.reports);
 }
 
@@ -308,10 +337,8 @@ void DeclareRun(Command& flags) {
        "qconv run --in qdq.onnx --target htp-v73 --inputs in.npz --outputs out.npz"});
   flags.Input(options.input, options.threads);
   flags.Target(options.target);
-  flags.File("--inputs", options.inputs,
-             "An .npz with one array for each input, or the SDK's input list of raw files");
-  flags.Switch("--channel-last", options.channel_last, true,
-               "The raw files of an input list are channel-last");
+  flags.Samples(options.samples,
+                "to run: an .npz, an .npy, a folder of raw files or an input list");
   flags.File("--outputs", options.outputs, "The .npz to write");
   flags.Choice<Mode>(
       "--mode", "MODE", options.mode,
@@ -323,8 +350,11 @@ void DeclareRun(Command& flags) {
 }
 
 void DeclareExplain(Command& flags) {
-  auto& options = flags.Fills<ExplainOptions>({}, {"qconv explain bias-scale", "qconv explain"});
-  flags.Text("CODE", "", options.code, "The code of a finding; without one, all are listed");
+  auto& options = flags.Fills<ExplainOptions>(
+      {}, {"qconv explain bias-scale", "qconv explain grid", "qconv explain"});
+  flags.Text("WORD", "", options.word,
+             "A code, a term, a fact, a pass or a rule; without one, the codes are listed");
+  flags.Plugins();
   flags.Reports(options.reports);
 }
 
@@ -360,7 +390,7 @@ constexpr auto kSubcommands = std::to_array<Subcommand>({
     {"diff", "List the encodings that differ between two files", DeclareDiff},
     {"extract", "Cut a small reproducer from around a tensor", DeclareExtract},
     {"run", "Run a model in integers, as simulated, or in float", DeclareRun},
-    {"explain", "Print the manual's entry for a code", DeclareExplain},
+    {"explain", "Say what a code, a term or a fact in a message means", DeclareExplain},
     {"targets", "List the targets", DeclareTargets},
     {"passes", "List the passes in their order, and the rules", DeclarePasses},
     {"test", "Run the case files of a rule or a pass", DeclareTest},

@@ -16,7 +16,7 @@
 namespace qconv {
 
 struct ExplainOptions {
-  std::string code;
+  std::string word;
   std::vector<std::string> reports;
 };
 

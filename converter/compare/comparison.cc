@@ -26,6 +26,7 @@ namespace {
 struct GuidedRun {
   Outcome outcome;
   absl::flat_hash_map<std::string, Reading> readings;
+  absl::flat_hash_map<std::string, double> clipped;  // the share that each grid cuts off
 };
 
 // A tensor without a grid may be clamped early by the other side, to what its readers need. The
@@ -113,7 +114,13 @@ class Comparer {
       return found->numbers.shape() == expected.shape() ? std::optional(found->numbers)
                                                         : std::nullopt;
     };
-    ABSL_ASSIGN_OR_RETURN(run.outcome, trial.Run(graph_, request_.mode, {.observe = feed}));
+    const auto count_clipped = [&](const Value& value, const Tensor& unrounded) {
+      if (const Encoding* grid = request_.quantized.GridOf(request_.quantized.Find(value.name)))
+        run.clipped[value.name] = ClippedShare(unrounded, *grid);
+    };
+    ABSL_ASSIGN_OR_RETURN(
+        run.outcome,
+        trial.Run(graph_, request_.mode, {.observe = feed, .observe_unrounded = count_clipped}));
     ABSL_RETURN_IF_ERROR(status);
     return run;
   }
@@ -216,6 +223,8 @@ class Comparer {
       };
       TensorError& error = ErrorOf(id);
       error.hidden_roundings = std::max(error.hidden_roundings, gap.roundings);
+      if (guided.clipped.contains(name))
+        error.clipped = std::max(error.clipped, guided.clipped.at(name));
       error.Add(
           sample,
           {or_expected(own), expected, guided.readings.at(name).numbers, or_expected(unrounded)},

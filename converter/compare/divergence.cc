@@ -28,7 +28,6 @@ constexpr double kOutlierSteps = 6;
 // Against float: a ruined tensor, harmful clipping, and an output that needs no second look.
 constexpr double kRuinedDecibels = 10;
 constexpr double kClippedDecibels = 20;
-constexpr double kGoodOutputDecibels = 20;
 
 constexpr const char* kCompareGrids =
     "compare the converter's _net.json with the model by `qconv diff`; `qconv check` says what "
@@ -231,7 +230,7 @@ Divergence InheritedLoss(const std::string& tensor, const Graph& graph) {
                                                              Quoted(coarsest->name),
                                                              coarsest->encoding()->scale())),
           "let --min-sqnr widen the tensors that do the harm; if the steps are huge before a "
-          "Softmax, add --repair masks"};
+          "Softmax, convert the model, which repairs its mask"};
 }
 
 }  // namespace
@@ -267,17 +266,21 @@ Divergence Explain(const std::string& tensor, const TensorError& error, const Ob
   return divergence;
 }
 
+double WorstOutputDecibels(const ByTensor<TensorError>& tensors) {
+  double worst = Interval::kInfinity;
+  for (const auto& [tensor, error] : tensors) {
+    if (error.is_output) worst = std::min(worst, error.total.decibels());
+  }
+  return worst;
+}
+
 std::optional<Divergence> FirstLoss(const ByTensor<TensorError>& tensors, const Graph& graph,
                                     std::optional<double> wanted_db) {
-  double output_db = Interval::kInfinity;
-  for (const auto& [tensor, error] : tensors) {
-    if (error.is_output) output_db = std::min(output_db, error.total.decibels());
-  }
-  if (output_db >= wanted_db.value_or(kGoodOutputDecibels)) return std::nullopt;
+  if (WorstOutputDecibels(tensors) >= wanted_db.value_or(kGoodOutputDecibels)) return std::nullopt;
   const double floor = wanted_db.value_or(kRuinedDecibels);
   for (const auto& [tensor, error] : tensors) {
     if (std::optional<Divergence> loss = OwnLoss(tensor, error)) return loss;
-    if (output_db < floor && error.total.decibels() < floor) return InheritedLoss(tensor, graph);
+    if (error.total.decibels() < floor) return InheritedLoss(tensor, graph);
   }
   return std::nullopt;
 }

@@ -46,6 +46,11 @@ bool IsBeyondNoise(const TensorError& error);
 // `seen` is the tensor's worst sample.
 Divergence Explain(const std::string& tensor, const TensorError& error, const Observation& seen);
 
+// Against float, an output that keeps this much needs no second look.
+inline constexpr double kGoodOutputDecibels = 20;
+
+double WorstOutputDecibels(const ByTensor<TensorError>& tensors);
+
 // For a quantized side against float, which always differ. Nothing if the outputs keep enough.
 std::optional<Divergence> FirstLoss(const ByTensor<TensorError>& tensors, const Graph& graph,
                                     std::optional<double> wanted_db);

@@ -113,7 +113,6 @@ void TensorError::Add(size_t sample, const Observation& seen,
   const Interval range = FiniteRange(expected);
   span = std::max(span, (range.hi - range.lo) / step);
   if (grid) {
-    clipped = std::max(clipped, SaturatedShare(seen.expected, *grid));
     clipping.Add(seen.expected, ClampTo(seen.expected, *grid));
     leaves_grid = leaves_grid || LeavesGrid(*grid, found, other_steps);
     if (!leaves_grid && grid->per_tensor()) factor.Add(found, step);

@@ -50,7 +50,7 @@ struct TensorError {
   ErrorSize own;        // found against expected
   ErrorSize inherited;  // expected against reference
   ErrorSize total;      // found against reference
-  double clipped = 0;   // the largest share of a sample at an end of the grid, or beyond
+  double clipped = 0;   // the largest share of a sample that lay beyond the grid
   Histogram histogram;
   size_t worst_sample = 0;
 

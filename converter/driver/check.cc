@@ -10,12 +10,16 @@
 #include "absl/strings/str_cat.h"
 #include "converter/check/entry_findings.h"
 #include "converter/check/journal_findings.h"
+#include "converter/check/mending.h"
 #include "converter/check/number_findings.h"
 #include "converter/check/op_findings.h"
 #include "converter/driver/error_profile.h"
+#include "converter/driver/fixed_sizes.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
 #include "converter/driver/samples/load_samples.h"
+#include "converter/driver/second_thoughts.h"
+#include "converter/verify/ruined_weights.h"
 
 namespace qconv {
 namespace {
@@ -29,34 +33,72 @@ absl::StatusOr<Findings> Examine(const Graph& graph, const OpRegistry& ops,
   return findings;
 }
 
-std::string FailureOf(const absl::StatusOr<Rewritten>& converted, const Diagnostics& of_loading) {
+std::string FailureOf(const absl::StatusOr<Rewritten>& converted, const Diagnostics& of_input) {
   if (!converted.ok()) return std::string(converted.status().message());
-  for (const Diagnostics* list : {&of_loading, &converted->journal.diagnostics}) {
-    if (const Diagnostic* error = FirstError(*list)) return error->cause;
+  for (const Diagnostics* list : {&of_input, &converted->journal.diagnostics}) {
+    if (const Diagnostic* error = Policy().FirstError(*list)) return error->cause;
   }
   return "";
 }
 
-void MarkMended(Findings& findings, const Findings& remaining) {
-  std::set<std::pair<Code, std::string>> left;
-  for (const Finding& finding : remaining) left.emplace(finding.code, finding.tensor);
-  for (Finding& finding : findings) finding.mended = !left.contains({finding.code, finding.tensor});
+// A conversion has nothing more to say of a mask or a size once it has mended them.
+absl::StatusOr<Findings> FindMendedInputs(const QuantizedModel& input, const Rewritten& converted,
+                                          const Profile& profile, const Toolkit& toolkit) {
+  Findings findings;
+  for (const Diagnostic& found : input.diagnostics) {
+    if (found.code == Code::kFixedShape) {
+      findings.push_back(
+          {{Code::kDynamicShape, found.tensor,
+            "this input has a symbolic size, and an NPU needs fixed ones", found.remedy}});
+    }
+  }
+  if (std::ranges::count(converted.journal.edits, kMasksPass, &EditRecord::pass) > 0) {
+    Graph graph = input.model.graph;
+    Journal unrepaired;
+    ABSL_RETURN_IF_ERROR(
+        toolkit.passes
+            .Only({"constants-to-initializers", "remove-dead-code", "fold-constants",
+                   "remove-no-ops", kMasksPass})
+            .Run(graph, toolkit.ops, profile, unrepaired, {.mask_repair = MaskRepair::kNone}));
+    for (const Diagnostic& found : unrepaired.diagnostics) {
+      const auto is_same = [&](const Diagnostic& other) {
+        return other.code == found.code && other.tensor == found.tensor;
+      };
+      if (found.code == Code::kRuinousMask &&
+          std::ranges::none_of(converted.journal.diagnostics, is_same))
+        findings.push_back({found, Severity::kWarning});
+    }
+  }
+  for (Finding& finding : findings) finding.mended = true;
+  return findings;
 }
 
-absl::Status JudgeGraph(const QuantizedModel& input, const absl::StatusOr<Rewritten>& converted,
-                        const Toolkit& toolkit, Checkup& result) {
+// `fixed` is the model as a conversion takes it: `given`, with its sizes fixed.
+absl::Status JudgeGraph(const QuantizedModel& given, const QuantizedModel& fixed,
+                        const absl::StatusOr<Rewritten>& converted, const Toolkit& toolkit,
+                        Checkup& result) {
   ABSL_ASSIGN_OR_RETURN(const Graph imported,
-                        AsImported(input.model, result.options.input, result.options.target,
+                        AsImported(given.model, result.options.input, result.options.target,
                                    result.profile, toolkit));
   result.ops = std::ssize(imported.Nodes());
   ABSL_ASSIGN_OR_RETURN(Findings findings, Examine(imported, toolkit.ops, result.profile));
-  Append(findings, FindRequantizedConstants(input.source));
-  result.conversion_failure = FailureOf(converted, input.diagnostics);
+  Append(findings, FindRequantizedConstants(given.source));
+  ThreadPool pool(result.options.threads);
+  ABSL_ASSIGN_OR_RETURN(Diagnostics of_input,
+                        FindRuinedWeights(given.model.graph, toolkit.ops, pool));
+  Append(result.findings, AsFindings(of_input));
+  Append(of_input, given.diagnostics);
+  result.conversion_failure = FailureOf(converted, of_input);
   if (converted.ok()) {
-    ABSL_ASSIGN_OR_RETURN(const Findings remaining,
-                          Examine(converted->model.graph, toolkit.ops, result.profile));
-    MarkMended(findings, remaining);
-    Append(findings, FindInJournal(converted->journal, input.model.graph, result.profile));
+    const Graph& final = converted->model.graph;
+    ABSL_ASSIGN_OR_RETURN(const Findings remaining, Examine(final, toolkit.ops, result.profile));
+    result.errors_after_conversion =
+        std::ranges::count(remaining, Severity::kError, &Finding::severity);
+    MarkMended(findings, remaining, fixed.model.graph, final, converted->journal);
+    ABSL_ASSIGN_OR_RETURN(const Findings mended,
+                          FindMendedInputs(fixed, *converted, result.profile, toolkit));
+    Append(findings, mended);
+    Append(findings, FindInJournal(converted->journal, fixed.model.graph, result.profile));
     Append(findings, AsFindings(UnverifiedPluginEdits(converted->journal)));
   } else {
     findings.push_back({{Code::kNotChecked, "",
@@ -90,12 +132,19 @@ absl::Status JudgeFile(Checkup& result) {
                    std::ranges::count(file.diagnostics, Code::kInvalidEntry, &Diagnostic::code);
   Append(result.findings, AsFindings(file.diagnostics));
   Append(result.findings, FindEntryFaults(file.entries));
+  if (file.is_plain_json) return absl::OkStatus();
+  result.findings.push_back({{Code::kNotPlainJson, "",
+                              "the file has comments, trailing commas or a byte-order mark, or is "
+                              "not UTF-8, and the vendor's tools may not read it",
+                              "save it as plain JSON in UTF-8"},
+                             Severity::kWarning});
+  result.findings.back().mended = !result.options.input.model.empty();
   return absl::OkStatus();
 }
 
 absl::StatusOr<Checkup> CheckFileAlone(Checkup result, const Toolkit& toolkit) {
   const CheckOptions& options = result.options;
-  if (!options.input.config.empty() || !options.samples.empty() ||
+  if (!options.input.config.empty() || !options.samples.path.empty() ||
       !options.input.input_shapes.empty()) {
     return BadInput("--config, --inputs and --input-shape need a model; give it with --in");
   }
@@ -122,8 +171,8 @@ absl::StatusOr<Checkup> CheckModel(const CheckOptions& options, const Toolkit& t
   toolkit.progress("reading");
   ABSL_ASSIGN_OR_RETURN(QuantizedModel input,
                         LoadQuantized(options.input, toolkit.ops, BadEntries::kList));
-  ABSL_RETURN_IF_ERROR(LoadSamples(options.samples, input.model.graph).status());
-  input.files.push_back(options.samples);
+  ABSL_ASSIGN_OR_RETURN(const Samples samples, LoadSamples(options.samples, input.model.graph));
+  input.files.insert(input.files.end(), samples.files.begin(), samples.files.end());
   ABSL_ASSIGN_OR_RETURN(
       ReportFiles reports,
       ReportFiles::Create(options.reports, toolkit.WithOwnFiles(input.files, result.profile),
@@ -133,11 +182,16 @@ absl::StatusOr<Checkup> CheckModel(const CheckOptions& options, const Toolkit& t
   if (!options.input.encodings.empty()) ABSL_RETURN_IF_ERROR(JudgeFile(result));
 
   toolkit.progress("checking");
+  const auto fixed = WithFixedSizes(input.model.graph, options.input, {}, result.profile,
+                                    toolkit.ops, BadEntries::kList);
+  const QuantizedModel& to_convert = fixed.ok() && *fixed ? **fixed : input;
   const absl::StatusOr<Rewritten> converted =
-      Rewrite(input, result.profile, toolkit, {.threads = options.threads});
+      fixed.ok() ? RewriteAsConversion(to_convert, result.profile, toolkit, options.threads)
+                 : fixed.status();
   if (IsPluginFailure(converted.status(), toolkit))
     return Within(options.input.model, converted.status());
-  ABSL_RETURN_IF_ERROR(Within(options.input.model, JudgeGraph(input, converted, toolkit, result)));
+  ABSL_RETURN_IF_ERROR(
+      Within(options.input.model, JudgeGraph(input, to_convert, converted, toolkit, result)));
   Settle(result);
 
   const Graph& graph = input.model.graph;

@@ -8,6 +8,7 @@
 
 #include "converter/check/finding.h"
 #include "converter/driver/rewritten.h"
+#include "converter/driver/samples/load_samples.h"
 #include "converter/target/catalog.h"
 
 namespace qconv {
@@ -16,7 +17,7 @@ struct CheckOptions {
   InputFiles input;  // without a model, only the encodings are checked
   TargetChoice target;
   std::vector<std::string> reports;
-  std::string samples;  // optional: an .npz for the page's plot
+  SampleFiles samples;  // for the page's plot
   bool strict = false;
   int threads = 0;
 };
@@ -26,7 +27,8 @@ struct Checkup {
   Profile profile;
   int64_t entries = 0;
   int64_t ops = 0;
-  Findings findings;               // errors first
+  Findings findings;  // errors first
+  int64_t errors_after_conversion = 0;
   std::string conversion_failure;  // why a conversion would mend nothing
 
   int64_t Count(Severity severity) const {

@@ -14,11 +14,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "converter/base/text.h"
+#include "converter/bind/integer_ports.h"
 #include "converter/compare/accuracy.h"
 #include "converter/driver/implied_clamps.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
 #include "converter/driver/samples/load_samples.h"
+#include "converter/driver/second_thoughts.h"
 
 namespace qconv {
 namespace {
@@ -36,9 +38,9 @@ absl::StatusOr<std::pair<Source, Source>> ChooseSources(const CompareOptions& op
     return BadInput("--device and --against each give the second side; give one");
   if (!has_other && !options.against.encodings.empty())
     return BadInput("--against-encodings is for the model of --against; give both, or neither");
-  if (has_device && options.samples.empty())
+  if (has_device && options.samples.path.empty())
     return BadInput("--device needs the samples that the device ran; give them with --inputs");
-  if (!options.labels.empty() && options.samples.empty())
+  if (!options.labels.empty() && options.samples.path.empty())
     return BadInput("--labels needs its samples; give them with --inputs");
   if (options.modes.empty()) {
     if (has_device) return std::pair(kSimulated, kDevice);
@@ -53,6 +55,19 @@ absl::StatusOr<std::pair<Source, Source>> ChooseSources(const CompareOptions& op
   if (sources.first == kDevice || has_device != (sources.second == kDevice))
     return BadInput("the mode device and --device go together; give both, or neither");
   return sources;
+}
+
+// Where one model has an input or an output in float32 and the other has it in codes, as after
+// `--io integer`, the codes are read as the real numbers that they stand for.
+absl::Status MatchInterface(const Graph& other, Graph& graph) {
+  for (const ValueId id : graph.Values()) {
+    if (!graph.contains(id) || !(graph.value(id).is_input || graph.value(id).is_output)) continue;
+    const ValueId twin = other.Find(graph.value(id).name);
+    if (twin != ValueId::kNone && other.value(twin).type.dtype == DType::kFloat32 &&
+        GridOfPort(graph, id))
+      ABSL_RETURN_IF_ERROR(ReadCodesAsReals(graph, id));
+  }
+  return absl::OkStatus();
 }
 
 absl::Status CheckSameInputs(const Graph& reference, const Graph& other) {
@@ -98,7 +113,6 @@ class ModelComparer {
   absl::Status LoadOperand(const InputFiles& files, bool needs_grids, Operand& operand) {
     ABSL_ASSIGN_OR_RETURN(operand.given, needs_grids ? LoadQuantized(files, toolkit_.ops)
                                                      : LoadFloat(files, toolkit_.ops));
-    operand.floats = operand.given.model.graph;
     operand.is_export = files.has_gaps();
     files_.insert(files_.end(), operand.given.files.begin(), operand.given.files.end());
     Append(result_.diagnostics, operand.given.diagnostics);
@@ -116,22 +130,30 @@ class ModelComparer {
       return BadInput("--min-sqnr is a limit against float; compare with --modes float,",
                       NameOf(sources.second));
     }
-    files_ = toolkit_.WithOwnFiles({options_.samples, options_.labels}, profile_);
+    files_ = toolkit_.WithOwnFiles({options_.labels}, profile_);
     toolkit_.progress("reading");
     ABSL_RETURN_IF_ERROR(
         LoadOperand(options_.input, sources.first != Source::kFloat || !has_other, first_));
-    if (sources.first == Source::kFloat)
-      Append(result_.diagnostics, GuessFloatClamps(first_.floats, toolkit_.ops));
-    const Graph& graph = first_.given.model.graph;
+    Graph& graph = first_.given.model.graph;
     if (has_other) {
       InputFiles files = options_.against;
       files.input_shapes = options_.input.input_shapes;
       ABSL_RETURN_IF_ERROR(LoadOperand(files, sources.second != Source::kFloat, second_));
-      if (sources.second == Source::kFloat)
-        Append(result_.diagnostics, GuessFloatClamps(second_.floats, toolkit_.ops));
+      ABSL_RETURN_IF_ERROR(MatchInterface(graph, second_.given.model.graph));
+      ABSL_RETURN_IF_ERROR(MatchInterface(second_.given.model.graph, graph));
       ABSL_RETURN_IF_ERROR(Within(files.model, CheckSameInputs(graph, second_.given.model.graph)));
     }
-    ABSL_ASSIGN_OR_RETURN(samples_, LoadOrSeedSamples(options_.samples, graph, toolkit_.ops));
+    for (const auto& [operand, source] :
+         {std::pair(&first_, sources.first), {&second_, sources.second}}) {
+      operand->floats = operand->given.model.graph;
+      if (source == Source::kFloat)
+        Append(result_.diagnostics, GuessFloatClamps(operand->floats, toolkit_.ops));
+    }
+    ABSL_ASSIGN_OR_RETURN(Samples samples,
+                          LoadOrSeedSamples(options_.samples, graph, toolkit_.ops));
+    samples_ = std::move(samples.all);
+    files_.insert(files_.end(), samples.files.begin(), samples.files.end());
+    Append(result_.diagnostics, samples.diagnostics);
     ABSL_ASSIGN_OR_RETURN(
         labels_, options_.labels.empty() ? std::vector<int64_t>() : ReadLabels(options_.labels));
     if (!options_.labels.empty() && (labels_.empty() || labels_.size() % samples_.size() != 0)) {
@@ -150,7 +172,7 @@ class ModelComparer {
     std::vector<int64_t> labels;
     for (const DumpedRun& run : runs_) {
       if (run.sample >= std::ssize(samples_)) {
-        return BadInput("it has Result_", run.sample, ", but ", options_.samples, " has only ",
+        return BadInput("it has Result_", run.sample, ", but ", options_.samples.path, " has only ",
                         Counted(std::ssize(samples_), "sample"),
                         "; give those that the device ran, in their order");
       }
@@ -169,7 +191,7 @@ class ModelComparer {
     if (!operand.converted) {
       toolkit_.progress("rewriting");
       absl::StatusOr<Rewritten> rewritten =
-          Rewrite(operand.given, profile_, toolkit_, {.threads = options_.threads});
+          RewriteAsConversion(operand.given, profile_, toolkit_, options_.threads);
       if (IsPluginFailure(rewritten.status(), toolkit_)) plugin_failure_ = rewritten.status();
       ABSL_RETURN_IF_ERROR(rewritten.status());
       return &operand.converted.emplace(*std::move(rewritten));

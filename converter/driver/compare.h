@@ -11,6 +11,7 @@
 #include "converter/compare/comparison.h"
 #include "converter/compare/device_dump.h"
 #include "converter/driver/rewritten.h"
+#include "converter/driver/samples/load_samples.h"
 #include "converter/target/catalog.h"
 
 namespace qconv {
@@ -26,7 +27,7 @@ struct CompareOptions {
   InputFiles against;         // optional: the model of the second side
   std::string device;         // optional: the folder of the second side
   std::vector<Source> modes;  // two, or none for the default
-  std::string samples;        // an .npz; optional, except with a device
+  SampleFiles samples;        // optional, except with a device
   std::string labels;         // optional
   std::optional<double> wanted_db;
   TargetChoice target;

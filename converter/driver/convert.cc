@@ -7,17 +7,20 @@
 #include <utility>
 #include <vector>
 
+#include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converter/base/atomic_file.h"
 #include "converter/base/text.h"
 #include "converter/driver/error_profile.h"
+#include "converter/driver/fixed_sizes.h"
 #include "converter/driver/implied_clamps.h"
 #include "converter/driver/model_files.h"
 #include "converter/driver/next_commands.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
 #include "converter/driver/samples/load_samples.h"
+#include "converter/driver/second_thoughts.h"
 #include "converter/emit/interface_casts.h"
 #include "converter/emit/spelled_form.h"
 #include "converter/verify/verify.h"
@@ -34,7 +37,7 @@ absl::Status CheckFlagsAgree(const ConvertOptions& options) {
   if (options.interface == Interface::kCodes && options.format != OutputFormat::kQdq) {
     return BadInput("--io integer needs the QDQ form, as the overrides form is a float model");
   }
-  if (options.wanted_db && options.samples.empty())
+  if (options.wanted_db && options.samples.path.empty())
     return BadInput("--min-sqnr measures on your samples; give them with --inputs");
   if (!options.saved_config.empty() && !options.wanted_db)
     return BadInput("--save-config writes what --min-sqnr chooses; give both, or neither");
@@ -56,7 +59,7 @@ std::vector<NonIntegerOp> NonIntegerOps(const Profile& profile, const OpRegistry
 class Converter {
  public:
   Converter(const ConvertOptions& options, const Toolkit& toolkit)
-      : options_(options), toolkit_(toolkit), inspector_(options.inspection, toolkit) {
+      : options_(options), toolkit_(toolkit) {
     result_.options = options;
     result_.extensions = toolkit.extensions;
   }
@@ -66,11 +69,12 @@ class Converter {
     ABSL_RETURN_IF_ERROR(CreateDrafts());
     if (options_.wanted_db)
       ABSL_RETURN_IF_ERROR(Within(options_.input.model, Widen(*options_.wanted_db)));
-    ABSL_RETURN_IF_ERROR(RunPasses());
-    if (HasError()) {
-      result_.verification = Unverified(result_.model.graph, "no output was written");
-    } else {
-      ABSL_RETURN_IF_ERROR(WriteAndVerify());
+    const Conversion start = result_;
+    ABSL_RETURN_IF_ERROR(TryOnce());
+    for (int tries = 1; tries < kMostTries && Heed(result_.verification, pass_options_.cautions);
+         ++tries) {
+      result_ = start;
+      ABSL_RETURN_IF_ERROR(TryOnce());
     }
     std::ranges::stable_sort(result_.diagnostics, std::greater<>(),
                              [&](const Diagnostic& found) { return result_.SeverityOf(found); });
@@ -79,28 +83,60 @@ class Converter {
   }
 
  private:
-  bool HasError() const { return FirstError(result_.diagnostics, options_.strict) != nullptr; }
+  bool HasError() const { return options_.policy.FirstError(result_.diagnostics) != nullptr; }
+
+  absl::Status TryOnce() {
+    ABSL_RETURN_IF_ERROR(RunPasses());
+    // Verification may yet confirm an assumption.
+    Policy before_verifying = options_.policy;
+    if (!samples_.empty()) before_verifying.allowed.insert(Code::kAssumption);
+    if (before_verifying.FirstError(result_.diagnostics) == nullptr) {
+      ABSL_RETURN_IF_ERROR(WriteAndVerify());
+    } else {
+      result_.verification = Unverified(result_.model.graph, "no output was written");
+    }
+    result_.verification.disproved.merge(
+        DisprovedInputs(result_.model.graph, result_.journal, pass_options_.calibration));
+    return absl::OkStatus();
+  }
 
   absl::Status Load() {
     ABSL_ASSIGN_OR_RETURN(result_.profile, toolkit_.targets.Load(options_.target));
-    ABSL_RETURN_IF_ERROR(inspector_.CheckNames());
+    ABSL_RETURN_IF_ERROR(Inspector(options_.inspection, toolkit_).CheckNames());
     ABSL_RETURN_IF_ERROR(CheckFlagsAgree(options_));
     toolkit_.progress("reading");
     ABSL_ASSIGN_OR_RETURN(input_, LoadQuantized(options_.input, toolkit_.ops));
-    ABSL_ASSIGN_OR_RETURN(samples_, LoadSamples(options_.samples, input_.model.graph));
-    ABSL_ASSIGN_OR_RETURN(std::vector<Tensors> calibration,
-                          LoadSamples(options_.calibration, input_.model.graph));
-    pass_options_ = {options_.repair_masks, std::move(calibration), options_.format,
+    const SampleFiles calibration_files = {options_.calibration, options_.samples.channel_last};
+    if (!options_.policy.allowed.contains(Code::kDynamicShape)) {
+      ABSL_ASSIGN_OR_RETURN(
+          std::optional<QuantizedModel> fixed,
+          WithFixedSizes(input_.model.graph, options_.input,
+                         options_.samples.path.empty() ? calibration_files : options_.samples,
+                         result_.profile, toolkit_.ops));
+      if (fixed) input_ = *std::move(fixed);
+    }
+    result_.bytes_before = input_.bytes;
+    ABSL_ASSIGN_OR_RETURN(samples_, ReadSamples(options_.samples));
+    ABSL_ASSIGN_OR_RETURN(std::vector<Tensors> calibration, ReadSamples(calibration_files));
+    floats_ = input_.model.graph;
+    guessed_clamps_ = GuessFloatClamps(floats_, toolkit_.ops);
+    pass_options_ = {options_.mask_repair, std::move(calibration), options_.format,
                      options_.threads};
     const std::vector<std::string>& disabled = options_.inspection.disabled;
     pass_options_.disabled.insert(disabled.begin(), disabled.end());
     return absl::OkStatus();
   }
 
+  absl::StatusOr<std::vector<Tensors>> ReadSamples(const SampleFiles& files) {
+    ABSL_ASSIGN_OR_RETURN(Samples samples, LoadSamples(files, input_.model.graph));
+    input_.files.insert(input_.files.end(), samples.files.begin(), samples.files.end());
+    Append(input_.diagnostics, samples.diagnostics);
+    return std::move(samples.all);
+  }
+
   // Each file gets its name only once the model has been verified.
   absl::Status CreateDrafts() {
     std::vector<std::string> files = toolkit_.WithOwnFiles(input_.files, result_.profile);
-    files.insert(files.end(), {options_.samples, options_.calibration});
     const std::vector<std::string> outputs = {options_.output, options_.output_encodings(),
                                               options_.saved_config};
     ABSL_RETURN_IF_ERROR(CheckNoOverwrite(outputs, files));
@@ -126,11 +162,9 @@ class Converter {
                             Rewrite(variant, result_.profile, toolkit_, pass_options_));
       return std::move(rewritten.model.graph);
     };
-    Graph floats = input_.model.graph;
-    Append(result_.diagnostics, GuessFloatClamps(floats, toolkit_.ops));
     ABSL_ASSIGN_OR_RETURN(
         const Widening widening,
-        ChooseWidening({input_.model.graph, floats, toolkit_.ops, convert, samples_, wanted_db,
+        ChooseWidening({input_.model.graph, floats_, toolkit_.ops, convert, samples_, wanted_db,
                         options_.threads, toolkit_.progress}));
     result_.widening = widening;
     if (!widening.reached()) {
@@ -146,20 +180,22 @@ class Converter {
 
   absl::Status RunPasses() {
     toolkit_.progress("rewriting");
+    Inspector inspector(options_.inspection, toolkit_);
     ABSL_ASSIGN_OR_RETURN(
         const PassOptions watched,
-        inspector_.Watching(pass_options_, result_.profile, std::ssize(input_.config_edits.edits)));
+        inspector.Watching(pass_options_, result_.profile, std::ssize(input_.config_edits.edits)));
     ABSL_ASSIGN_OR_RETURN(
         static_cast<Rewritten&>(result_),
         Within(options_.input.model, Rewrite(input_, result_.profile, toolkit_, watched)));
-    result_.explained_rules = inspector_.Accounts(result_.model.graph, result_.journal);
-    Append(result_.diagnostics, inspector_.Conclude());
+    result_.explained_rules = inspector.Accounts(result_.model.graph, result_.journal);
+    Append(result_.diagnostics, inspector.Conclude());
     result_.entries = input_.entries;
     result_.config = input_.config;
     result_.non_integer = NonIntegerOps(result_.profile, toolkit_.ops, result_.model.graph);
     ListInterfaceCasts();
     Append(result_.diagnostics, result_.journal.diagnostics);
     Append(result_.diagnostics, input_.diagnostics);
+    if (!samples_.empty()) Append(result_.diagnostics, guessed_clamps_);
     if (options_.interface == Interface::kCodes) ListPorts();
     return absl::OkStatus();
   }
@@ -198,13 +234,19 @@ class Converter {
           {Code::kNotChecked, "", "the output was not checked", "leave out --no-verify"});
       return skipped;
     }
-    // The config is part of the input, so its edits have nothing to prove.
-    Journal passes = result_.journal;
-    passes.edits.erase(passes.edits.begin(),
-                       passes.edits.begin() + std::ssize(input_.config_edits.edits));
-    return Verify({input_.source, input_.model.graph, final, passes, result_.entries,
-                   model_files_.drafts(), toolkit_.ops, result_.profile.ties(), samples_,
-                   options_.threads, toolkit_.progress});
+    return Verify({floats_, input_.model.graph, final, EditsOfPasses(result_.journal, input_),
+                   result_.entries, model_files_.drafts(), toolkit_.ops, result_.profile.ties(),
+                   samples_, options_.threads, toolkit_.progress});
+  }
+
+  void ConfirmAssumptions() {
+    for (Diagnostic& found : result_.diagnostics) {
+      if (found.code != Code::kAssumption || !result_.verification.confirmed.contains(found.tensor))
+        continue;
+      absl::StrAppend(&found.cause, ", as it does in your samples");
+      found.remedy = "nothing, if all real inputs are like those";
+      found.own_severity = Severity::kNote;
+    }
   }
 
   absl::Status WriteAndVerify() {
@@ -228,9 +270,11 @@ class Converter {
     }
     ABSL_ASSIGN_OR_RETURN(result_.verification, VerifyDrafts());
     Append(result_.diagnostics, result_.verification.diagnostics);
+    ConfirmAssumptions();
     if (HasError()) return absl::OkStatus();
     result_.opset = written.opset;
     result_.data_file = written.data_file;
+    result_.bytes_after = written.bytes;
     result_.next_commands =
         NextCommands(result_.profile, result_.model.graph, options_.output, options_.format);
     return absl::OkStatus();
@@ -238,9 +282,11 @@ class Converter {
 
   std::string Page() const {
     // A repaired mask is meant to differ from the input's.
-    Graph floats = options_.repair_masks ? result_.model.graph : input_.model.graph;
-    const bool guessed = options_.repair_masks &&
-                         !GuessFloatClamps(floats, toolkit_.ops, /*at_any_grid=*/true).empty();
+    const bool has_new_mask =
+        std::ranges::count(result_.journal.edits, kMasksPass, &EditRecord::pass) > 0;
+    Graph floats = has_new_mask ? result_.model.graph : input_.model.graph;
+    const bool guessed =
+        has_new_mask && !GuessFloatClamps(floats, toolkit_.ops, /*at_any_grid=*/true).empty();
     ErrorProfile errors = ProfileErrors(std::move(floats), result_.model.graph, options_.samples,
                                         result_.profile, toolkit_, options_.threads);
     errors.has_guessed_clamps = errors.has_guessed_clamps || guessed;
@@ -260,8 +306,9 @@ class Converter {
 
   const ConvertOptions& options_;
   const Toolkit& toolkit_;
-  Inspector inspector_;
   QuantizedModel input_;
+  Graph floats_;
+  Diagnostics guessed_clamps_;  // in `floats_`
   std::vector<Tensors> samples_;
   PassOptions pass_options_;
   ModelFiles model_files_;
@@ -272,8 +319,49 @@ class Converter {
 
 }  // namespace
 
+bool Conversion::repaired() const {
+  return std::ranges::any_of(journal.edits, [](const EditRecord& edit) {
+    return edit.pass == kMasksPass || edit.amends_input;
+  });
+}
+
+std::set<Code> Conversion::AllowedCodes() const {
+  std::set<Code> codes;
+  for (const Diagnostic& found : diagnostics) {
+    if (options.policy.Excuses(found)) codes.insert(found.code);
+  }
+  return codes;
+}
+
+Readiness Conversion::readiness() const {
+  constexpr std::array kDoubts = {Code::kDepartsFromSimulation, Code::kPartialPipeline,
+                                  Code::kRuinousMask, Code::kSimulationFarFromFloat,
+                                  Code::kStarvedBranch};
+  const auto is_excused = [&](const Diagnostic& found) {
+    return options.policy.Excuses(found) && Policy().SeverityOf(found) == Severity::kError;
+  };
+  const auto is_doubt = [&](const Diagnostic& found) {
+    return absl::c_linear_search(kDoubts, found.code);
+  };
+  const auto is_unusual = [](const NonIntegerOp& op) {
+    return op.execution != Execution::kFloatAsUsual;
+  };
+  if (!written()) return Readiness::kRefused;
+  if (std::ranges::any_of(diagnostics, is_excused)) return Readiness::kAllowed;
+  if (verification.verdict == Verdict::kNotChecked) return Readiness::kNotChecked;
+  if (std::ranges::any_of(diagnostics, is_doubt)) return Readiness::kDoubtful;
+  return std::ranges::any_of(non_integer, is_unusual) ? Readiness::kPartlyInFloat
+                                                      : Readiness::kReady;
+}
+
 absl::StatusOr<Conversion> Convert(const ConvertOptions& options, const Toolkit& toolkit) {
-  return Converter(options, toolkit).Run();
+  ConvertOptions own = options;
+  // Each step of a bisection needs its model, whatever the later edits would have mended.
+  if (options.inspection.most_edits && !options.policy.strict) {
+    own.policy.allowed.insert({Code::kNotInteger, Code::kSimulationFarFromFloat,
+                               Code::kStarvedBranch, Code::kTargetMiscomputes});
+  }
+  return Converter(own, toolkit).Run();
 }
 
 }  // namespace qconv

@@ -11,19 +11,18 @@
 
 namespace qconv {
 
-ErrorProfile ProfileErrors(Graph floats, const Graph& quantized, const std::string& samples,
+ErrorProfile ProfileErrors(Graph floats, const Graph& quantized, const SampleFiles& samples,
                            const Profile& profile, const Toolkit& toolkit, int threads) {
   const bool guessed = !GuessFloatClamps(floats, toolkit.ops).empty();
   const auto measure = [&]() -> absl::StatusOr<Comparison> {
-    ABSL_ASSIGN_OR_RETURN(const std::vector<Tensors> runs,
-                          LoadOrSeedSamples(samples, floats, toolkit.ops));
+    ABSL_ASSIGN_OR_RETURN(const Samples runs, LoadOrSeedSamples(samples, floats, toolkit.ops));
     ModelSubject subject(quantized, Mode::kSimulated);
-    return Compare({floats, Mode::kFloat, subject, quantized, runs, toolkit.ops, profile, threads,
-                    std::nullopt, toolkit.progress});
+    return Compare({floats, Mode::kFloat, subject, quantized, runs.all, toolkit.ops, profile,
+                    threads, std::nullopt, toolkit.progress});
   };
   absl::StatusOr<Comparison> comparison = measure();
   if (!comparison.ok()) return {.failure = std::string(comparison.status().message())};
-  return {*std::move(comparison), samples.empty(), guessed};
+  return {*std::move(comparison), samples.path.empty(), guessed};
 }
 
 }  // namespace qconv

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "converter/compare/comparison.h"
+#include "converter/driver/samples/load_samples.h"
 #include "converter/driver/toolkit.h"
 
 namespace qconv {
@@ -17,8 +18,7 @@ struct ErrorProfile {
 };
 
 // Runs `quantized` as simulated beside `floats` in float, with the clamps of its Q/DQ pairs.
-// `samples` is an .npz file, or empty.
-ErrorProfile ProfileErrors(Graph floats, const Graph& quantized, const std::string& samples,
+ErrorProfile ProfileErrors(Graph floats, const Graph& quantized, const SampleFiles& samples,
                            const Profile& profile, const Toolkit& toolkit, int threads);
 
 }  // namespace qconv

@@ -6,17 +6,18 @@
 #include <vector>
 
 #include "converter/base/status.h"
+#include "converter/driver/toolkit.h"
 
 namespace qconv {
 
-// A diagnostic's entry in the manual.
 struct Explanation {
-  std::string code;
+  std::string code;  // or any other word
   std::string text;
 };
 
-// All of them if `code` is empty.
-absl::StatusOr<std::vector<Explanation>> ExplainCode(std::string_view code);
+// What a word that qconv prints means: a code, a term, a fact, a pass, a rule or a target. Without
+// a word, each diagnostic's entry in the manual.
+absl::StatusOr<std::vector<Explanation>> ExplainWord(std::string_view word, const Toolkit& toolkit);
 
 }  // namespace qconv
 

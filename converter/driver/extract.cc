@@ -86,15 +86,20 @@ absl::StatusOr<Model> Cut(const Model& model, const ExtractOptions& options) {
 }  // namespace
 
 absl::StatusOr<Extraction> Extract(const ExtractOptions& options, const Toolkit& toolkit) {
+  std::error_code error;
+  if (std::filesystem::is_directory(options.folder, error) &&
+      !std::filesystem::is_empty(options.folder, error))
+    return BadInput(options.folder, ": this folder is not empty; name a new or an empty one");
   toolkit.progress("reading");
   ABSL_ASSIGN_OR_RETURN(QuantizedModel input, LoadQuantized(options.input, toolkit.ops));
-  ABSL_ASSIGN_OR_RETURN(const std::vector<Tensors> samples,
+  ABSL_ASSIGN_OR_RETURN(const Samples samples,
                         LoadOrSeedSamples(options.samples, input.model.graph, toolkit.ops));
   ABSL_ASSIGN_OR_RETURN(Model excerpt, Within(options.input.model, Cut(input.model, options)));
   Graph& graph = excerpt.graph;
-  ABSL_ASSIGN_OR_RETURN(const auto borders,
-                        Within(options.input.model, TraceBorders(input.model.graph, graph, samples,
-                                                                 toolkit, options.threads)));
+  ABSL_ASSIGN_OR_RETURN(
+      const auto borders,
+      Within(options.input.model,
+             TraceBorders(input.model.graph, graph, samples.all, toolkit, options.threads)));
   // ONNX wants a shape for each input and output.
   for (const auto& [name, tensors] : borders)
     graph.SetType(graph.Find(name), {tensors[0].dtype(), tensors[0].shape()});
@@ -109,14 +114,14 @@ absl::StatusOr<Extraction> Extract(const ExtractOptions& options, const Toolkit&
       {},
       graph.NamesOf(graph.inputs()),
       graph.NamesOf(graph.outputs()),
-      std::ssize(samples),
+      std::ssize(samples.all),
       std::move(input.diagnostics)};
   std::erase(result.files, "");
   for (const NodeId id : graph.Nodes()) result.ops.push_back(graph.node(id).op);
-  input.files.push_back(options.samples);
+  Append(result.diagnostics, samples.diagnostics);
+  input.files.insert(input.files.end(), samples.files.begin(), samples.files.end());
   ABSL_RETURN_IF_ERROR(CheckNoOverwrite(result.files, input.files));
   input.files.insert(input.files.end(), result.files.begin(), result.files.end());
-  std::error_code error;
   std::filesystem::create_directories(options.folder, error);
   if (error) return BadInput(options.folder, ": cannot make this folder: ", error.message());
 

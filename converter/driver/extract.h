@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "converter/driver/load.h"
+#include "converter/driver/samples/load_samples.h"
 #include "converter/driver/toolkit.h"
 
 namespace qconv {
@@ -15,7 +16,7 @@ struct ExtractOptions {
   std::string tensor;
   int before = 1;  // ops
   int after = 0;
-  std::string samples;  // optional: an .npz for the whole model
+  SampleFiles samples;  // for the whole model
   std::string folder;
   std::vector<std::string> reports;
   int threads = 0;

@@ -2,16 +2,17 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <ranges>
+#include <filesystem>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "converter/base/huge_pages.h"
 #include "converter/base/text.h"
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
 #include "converter/bind/narrow_floats.h"
+#include "converter/formats/onnx_metadata.h"
 #include "converter/ops/qdq.h"
 #include "converter/precision/apply_config.h"
 
@@ -20,9 +21,16 @@ namespace {
 
 absl::StatusOr<QuantizedModel> Read(const InputFiles& files) {
   ABSL_ASSIGN_OR_RETURN(LoadedModel loaded, ReadOnnx(files.model, files.input_shapes));
-  loaded.data_files.insert(loaded.data_files.end(), {files.model, files.encodings, files.config});
-  return QuantizedModel{
-      {}, std::move(loaded.model), {}, std::move(loaded.data_files), std::move(loaded.diagnostics)};
+  QuantizedModel result{.model = std::move(loaded.model),
+                        .files = std::move(loaded.data_files),
+                        .diagnostics = std::move(loaded.diagnostics)};
+  result.files.push_back(files.model);
+  for (const std::string& path : result.files) {
+    std::error_code error;
+    result.bytes += static_cast<int64_t>(std::filesystem::file_size(path, error));
+  }
+  result.files.insert(result.files.end(), {files.encodings, files.config});
+  return result;
 }
 
 absl::Status CheckHasGrids(const InputFiles& files, const QuantizedModel& result) {
@@ -52,8 +60,44 @@ absl::Status WidenIfNarrow(const EncodingsFile& file, QuantizedModel& result) {
   return WidenNarrowFloats(quantized, result.model, result.diagnostics);
 }
 
+absl::Status CheckIsOnePair(const InputFiles& files, const EncodingsFile& file,
+                            const Model& model) {
+  if (file.pair_mark.empty() || file.pair_mark == MetadataOf(model, kPairMarkKey))
+    return absl::OkStatus();
+  return ModelFault(
+      files.encodings, ": it is mismatched with ", files.model,
+      ", since qconv wrote it for another model, as after a conversion that was killed; convert "
+      "again or, if the two do belong together, delete its member \"producer\"");
+}
+
+// A file for the weights alone is sound. One whose activations were all passed over is not.
+void ReportUnreadActivations(const EncodingsFile& file, std::span<const InputEntry> bound,
+                             QuantizedModel& result) {
+  const Graph& graph = result.model.graph;
+  const auto is_on_activation = [&](const InputEntry& entry) {
+    return entry.value != ValueId::kNone && graph.ConstantBehind(entry.value) == nullptr;
+  };
+  if (std::ranges::any_of(bound, is_on_activation)) return;
+  const auto unmatched = std::ranges::find_if(file.entries, [&](const FileEntry& entry) {
+    return entry.section != Section::kParameters && graph.Find(entry.name) == ValueId::kNone;
+  });
+  if (!file.unread_entries.empty()) {
+    result.diagnostics.push_back({Code::kUnreadActivations, "",
+                                  absl::StrCat("no activation has an entry, and the section ",
+                                               Quoted(file.unread_entries), " was not read"),
+                                  "name that section activation_encodings"});
+  } else if (unmatched != file.entries.end()) {
+    result.diagnostics.push_back(
+        {Code::kUnreadActivations, "",
+         absl::StrCat("no entry names an activation of the model; one that names nothing is ",
+                      Quoted(unmatched->name)),
+         "give the model and the encodings of one export, or rename the entries with --config"});
+  }
+}
+
 absl::Status BindFile(const InputFiles& files, const EncodingsFile& file, const OpRegistry& ops,
                       BadEntries bad_entries, QuantizedModel& result) {
+  ABSL_RETURN_IF_ERROR(CheckIsOnePair(files, file, result.model));
   Append(result.diagnostics, file.diagnostics);
   std::vector<FileEntry> renamed = file.entries;
   ABSL_RETURN_IF_ERROR(RenameEntries(result.config.renames, result.model.graph, renamed));
@@ -62,7 +106,7 @@ absl::Status BindFile(const InputFiles& files, const EncodingsFile& file, const 
       Within(files.encodings, BindEntries(renamed, ops, result.model.graph, result.entries,
                                           result.diagnostics, bad_entries)));
   // The ledger knows an entry by the name that the file gives it.
-  const auto bound = result.entries | std::views::drop(lifted);
+  const auto bound = std::span(result.entries).subspan(lifted);
   for (InputEntry& entry : bound) {
     const auto rename = std::ranges::find(result.config.renames, entry.name, &Config::Rename::to);
     if (rename != result.config.renames.end()) entry.name = rename->from;
@@ -74,6 +118,7 @@ absl::Status BindFile(const InputFiles& files, const EncodingsFile& file, const 
                       " (the first is ", Quoted(file.entries[0].name),
                       "); give the model and the encodings of one export");
   }
+  ReportUnreadActivations(file, bound, result);
   return absl::OkStatus();
 }
 
@@ -89,8 +134,6 @@ absl::StatusOr<QuantizedModel> LoadQuantized(const InputFiles& files, const OpRe
   ABSL_ASSIGN_OR_RETURN(const Config config,
                         files.config.empty() ? Config() : ReadConfig(files.config));
   ABSL_ASSIGN_OR_RETURN(QuantizedModel result, Read(files));
-  constexpr size_t kBytesANode = 24 << 10;  // in all the forms of the graph that a conversion holds
-  AskForHugePagesOnHeap(kBytesANode * result.model.graph.node_capacity());
   result.config.renames = config.renames;
   EncodingsFile file;
   if (!files.encodings.empty()) {

@@ -33,6 +33,7 @@ struct QuantizedModel {
   Diagnostics diagnostics;
   Config config;
   Journal config_edits;
+  int64_t bytes = 0;  // of the model and its external data
 
   // Changes precisions, as if the rules stood at the end of the config.
   absl::Status Apply(const std::vector<PrecisionRule>& rules, const OpRegistry& ops);

@@ -15,7 +15,7 @@
 namespace qconv {
 
 // The drafts of a model, of its external data if it has any, and of its encodings if they go in a
-// file of their own. All replace their forerunners at one instant.
+// file of their own.
 class ModelFiles {
  public:
   // An empty `encodings` asks for the QDQ form. `others` are the files that the command reads or
@@ -32,6 +32,7 @@ class ModelFiles {
     int opset = 0;
     std::optional<EncodingsVersion> encodings_version;
     std::string data_file;  // empty if there is none
+    int64_t bytes = 0;      // of the model and its data
   };
 
   absl::StatusOr<Written> Write(Model model, const OpRegistry& ops, const Options& options);
@@ -41,8 +42,6 @@ class ModelFiles {
   absl::Status Commit();
 
  private:
-  void RemoveOldData() const;
-
   std::vector<std::string> others_;
   std::unique_ptr<AtomicFile> model_;
   std::unique_ptr<AtomicFile> data_;

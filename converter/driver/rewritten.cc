@@ -23,6 +23,12 @@ absl::StatusOr<Rewritten> Rewrite(const QuantizedModel& input, const Profile& pr
   return result;
 }
 
+Journal EditsOfPasses(Journal journal, const QuantizedModel& input) {
+  journal.edits.erase(journal.edits.begin(),
+                      journal.edits.begin() + std::ssize(input.config_edits.edits));
+  return journal;
+}
+
 Diagnostics UnverifiedPluginEdits(const Journal& journal) {
   const std::set<std::string> authors = PluginAuthors(journal.edits);
   if (authors.empty()) return {};

@@ -1,6 +1,7 @@
 #ifndef QCONV_DRIVER_REWRITTEN_H_
 #define QCONV_DRIVER_REWRITTEN_H_
 
+#include <string_view>
 #include <vector>
 
 #include "converter/driver/load.h"
@@ -8,6 +9,8 @@
 #include "converter/target/catalog.h"
 
 namespace qconv {
+
+inline constexpr std::string_view kMasksPass = "repair-masks";
 
 // A model after the passes, in memory.
 struct Rewritten {
@@ -18,6 +21,9 @@ struct Rewritten {
 
 absl::StatusOr<Rewritten> Rewrite(const QuantizedModel& input, const Profile& profile,
                                   const Toolkit& toolkit, PassOptions options = {});
+
+// The config is part of the input, so its edits have nothing to prove.
+Journal EditsOfPasses(Journal journal, const QuantizedModel& input);
 
 // For a command that converts in memory, and does not verify.
 Diagnostics UnverifiedPluginEdits(const Journal& journal);

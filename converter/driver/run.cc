@@ -8,34 +8,20 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "converter/base/atomic_file.h"
-#include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
 #include "converter/check/departures.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
 #include "converter/driver/rewritten.h"
 #include "converter/driver/samples/data_set.h"
+#include "converter/driver/second_thoughts.h"
 #include "converter/exec/interpreter.h"
 #include "converter/formats/npz_writer.h"
 
 namespace qconv {
 namespace {
-
-absl::StatusOr<DataSet> OpenSamples(const RunModelOptions& options, const Graph& graph) {
-  const std::string& path = options.inputs;
-  ABSL_ASSIGN_OR_RETURN(const auto file, Within(path, MappedFile::Open(path)));
-  if (!file->bytes().starts_with("PK\x03\x04") && !absl::EndsWithIgnoreCase(path, ".npz")) {
-    return OpenListedSamples(path, graph, options.channel_last);
-  }
-  if (options.channel_last) {
-    return BadInput("--channel-last is for the raw files of an input list; the arrays of ", path,
-                    " have the model's own shapes");
-  }
-  return OpenArchivedSamples(path, graph);
-}
 
 // An export has no integer form until its gaps are filled. A QDQ model is run as it is, or as the
 // target would if one is named.
@@ -46,7 +32,8 @@ absl::StatusOr<Graph> GraphToRun(QuantizedModel loaded, const Profile& profile,
   summary.converted = options.input.has_gaps();
   if (summary.converted) {
     toolkit.progress("rewriting");
-    ABSL_ASSIGN_OR_RETURN(Rewritten rewritten, Rewrite(loaded, profile, toolkit));
+    ABSL_ASSIGN_OR_RETURN(Rewritten rewritten,
+                          RewriteAsConversion(loaded, profile, toolkit, options.threads));
     loaded.model = std::move(rewritten.model);
     Append(summary.diagnostics, rewritten.journal.diagnostics);
     Append(summary.diagnostics, UnverifiedPluginEdits(rewritten.journal));
@@ -123,7 +110,10 @@ absl::StatusOr<RunSummary> RunModel(const RunModelOptions& options, const Toolki
   ABSL_ASSIGN_OR_RETURN(QuantizedModel loaded, options.mode == Mode::kFloat
                                                    ? LoadFloat(options.input, toolkit.ops)
                                                    : LoadQuantized(options.input, toolkit.ops));
-  ABSL_ASSIGN_OR_RETURN(const DataSet data, OpenSamples(options, loaded.model.graph));
+  ABSL_ASSIGN_OR_RETURN(
+      const DataSet data,
+      OpenSamples(options.samples.path, loaded.model.graph,
+                  {options.samples.channel_last, /*takes_nan=*/options.mode == Mode::kFloat}));
   std::vector<std::string> files = toolkit.WithOwnFiles(data.files, profile);
   files.insert(files.end(), loaded.files.begin(), loaded.files.end());
   ABSL_RETURN_IF_ERROR(CheckNoOverwrite({options.outputs}, files));

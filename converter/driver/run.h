@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "converter/driver/load.h"
+#include "converter/driver/samples/load_samples.h"
 #include "converter/driver/toolkit.h"
 #include "converter/exec/node_cost.h"
 #include "converter/exec/run_options.h"
@@ -16,9 +17,8 @@ namespace qconv {
 
 struct RunModelOptions {
   InputFiles input;
-  std::string inputs;         // an .npz, or an input list
-  bool channel_last = false;  // the raw files of that list
-  std::string outputs;        // an .npz
+  SampleFiles samples;
+  std::string outputs;  // an .npz
   Mode mode = Mode::kInteger;
   TargetChoice target;
   std::vector<std::string> reports;

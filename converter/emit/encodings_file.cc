@@ -9,8 +9,12 @@
 #include <string>
 #include <string_view>
 
+#include "absl/crc/crc32c.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
+#include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
+#include "converter/formats/encodings_json.h"
 #include "nlohmann/json.hpp"
 
 namespace qconv {
@@ -181,7 +185,7 @@ absl::Status Write(const Graph& graph, EncodingsVersion version, AtomicFile& fil
   } catch (const Json::type_error&) {
     return Unsupported("a tensor's name is not UTF-8, so JSON cannot hold it; use --format qdq");
   }
-  return file.Append(absl::StrCat(R"( "version": ")", NameOf(version), "\"\n}\n"));
+  return file.Append(absl::StrCat(R"( "version": ")", NameOf(version), "\",\n"));
 }
 
 }  // namespace
@@ -191,7 +195,7 @@ std::string_view NameOf(EncodingsVersion version) {
   return kNames.at(static_cast<size_t>(version));
 }
 
-absl::StatusOr<EncodingsVersion> WriteEncodings(const Graph& graph, const OpRegistry& ops,
+absl::StatusOr<WrittenEncodings> WriteEncodings(const Graph& graph, const OpRegistry& ops,
                                                 std::optional<EncodingsVersion> version,
                                                 AtomicFile& file) {
   const auto fits = [&](EncodingsVersion candidate) {
@@ -200,7 +204,13 @@ absl::StatusOr<EncodingsVersion> WriteEncodings(const Graph& graph, const OpRegi
   if (!version) version = *std::ranges::find_if(kEncodingsVersions, fits);
   ABSL_RETURN_IF_ERROR(CheckFits(graph, ops, *version));
   ABSL_RETURN_IF_ERROR(Write(graph, *version, file));
-  return *version;
+  ABSL_ASSIGN_OR_RETURN(auto entries, MappedFile::Open(file.draft_path()));
+  const std::string mark =
+      absl::StrFormat("%08x", static_cast<uint32_t>(absl::ComputeCrc32c(entries->bytes())));
+  entries.reset();
+  const Json producer = {{"package", "qconv"}, {kPairMarkMember, mark}};
+  ABSL_RETURN_IF_ERROR(file.Append(absl::StrCat(R"( "producer": )", producer.dump(), "\n}\n")));
+  return WrittenEncodings{*version, mark};
 }
 
 }  // namespace qconv

@@ -20,9 +20,14 @@ inline constexpr std::array kEncodingsVersions = {
 // "0.6.1"
 std::string_view NameOf(EncodingsVersion version);
 
+struct WrittenEncodings {
+  EncodingsVersion version;
+  std::string pair_mark;  // a checksum of the entries, for the model to carry too
+};
+
 // Writes an entry for each state of the graph, and returns the version. If none is given, that is
 // the oldest which holds them all.
-absl::StatusOr<EncodingsVersion> WriteEncodings(const Graph& graph, const OpRegistry& ops,
+absl::StatusOr<WrittenEncodings> WriteEncodings(const Graph& graph, const OpRegistry& ops,
                                                 std::optional<EncodingsVersion> version,
                                                 AtomicFile& file);
 

@@ -200,8 +200,9 @@ class Emitter {
           node.Is(kDequantize) && !IsCodesOutside(output) && SpellsGridOf(original, output);
       const bool leaves_name_to_dq =
           value.is_output && value.encoding() != nullptr && !form.dequantized;
-      output = form.real =
-          leaves_name_to_dq ? Suffixed(output, "_float", DType::kFloat32) : Named(output);
+      output = form.real = leaves_name_to_dq
+                               ? Suffixed(output, kBeforeQuantizeSuffix, DType::kFloat32)
+                               : Named(output);
     }
     Add(std::move(node), id);
     // A target runs an op in integers only if all its outputs are quantized, read or not.

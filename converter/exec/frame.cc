@@ -43,7 +43,9 @@ Frame::Slot Frame::OnGrid(ValueId id, const Tensor& real) {
 }
 
 void Frame::StoreReal(ValueId id, const Tensor& real) {
-  if (real.has_value()) Store(id, HeldAsCodes(id) ? OnGrid(id, real) : Slot{Treated(id, real)});
+  if (!real.has_value()) return;
+  if (hooks_->observe_unrounded) hooks_->observe_unrounded(graph_.value(id), real);
+  Store(id, HeldAsCodes(id) ? OnGrid(id, real) : Slot{Treated(id, real)});
 }
 
 void Frame::StoreResult(ValueId id, const Tensor& result) {

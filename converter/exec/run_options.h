@@ -20,10 +20,14 @@ enum class Treatment : uint8_t { kRound, kClampOnly, kLeave };
 
 // Ways to watch and steer one run. All are optional.
 struct RunHooks {
+  using Observer = std::function<std::optional<Tensor>(const Value&, const Tensor&)>;
+
   std::function<Treatment(const Value&, ValueId)> treatment;
   // Sees the real numbers of each input and each computed value. A tensor that it returns is used
   // in their place from then on.
-  std::function<std::optional<Tensor>(const Value&, const Tensor&)> observe;
+  Observer observe;
+  // Sees the same before they are rounded or clamped. An integer kernel has no such numbers.
+  std::function<void(const Value&, const Tensor&)> observe_unrounded;
   // Gives the outputs of a node that cannot be run; an absent tensor fails its readers in turn.
   // Without this hook, such a node ends the run.
   std::function<Tensors(NodeId, const absl::Status&)> recover;

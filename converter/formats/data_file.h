@@ -4,7 +4,6 @@
 #include <memory>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "converter/base/atomic_file.h"
 
@@ -12,7 +11,7 @@ namespace qconv {
 
 // The external data of a model that qconv writes: `fixed.onnx.1a2b3c4d.data`, with a checksum of
 // its content. So new data never takes the name of old, and the rename of the model is the one
-// step that replaces both.
+// step that replaces both. Old data is never removed, since a copy of the old model may read it.
 class DataFileWriter {
  public:
   static absl::StatusOr<DataFileWriter> Create(const std::string& model_path);
@@ -28,9 +27,6 @@ class DataFileWriter {
   std::unique_ptr<AtomicFile> file_;
   uint32_t checksum_ = 0;
 };
-
-// All the files beside a model that have such a name.
-std::vector<std::string> DataFilesOf(const std::string& model_path);
 
 }  // namespace qconv
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <span>
 #include <string_view>
 #include <utility>
 
@@ -14,6 +13,7 @@
 #include "absl/strings/strip.h"
 #include "converter/base/limits.h"
 #include "converter/base/text.h"
+#include "re2/re2.h"
 #include "simdjson.h"
 
 namespace qconv {
@@ -33,6 +33,8 @@ absl::Status ReadField(json::value value, int depth, JsonField& field) {
   const char first = FirstCharacter(value);
   if (first == '{') return BadInput("an object stands where a number should");
   if (first == '[') {
+    if (depth >= kMostNesting)
+      return BadInput("it is nested too deeply: the limit is ", kMostNesting);
     const bool is_first = std::ssize(field.sizes) == depth;
     if (is_first) field.sizes.push_back(0);
     int64_t count = 0;
@@ -79,41 +81,19 @@ absl::StatusOr<JsonRecord> ReadRecord(json::value value) {
   return record;
 }
 
-// Where the string or the comment that starts at `at` ends. Any other character is its own end.
-size_t EndOfToken(std::string_view text, size_t at) {
-  const std::string_view rest = text.substr(at);
-  if (rest[0] == '#' || rest.starts_with("//"))
-    return std::min(text.find_first_of("\r\n", at), text.size());
-  if (const size_t close = rest.starts_with("/*") ? rest.find("*/", 2) : std::string_view::npos;
-      close != std::string_view::npos) {
-    return at + close + 2;
-  }
-  if (rest[0] != '"') return at + 1;
-  for (++at; at < text.size() && text[at] != '"'; ++at) at += text[at] == '\\' ? 1 : 0;
-  return std::min(at + 1, text.size());
-}
-
-// Returns how deep the brackets go.
-int64_t BlankCommentsAndTrailingCommas(std::span<char> json) {
-  int64_t depth = 0;
-  int64_t deepest = 0;
-  const std::string_view text(json.data(), json.size());
-  char* last = nullptr;  // the start of the token before this one
-  for (size_t at = 0, end = 0; at < text.size(); at = end) {
-    const char first = text[at];
-    end = first == '"' || first == '#' || first == '/' ? EndOfToken(text, at) : at + 1;
-    if (first == '#' || (first == '/' && end > at + 1)) {
-      std::ranges::fill(json.subspan(at, end - at), ' ');
-    } else if (!absl::ascii_isspace(first)) {
-      if (first == '{' || first == '[') deepest = std::max(deepest, ++depth);
-      if (first == '}' || first == ']') {
-        --depth;
-        if (last != nullptr && *last == ',') *last = ' ';
-      }
-      last = &json[at];
-    }
-  }
-  return deepest;
+// Returns whether there were any. Strings are matched too, and kept, so that none is cut into.
+bool RemoveCommentsAndTrailingCommas(std::string& json) {
+  constexpr std::string_view kString = R"(("(?:[^"\\]|\\.)*"?))";
+  static const RE2 sign(R"(#|/[/*]|,\s*[]}])", RE2::Latin1);
+  static const RE2 comment(absl::StrCat(kString, R"(|(?:#|//).*|(?s)/\*.*?(?:\*/|$))"),
+                           RE2::Latin1);
+  static const RE2 comma(absl::StrCat(kString, R"(|,(\s*[]}]))"), RE2::Latin1);
+  // A file that a program wrote is large, and has no sign of either.
+  if (!RE2::PartialMatch(json, sign)) return false;
+  const size_t size = json.size();
+  RE2::GlobalReplace(&json, comment, R"(\1)");
+  RE2::GlobalReplace(&json, comma, R"(\1\2)");
+  return json.size() < size;
 }
 
 absl::Status NotJson(std::string_view text) {
@@ -133,8 +113,8 @@ absl::Status NotJson(std::string_view text) {
 
 class FileWalker {
  public:
-  FileWalker(Diagnostics& diagnostics, const std::function<absl::Status(const JsonEntry&)>& visit)
-      : diagnostics_(diagnostics), visit_(visit) {}
+  FileWalker(JsonNotes& notes, const std::function<absl::Status(const JsonEntry&)>& visit)
+      : notes_(notes), visit_(visit) {}
 
   const std::string& place() const { return place_; }
 
@@ -154,6 +134,9 @@ class FileWalker {
         ABSL_RETURN_IF_ERROR(WalkSection(value, Section::kParameters));
       } else if (key == "encodings") {
         ABSL_RETURN_IF_ERROR(WalkSection(value, Section::kUnsplit));
+      } else if (key == "producer") {
+        std::string_view mark;
+        if (value[kPairMarkMember].get(mark) == simdjson::SUCCESS) notes_.pair_mark = mark;
       } else if (!absl::c_linear_search(kInformativeKeys, key)) {
         ABSL_RETURN_IF_ERROR(WalkUnknown(key, value));
       }
@@ -198,40 +181,47 @@ class FileWalker {
     return absl::OkStatus();
   }
 
-  absl::Status WalkUnknown(const std::string& key, json::value value) {
-    JsonEntry entry{key, Section::kParameters};
-    if (FirstCharacter(value) == '[' && ReadRecords(value, entry).ok() &&
-        entry.records[0].contains("bitwidth")) {
-      return visit_(entry);
+  // In a map from names to entries, and not in one of settings, the members are lists or objects.
+  static bool HoldsEntries(json::value section) {
+    if (FirstCharacter(section) != '{') return false;
+    for (auto member : section.get_object()) {
+      json::value value = member.value();
+      if (FirstCharacter(value) == '[' || FirstCharacter(value) == '{') return true;
     }
-    diagnostics_.push_back(
+    return false;
+  }
+
+  absl::Status WalkUnknown(const std::string& key, json::value value) {
+    const bool is_list = FirstCharacter(value) == '[';
+    JsonEntry entry{key, Section::kParameters};
+    if (is_list && ReadRecords(value, entry).ok() && entry.records[0].contains("bitwidth"))
+      return visit_(entry);
+    if (is_list ? !entry.records.empty() && entry.records[0].contains("name") : HoldsEntries(value))
+      notes_.unread_entries = key;
+    notes_.diagnostics.push_back(
         {Code::kUnknownField, "",
          absl::StrCat("the section ", Quoted(key), " of the encodings file was not read"),
          "if it holds entries, move them to activation_encodings or param_encodings"});
     return absl::OkStatus();
   }
 
-  Diagnostics& diagnostics_;
+  JsonNotes& notes_;
   const std::function<absl::Status(const JsonEntry&)>& visit_;
   std::string place_ = "the top level";
 };
 
 }  // namespace
 
-absl::Status ForEachJsonEntry(std::string text, Diagnostics& diagnostics,
+absl::Status ForEachJsonEntry(std::string text, JsonNotes& notes,
                               const std::function<absl::Status(const JsonEntry&)>& visit) {
-  const int64_t depth = BlankCommentsAndTrailingCommas(text);
+  notes.is_plain_json = !RemoveCommentsAndTrailingCommas(text);
   const std::string_view start = absl::StripLeadingAsciiWhitespace(text);
   if (!start.starts_with('{') && !start.starts_with('[')) return NotJson(start);
-  if (depth > kMostNesting) {
-    return BadInput("it is nested too deeply: the limit is ", kMostNesting,
-                    "; give the .encodings file that AIMET exported");
-  }
   const size_t size = text.size();
   text.append(simdjson::SIMDJSON_PADDING, ' ');
   const simdjson::padded_string_view padded(text.data(), size, text.size());
   json::parser parser;
-  FileWalker walker(diagnostics, visit);
+  FileWalker walker(notes, visit);
   try {
     json::document document = parser.iterate(padded);
     const absl::Status status = walker.Walk(document.get_value());

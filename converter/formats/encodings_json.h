@@ -37,11 +37,24 @@ struct JsonEntry {
   std::vector<JsonRecord> records;  // several only in the dictionary layout: one a channel
 };
 
+// qconv writes one mark into both files of the overrides form: as this member of the encodings'
+// "producer", and under this key of the model's metadata.
+inline constexpr std::string_view kPairMarkMember = "pair";
+inline constexpr std::string_view kPairMarkKey = "qconv.pair";
+
+// What a file tells beside its entries.
+struct JsonNotes {
+  Diagnostics diagnostics;
+  std::string unread_entries;  // an unknown section that seems to hold some
+  std::string pair_mark;
+  bool is_plain_json = true;  // so that any JSON reader takes it
+};
+
 // Comments and trailing commas, as in a file edited by hand, are passed over.
 //
 // Streams through the text, and hands over one entry at a time. The layout is told from the
 // structure, since files misstate their version.
-absl::Status ForEachJsonEntry(std::string text, Diagnostics& diagnostics,
+absl::Status ForEachJsonEntry(std::string text, JsonNotes& notes,
                               const std::function<absl::Status(const JsonEntry&)>& visit);
 
 }  // namespace qconv

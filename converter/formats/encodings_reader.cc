@@ -13,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
 #include "converter/base/text_file.h"
 #include "converter/quant/grids.h"
@@ -419,19 +420,18 @@ Diagnostic BadEntry(const std::string& name, const absl::Status& error) {
 absl::StatusOr<EncodingsFile> ParseEncodings(std::string json, BadEntries bad_entries) {
   bool any = false;
   EncodingsFile file;
-  ABSL_RETURN_IF_ERROR(
-      ForEachJsonEntry(std::move(json), file.diagnostics, [&](const JsonEntry& entry) {
-        absl::StatusOr<FileEntry> read = ReadEntry(entry, file.diagnostics);
-        any = true;
-        if (read.ok()) {
-          file.entries.push_back(*std::move(read));
-        } else if (bad_entries == BadEntries::kList) {
-          file.diagnostics.push_back(BadEntry(entry.name, read.status()));
-        } else {
-          return WithRemedy(read.status());
-        }
-        return absl::OkStatus();
-      }));
+  ABSL_RETURN_IF_ERROR(ForEachJsonEntry(std::move(json), file, [&](const JsonEntry& entry) {
+    absl::StatusOr<FileEntry> read = ReadEntry(entry, file.diagnostics);
+    any = true;
+    if (read.ok()) {
+      file.entries.push_back(*std::move(read));
+    } else if (bad_entries == BadEntries::kList) {
+      file.diagnostics.push_back(BadEntry(entry.name, read.status()));
+    } else {
+      return WithRemedy(read.status());
+    }
+    return absl::OkStatus();
+  }));
   if (!any) {
     return BadInput("it holds no encodings; give the .encodings file that AIMET exported");
   }
@@ -448,6 +448,10 @@ absl::StatusOr<EncodingsFile> ReadEncodings(const std::string& path, BadEntries 
   };
   if (const absl::Status& status = file.status(); !status.ok())
     return Within(path, absl::Status(status.code(), naming_the_twin(status.message())));
+  ABSL_ASSIGN_OR_RETURN(const auto saved, Within(path, MappedFile::Open(path)));
+  // A byte-order mark, or the zero bytes of UTF-16.
+  const auto is_odd = [](char c) { return c == '\0' || !absl::ascii_isascii(c); };
+  if (std::ranges::any_of(saved->bytes().substr(0, 2), is_odd)) file->is_plain_json = false;
   for (Diagnostic& found : file->diagnostics) found.remedy = naming_the_twin(found.remedy);
   return file;
 }

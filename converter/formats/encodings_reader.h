@@ -44,9 +44,8 @@ enum class BadEntries : uint8_t { kRefuse, kList };
 // The diagnostic for an entry that was refused with this error.
 Diagnostic BadEntry(const std::string& name, const absl::Status& error);
 
-struct EncodingsFile {
+struct EncodingsFile : JsonNotes {
   std::vector<FileEntry> entries;
-  Diagnostics diagnostics;
 };
 
 // Reads AIMET's versions 0.4 to 2.1.

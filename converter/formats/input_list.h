@@ -14,7 +14,7 @@ namespace qconv {
 
 // One sample of an input list, the text file that Qualcomm's SDK takes.
 struct ListedSample {
-  int line;
+  int line = 0;                    // 0 if it comes from no list
   std::vector<std::string> paths;  // in the order of the inputs
 };
 

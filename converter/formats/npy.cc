@@ -14,12 +14,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
+#include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
 
 namespace qconv {
 namespace {
 
-constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr size_t kAlignment = 64;
 constexpr size_t kLongestHeader = 1 << 16;
 constexpr int64_t kMostSamples = int64_t{1} << 29;
@@ -69,10 +69,10 @@ std::string TakeFront(std::string_view& bytes, size_t count) {
 absl::StatusOr<NpyReader> NpyReader::Open(Source source) {
   NpyReader reader;
   reader.source_ = std::move(source);
-  ABSL_ASSIGN_OR_RETURN(const std::string start, reader.ReadExactly(kMagic.size() + 2));
-  if (!start.starts_with(kMagic)) return Damaged();
+  ABSL_ASSIGN_OR_RETURN(const std::string start, reader.ReadExactly(kNpyMagic.size() + 2));
+  if (!start.starts_with(kNpyMagic)) return Damaged();
   ABSL_ASSIGN_OR_RETURN(const std::string size,
-                        reader.ReadExactly(start[kMagic.size()] == 1 ? 2 : 4));
+                        reader.ReadExactly(start[kNpyMagic.size()] == 1 ? 2 : 4));
   uint32_t length = 0;
   std::memcpy(&length, size.data(), size.size());
   if (length > kLongestHeader) return Damaged();
@@ -138,6 +138,16 @@ absl::StatusOr<Tensor> NpyReader::Read(const Shape& shape) {
   return Tensor::FromBytes(dtype_, shape, bytes);
 }
 
+absl::StatusOr<NpyReader> OpenNpy(const std::string& path) {
+  ABSL_ASSIGN_OR_RETURN(const auto file, MappedFile::Open(path));
+  return NpyReader::Open([file, rest = file->bytes()](size_t count) mutable {
+    const std::string_view part = rest.substr(0, count);
+    std::string copy = TakeFront(rest, count);
+    file->Release(part);
+    return copy;
+  });
+}
+
 absl::StatusOr<Tensor> ParseNpy(std::string_view bytes) {
   ABSL_ASSIGN_OR_RETURN(NpyReader reader, NpyReader::Open([&bytes](size_t count) {
                           return TakeFront(bytes, count);
@@ -154,11 +164,11 @@ std::string NpyHeader(DType dtype, const Shape& shape) {
   std::string header = absl::StrCat(
       "{'descr': '<", TypeCodeOf(dtype)->first, "', 'fortran_order': False, 'shape': (",
       absl::StrJoin(shape, ", "), shape.size() == 1 ? "," : "", "), }");
-  const size_t unpadded = kMagic.size() + 4 + header.size() + 1;
+  const size_t unpadded = kNpyMagic.size() + 4 + header.size() + 1;
   header.append((kAlignment - unpadded % kAlignment) % kAlignment, ' ').push_back('\n');
   const std::string version_and_length = {1, 0, static_cast<char>(header.size() & 0xFF),
                                           static_cast<char>(header.size() >> 8)};
-  return absl::StrCat(kMagic, version_and_length, header);
+  return absl::StrCat(kNpyMagic, version_and_length, header);
 }
 
 }  // namespace qconv

@@ -38,6 +38,10 @@ class NpyReader {
   int64_t unread_ = 0;  // elements
 };
 
+inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+absl::StatusOr<NpyReader> OpenNpy(const std::string& path);
+
 absl::StatusOr<Tensor> ParseNpy(std::string_view bytes);
 
 // NumPy has no bfloat16, and no codes narrower than a byte.

@@ -75,7 +75,7 @@ std::string PlaceOf(const std::string& path, const std::string& name) {
 
 }  // namespace
 
-absl::StatusOr<std::map<std::string, NpyReader>> OpenNpz(const std::string& path) {
+absl::StatusOr<NamedArrays> OpenNpz(const std::string& path) {
   // This names what is wrong with a path. The pages of a mapping would stay in memory, though.
   ABSL_ASSIGN_OR_RETURN(const auto file, Within(path, MappedFile::Open(path)));
   zip_t* opened = zip_open(path.c_str(), ZIP_RDONLY, nullptr);
@@ -85,13 +85,13 @@ absl::StatusOr<std::map<std::string, NpyReader>> OpenNpz(const std::string& path
   }
   const std::shared_ptr<zip_t> archive(opened, zip_discard);
   ABSL_RETURN_IF_ERROR(Within(path, CheckExpansion(opened, std::ssize(file->bytes()))));
-  std::map<std::string, NpyReader> arrays;
+  NamedArrays arrays;
   for (zip_int64_t index = 0; index < zip_get_num_entries(opened, 0); ++index) {
     const std::string name(
         absl::StripSuffix(absl::NullSafeStringView(zip_get_name(opened, index, 0)), ".npy"));
     if (arrays.contains(name))
       return BadInput(PlaceOf(path, name), ": it is given twice; save the file again");
-    ABSL_ASSIGN_OR_RETURN(arrays[name], Within(PlaceOf(path, name), OpenMember(archive, index)));
+    arrays[name] = Within(PlaceOf(path, name), OpenMember(archive, index));
   }
   return arrays;
 }
@@ -100,7 +100,8 @@ absl::StatusOr<NamedTensors> ReadNpz(const std::string& path) {
   ABSL_ASSIGN_OR_RETURN(auto readers, OpenNpz(path));
   NamedTensors arrays;
   for (auto& [name, reader] : readers) {
-    ABSL_ASSIGN_OR_RETURN(arrays[name], Within(PlaceOf(path, name), reader.Read(reader.shape())));
+    ABSL_RETURN_IF_ERROR(reader.status());
+    ABSL_ASSIGN_OR_RETURN(arrays[name], Within(PlaceOf(path, name), reader->Read(reader->shape())));
   }
   return arrays;
 }

@@ -10,8 +10,11 @@
 
 namespace qconv {
 
-// NumPy's archive of named arrays, compressed or not. Only their headers are read here.
-absl::StatusOr<std::map<std::string, NpyReader>> OpenNpz(const std::string& path);
+using NamedArrays = std::map<std::string, absl::StatusOr<NpyReader>>;
+
+// NumPy's archive of named arrays, compressed or not. Only their headers are read here. An array
+// that cannot be read, as one of strings, is an error only to someone who needs it.
+absl::StatusOr<NamedArrays> OpenNpz(const std::string& path);
 
 absl::StatusOr<NamedTensors> ReadNpz(const std::string& path);
 

@@ -75,6 +75,14 @@ absl::Status Commit(const Rule& rule, Edit edit, Rewriter& rewriter) {
 absl::Status TryRule(const Rule& rule, NodeId root, Rewriter& rewriter) {
   MatchResult result = MatchRule(rule, rewriter.graph(), rewriter.ops(), root);
   if (result.match) {
+    for (const auto& [id, text] : result.match->nodes) {
+      const std::string& name = rewriter.graph().NameOf(id);
+      if (id == root || !rewriter.options().cautions.kept_grids.contains(name)) continue;
+      rewriter.Decline(root, "inner-encoding",
+                       absl::StrCat(rule.name, ": the grid of ", Quoted(name),
+                                    " clips, and the samples show that this matters"));
+      return absl::OkStatus();
+    }
     absl::StatusOr<Edit> edit = StagedEdit(rule, *std::move(result.match), root, rewriter);
     if (edit.ok()) return Commit(rule, *std::move(edit), rewriter);
     result.near_miss = {"replacement-misfits", std::string(edit.status().message())};

@@ -36,6 +36,13 @@ enum class Flow : uint8_t {
   kSums,     // each is some other fixed linear combination of them
 };
 
+// Whether an op's results are whole numbers.
+enum class Wholeness : uint8_t {
+  kNever,
+  kOfInputs,  // if those of all its data inputs are; so it is for every op that selects
+  kAlways,
+};
+
 using Tensors = std::vector<Tensor>;
 
 // One run of one node.
@@ -98,6 +105,7 @@ struct OpDef {
   std::vector<Role> roles = {Role::kData};  // by input; the last holds for all further ones
   Flow flow = Flow::kComputes;
   std::function<Flow(const Node&)> flow_of_node;  // where the flow depends on attributes
+  Wholeness wholeness = Wholeness::kNever;
   bool commutative = false;
   bool unary = false;       // one function of one number, applied to each element
   bool broadcasts = false;  // each element follows from those at its place in the inputs

@@ -12,6 +12,9 @@ namespace qconv {
 inline constexpr std::string_view kQuantize = "QuantizeLinear";
 inline constexpr std::string_view kDequantize = "DequantizeLinear";
 
+// An output leaves its name to its Q or its DQ, and the tensor before them gets this suffix.
+inline constexpr std::string_view kBeforeQuantizeSuffix = "_float";
+
 inline bool IsQdq(const Node& node) { return node.Is(kQuantize) || node.Is(kDequantize); }
 
 // The grid of a Q or DQ node, from its scale and its zero point, which may be absent.

@@ -1,10 +1,23 @@
 #include "converter/ops/registry.h"
 
+#include <array>
 #include <utility>
 
+#include "absl/algorithm/container.h"
 #include "converter/ops/defs/families.h"
 
 namespace qconv {
+namespace {
+
+Wholeness WholenessOf(std::string_view op) {
+  constexpr auto kRounding = std::to_array<std::string_view>({"Ceil", "Floor", "Round", "Sign"});
+  constexpr auto kClosed = std::to_array<std::string_view>(
+      {"Abs", "Add", "Cast", "CumSum", "MatMul", "Mul", "Neg", "ReduceSum", "Sub", "Sum"});
+  if (absl::c_linear_search(kRounding, op)) return Wholeness::kAlways;
+  return absl::c_linear_search(kClosed, op) ? Wholeness::kOfInputs : Wholeness::kNever;
+}
+
+}  // namespace
 
 void OpRegistry::Add(OpDef def) {
   const std::string op = def.op;
@@ -32,6 +45,12 @@ Role OpRegistry::RoleOf(const Graph& graph, Use use) const {
 Flow OpRegistry::FlowOf(const Node& node) const {
   const OpDef* def = Find(node);
   return def ? def->FlowOf(node) : Flow::kComputes;
+}
+
+bool OpRegistry::OnlyMoves(const Node& node) const {
+  const OpDef* def = Find(node);
+  return def != nullptr &&
+         (def->reshapes || node.Is("Expand") || node.Is("Slice") || node.Is("Transpose"));
 }
 
 std::vector<Use> OpRegistry::FloatOperands(const Graph& graph, NodeId id, Role role) const {
@@ -66,7 +85,10 @@ OpRegistry BuiltinOps() {
         OrderingOps,   PoolingOps,     QuantizationOps, QuantizedLinearOps, RecurrentOps,
         ReductionOps,  ResizeOps,      SamplingOps,     ScatteringOps,      SignalOps,
         SoftmaxOps,    SuppressionOps, UnaryOps}) {
-    for (OpDef& def : family()) registry.Add(std::move(def));
+    for (OpDef& def : family()) {
+      def.wholeness = WholenessOf(def.op);
+      registry.Add(std::move(def));
+    }
   }
   return registry;
 }

@@ -24,6 +24,8 @@ class OpRegistry {
   // A weight or a bias that is not a constant is data, and so is every input of an unknown op.
   Role RoleOf(const Graph& graph, Use use) const;
   Flow FlowOf(const Node& node) const;
+  // Whether the node gives elements of its first input at other places, whatever their numbers.
+  bool OnlyMoves(const Node& node) const;
 
   // The float operands of a node that have this role, as places.
   std::vector<Use> FloatOperands(const Graph& graph, NodeId id, Role role) const;

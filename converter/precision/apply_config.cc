@@ -35,20 +35,6 @@ std::optional<Use> FinalUse(const Graph& graph, ValueId id) {
   return std::nullopt;
 }
 
-// The same range in more or fewer steps. From 8 to 16 bits, every old number stays on the grid.
-absl::StatusOr<Encoding> WithWidth(const Encoding& grid, int bits) {
-  const CodeType type{.bits = bits};
-  const Encoding from = grid.WithSign(false);
-  const double finer = static_cast<double>(type.max()) / static_cast<double>(from.type().max());
-  std::vector<float> scales;
-  std::vector<int64_t> zero_points;
-  for (size_t i = 0; i < from.scales().size(); ++i) {
-    scales.push_back(static_cast<float>(from.scale(i) / finer));
-    zero_points.push_back(std::llround(static_cast<double>(from.zero_point(i)) * finer));
-  }
-  return Encoding::Make(type, from.granularity(), std::move(scales), std::move(zero_points));
-}
-
 class RuleApplier {
  public:
   RuleApplier(const PrecisionRule& rule, Rewriter& rewriter, std::vector<InputEntry>& entries)
@@ -78,7 +64,9 @@ class RuleApplier {
       if (!state) continue;
       any = true;
       state->entry = value.quant.entry;
-      if (state->entry == EntryId::kNone) {
+      // An entry would keep its tensor from being fused away, which a sweeping width does not mean.
+      const bool is_hint = state->unspecified() != nullptr && !names_.contains(value.name);
+      if (state->entry == EntryId::kNone && !is_hint) {
         state->entry = static_cast<EntryId>(entries_.size());
         entries_.push_back({value.name, *state, id});
       }
@@ -120,7 +108,8 @@ class RuleApplier {
       ABSL_ASSIGN_OR_RETURN(const Tensor numbers, graph_.ConstantBehind(id)->Materialize());
       return On(SymmetricGrid(numbers, *rule_.weight_bits, grid->granularity()));
     }
-    if (role != Role::kData) return std::nullopt;
+    if (role != Role::kData || (graph_.value(id).constant && graph_.value(id).uses.empty()))
+      return std::nullopt;
     if (rule_.float16) return QuantState{KeepFloat{DType::kFloat16}};
     if (rule_.range) {
       const Unspecified* width = graph_.value(id).quant.unspecified();

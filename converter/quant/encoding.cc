@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -11,6 +12,22 @@
 #include "absl/strings/strip.h"
 
 namespace qconv {
+namespace {
+
+// A mask of -3.4e38 gets the scale 3.4e38 / steps, which may be rounded up. Its code then reads as
+// minus infinity, and zero times that as NaN. The next scale down is the one that was meant.
+float WithinFloat32(float scale, int64_t most_steps) {
+  constexpr double kLargest = std::numeric_limits<float>::max();
+  // A symmetric grid has one code more than its scale was made for.
+  for (const int64_t steps : {most_steps, most_steps - 1}) {
+    const double meant = kLargest / static_cast<double>(steps);
+    if (scale > meant && scale <= meant * (1 + kScaleRounding))
+      return std::nextafter(static_cast<float>(meant), 0.0F);
+  }
+  return scale;
+}
+
+}  // namespace
 
 std::optional<CodeType> CodeType::Named(std::string_view name) {
   const std::string lower = absl::AsciiStrToLower(name);
@@ -66,6 +83,10 @@ absl::StatusOr<Encoding> Encoding::Make(CodeType type, Granularity granularity,
       return BadInput("the zero point ", zero_point, " is outside ", type.name(),
                       ", so zero is not on the grid");
     }
+  }
+  if (scales.size() == 1) {
+    scales[0] = WithinFloat32(scales[0],
+                              std::max(zero_points[0] - type.min(), type.max() - zero_points[0]));
   }
   Encoding encoding;
   encoding.type_ = type;

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -43,6 +44,43 @@ absl::StatusOr<Encoding> CoveringGrid(Interval range, CodeType type) {
   const double scale = scale_with(below);
   return Encoding::PerTensor(type, static_cast<float>(scale),
                              type.min() + static_cast<int64_t>(below));
+}
+
+std::optional<Encoding> GridOfMultiples(Interval range, int64_t unit, CodeType type) {
+  const auto step = static_cast<double>(unit);
+  const double below = std::ceil(std::max(-range.lo, 0.0) / step);
+  const double above = std::ceil(std::max(range.hi, 0.0) / step);
+  const double needed = std::max(type.is_signed ? std::max(below, above) : below + above, 1.0);
+  if (needed > static_cast<double>(type.max())) return std::nullopt;
+  // Dividing the unit by a power of two is exact in float32.
+  const int halvings = std::ilogb(static_cast<double>(type.max()) / needed);
+  return Encoding::PerTensor(type, static_cast<float>(std::ldexp(step, -halvings)),
+                             type.is_signed ? 0 : std::llround(std::ldexp(below, halvings)))
+      .value();
+}
+
+std::optional<int64_t> CommonUnit(const Tensor& numbers) {
+  constexpr float kLargestCount = 0x1p24;
+  if (numbers.dtype() != DType::kFloat32) return std::nullopt;
+  int64_t unit = 0;
+  for (const float x : numbers.elements<float>()) {
+    if (x != std::trunc(x) || std::abs(x) > kLargestCount) return std::nullopt;
+    unit = std::gcd(unit, static_cast<int64_t>(x));
+  }
+  return std::max<int64_t>(unit, 1);
+}
+
+absl::StatusOr<Encoding> WithWidth(const Encoding& grid, int bits) {
+  const CodeType type{.bits = bits};
+  const Encoding from = grid.WithSign(false);
+  const double finer = static_cast<double>(type.max()) / static_cast<double>(from.type().max());
+  std::vector<float> scales;
+  std::vector<int64_t> zero_points;
+  for (size_t i = 0; i < from.scales().size(); ++i) {
+    scales.push_back(static_cast<float>(from.scale(i) / finer));
+    zero_points.push_back(std::llround(static_cast<double>(from.zero_point(i)) * finer));
+  }
+  return Encoding::Make(type, from.granularity(), std::move(scales), std::move(zero_points));
 }
 
 absl::StatusOr<Encoding> AimetGrid(Interval range, int bits, bool symmetric) {

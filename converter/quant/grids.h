@@ -15,6 +15,16 @@ namespace qconv {
 // The finest per-tensor grid that holds zero and the whole of `range`, which must be bounded.
 absl::StatusOr<Encoding> CoveringGrid(Interval range, CodeType type);
 
+// The finest per-tensor grid that holds zero and each multiple of `unit` in `range` exactly.
+// Nothing if the type has too few codes. A signed one has zero point 0.
+std::optional<Encoding> GridOfMultiples(Interval range, int64_t unit, CodeType type);
+
+// The greatest common divisor of the numbers, if all are whole and float32 can count up to them.
+std::optional<int64_t> CommonUnit(const Tensor& numbers);
+
+// The same range in more or fewer steps. From 8 to 16 bits, every old number stays on the grid.
+absl::StatusOr<Encoding> WithWidth(const Encoding& grid, int bits);
+
 // The grid that AIMET gives a minimum and a maximum. It may cut half a step off one end.
 absl::StatusOr<Encoding> AimetGrid(Interval range, int bits, bool symmetric);
 

@@ -80,6 +80,14 @@ Tensor ClampTo(const Tensor& reals, const Encoding& encoding) {
   return Changed(reals, encoding, clamp).Cast(reals.dtype());
 }
 
+double ClippedShare(const Tensor& reals, const Encoding& encoding) {
+  Interval kept = encoding.range().Widened(encoding.scale() / 2);
+  if (encoding.range().lo == 0) kept.lo = -Interval::kInfinity;
+  const auto count = std::ranges::count_if(reals.ToDoubles(),
+                                           [&](double x) { return x < kept.lo || x > kept.hi; });
+  return count == 0 ? 0 : static_cast<double>(count) / static_cast<double>(reals.size());
+}
+
 Tensor Centred(const Tensor& codes, const Encoding& encoding) {
   std::vector<int64_t> values = codes.ToInts();
   ForEachElement(codes.shape(), encoding.granularity(),

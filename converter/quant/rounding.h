@@ -35,6 +35,10 @@ Tensor SnapHalfShifted(const Tensor& reals, const Encoding& encoding);
 // The clamping of a grid without its rounding.
 Tensor ClampTo(const Tensor& reals, const Encoding& encoding);
 
+// The share of the numbers that lie over half a step beyond the grid. An end at zero stands for a
+// Relu, and does not count.
+double ClippedShare(const Tensor& reals, const Encoding& encoding);
+
 // Codes less their zero points, as int64.
 Tensor Centred(const Tensor& codes, const Encoding& encoding);
 

@@ -74,6 +74,9 @@ class Edit {
   void AllowError(double steps) { record_.bound_steps = steps; }
   // The activations whose grids this edit drops are still clamped to their ranges, by other means.
   void KeepClamps() { record_.keeps_clamps = true; }
+  // The one value that this edit restates could have had more bits, or none: see Cautions.
+  void MarkChoice(Choice choice) { record_.choice = choice; }
+  void AmendInput() { record_.amends_input = true; }
   // It is printed, and verification holds the samples to it.
   void Assume(Assumption assumption) { record_.assumptions.push_back(assumption); }
   void NoteOriginal(ValueId id, Constant numbers) {

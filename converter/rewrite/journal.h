@@ -26,7 +26,7 @@ enum class EditClass : uint8_t {
   kExact,    // the simulation is identical
   kUnround,  // the float function is equal; the roundings and clamps that go are listed
   kRegrid,   // a tensor gets a grid that it did not have; the error has a stated bound
-  kRepair,   // the user asked for a change of the function
+  kRepair,   // the function changes on purpose
 };
 
 inline std::string_view NameOf(EditClass edit_class) {
@@ -67,6 +67,9 @@ inline std::string AuthorText(std::string_view kind, std::string_view name, std:
   return absl::StrCat("the ", kind, " ", Quoted(name), " of ", file);
 }
 
+// What a grid was given to, where qconv had a choice of its width.
+enum class Choice : uint8_t { kNone, kData, kWeight };
+
 struct EditRecord {
   std::string pass;
   std::string rule;
@@ -83,9 +86,11 @@ struct EditRecord {
   std::vector<std::string> added_text;
   std::vector<ValueChange> changes;
   std::vector<DroppedEntry> drops;
-  bool keeps_clamps = false;  // of the grids that it drops
+  bool keeps_clamps = false;      // of the grids that it drops
+  Choice choice = Choice::kNone;  // verification measures what such a grid costs
+  bool amends_input = false;      // a repair whose new grids the input is held to as well
   std::vector<Assumption> assumptions;
-  // Constants that verification must know: one that the input lacks, or one before it was narrowed.
+  // Constants that verification must know: one that the input lacks, or one before a rounding.
   std::map<ValueId, Constant> originals;
 
   // For an edit of a plugin.

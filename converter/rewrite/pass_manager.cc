@@ -74,7 +74,7 @@ absl::Status PassManager::Run(Graph& graph, const OpRegistry& ops, const Profile
                        absl::StrCat("the passes were stopped early; ", status.message()),
                        "leave out --stop-after-edit for a model that is to be deployed"});
     }
-    if (FirstError(journal.diagnostics) != nullptr) break;
+    if (Policy::Lenient().FirstError(journal.diagnostics) != nullptr) break;
   }
   // A pass that runs in several stages declines in each.
   std::set<Decline> seen;

@@ -56,7 +56,8 @@ class PassManager {
   const std::vector<Pass>& passes() const { return passes_; }
   PassManager Only(const std::vector<std::string_view>& names) const;
 
-  // Stops early, with no error of its own, after a stage that reports an error in the model.
+  // Stops early, with no error of its own, after a stage that reports an error which
+  // cannot be allowed.
   absl::Status Run(Graph& graph, const OpRegistry& ops, const Profile& profile, Journal& journal,
                    PassOptions options = {}) const;
 

@@ -11,6 +11,7 @@
 
 #include "converter/base/diagnostic.h"
 #include "converter/ops/registry.h"
+#include "converter/rewrite/cautions.h"
 #include "converter/rewrite/edit.h"
 #include "converter/rewrite/journal.h"
 #include "converter/target/profile.h"
@@ -19,16 +20,23 @@ namespace qconv {
 
 enum class OutputFormat : uint8_t { kQdq, kOverrides };
 
+enum class MaskRepair : uint8_t {
+  kNone,
+  kRuinous,  // if a mask leaves nothing of the scores
+  kAll,      // also those that only cost some accuracy
+};
+
 class Rewriter;
 
 // What the user asked of the passes.
 struct PassOptions {
-  bool repair_masks = false;
+  MaskRepair mask_repair = MaskRepair::kRuinous;
   std::vector<Tensors> calibration;  // samples, each in the order of the graph's inputs
   OutputFormat format = OutputFormat::kQdq;
   int threads = 1;
   bool as_importer = false;        // do only what every importer does by itself
   std::set<std::string> disabled;  // passes and rules
+  Cautions cautions;
   std::optional<int64_t> most_edits;
   // Called around each run of a pass.
   std::function<void(const Rewriter&)> before_pass;

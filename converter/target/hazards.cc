@@ -59,6 +59,12 @@ bool SixteenBits(const Graph& graph, const Node& node) { return OutputBits(graph
 
 bool AnyQuantized(const Graph& graph, const Node& node) { return OutputBits(graph, node) > 0; }
 
+bool ChannelWeightOnFiveAxes(const Graph& graph, const Node& node) {
+  const Encoding* grid = graph.GridOf(node.input(1));
+  return grid != nullptr && !grid->per_tensor() && OutputBits(graph, node) != 0 &&
+         graph.value(node.output()).type.rank() == 5;
+}
+
 }  // namespace
 
 bool GroupedAsymmetricWeight(const Graph& graph, const Node& node) {
@@ -75,17 +81,22 @@ bool PadsEndOfRows(const Graph& graph, const Node& node) {
   return pads[pads.size() / 2 - 1] == 0 && pads.back() > 0;
 }
 
-bool LoneChannelSlopes(const Graph& graph, const Node& node) {
+bool WideChannelSlopes(const Graph& graph, const Node& node) {
   if (OutputBits(graph, node) != 16 || !node.has_input(1)) return false;
   const Shape slopes = graph.value(node.input(1)).type.shape.value_or(Shape());
+  return !slopes.empty() && ElementCount(slopes) != slopes.back();
+}
+
+bool LoneChannelSlopes(const Graph& graph, const Node& node) {
+  if (!WideChannelSlopes(graph, node)) return false;
   const Node* producer = graph.ProducerOf(node.input(0));
-  return !slopes.empty() && ElementCount(slopes) != slopes.back() &&
-         (producer == nullptr || !producer->Is("Conv"));
+  return producer == nullptr || !producer->Is("Conv");
 }
 
 Hazard FindHazard(std::string_view name) {
   static const std::map<std::string_view, Hazard> hazards = {
       {"always", AnyQuantized},
+      {"channel-weight-on-five-axes", ChannelWeightOnFiveAxes},
       {"clip-inside-grid", ClipInsideGrid},
       {"grouped-asymmetric-weight", GroupedAsymmetricWeight},
       {"grouped-uneven-pads", GroupedUnevenPads},

@@ -23,6 +23,8 @@ bool GroupedAsymmetricWeight(const Graph& graph, const Node& node);
 bool PadsEndOfRows(const Graph& graph, const Node& node);
 // A 16-bit PRelu that follows no Conv, with slopes along another axis than the last.
 bool LoneChannelSlopes(const Graph& graph, const Node& node);
+// The same, whatever stands before it.
+bool WideChannelSlopes(const Graph& graph, const Node& node);
 
 }  // namespace qconv
 

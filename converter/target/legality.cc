@@ -71,9 +71,9 @@ class NodeCheck {
     }
     if (profile_.runs_float()) return Listed(AmongFloatOps());
     std::vector<Placement> objections;
-    for (const auto check :
-         {&NodeCheck::Op, &NodeCheck::Grids, &NodeCheck::Limits, &NodeCheck::Types,
-          &NodeCheck::Weight, &NodeCheck::Bias, &NodeCheck::OutputGrid, &NodeCheck::Hazards}) {
+    for (const auto check : {&NodeCheck::Op, &NodeCheck::Grids, &NodeCheck::Sizes,
+                             &NodeCheck::Limits, &NodeCheck::Types, &NodeCheck::Weight,
+                             &NodeCheck::Bias, &NodeCheck::OutputGrid, &NodeCheck::Hazards}) {
       const Finding finding = (this->*check)();
       if (!finding) continue;
       objections.push_back(*finding);
@@ -161,6 +161,20 @@ class NodeCheck {
                          absl::StrCat("its parameter ", Quoted(Operand(use.operand).name),
                                       " is not a constant")};
       }
+    }
+    return {};
+  }
+
+  Finding Sizes() const {
+    std::vector<ValueId> tensors = node_.outputs;
+    for (const Use use : ops_.FloatOperands(graph_, id_, Role::kData))
+      tensors.push_back(node_.operands[use.operand]);
+    for (const ValueId id : tensors) {
+      if (id == ValueId::kNone || !graph_.value(id).type.shape || graph_.value(id).type.is_static())
+        continue;
+      return Placement{
+          Execution::kNotInteger,
+          absl::StrCat("the sizes of ", Quoted(graph_.value(id).name), " are not fixed")};
     }
     return {};
   }

@@ -78,6 +78,8 @@ struct Fact {
   bool fuses_bias = false;
   bool quantizes_bias = false;
   bool reads_lpbq = false;
+  bool fails_to_compile = false;
+  bool may_run = false;
   std::optional<double> bias_wraps_up_to_bits;
   std::optional<Ties> ties;
   std::optional<std::vector<DType>> casts_from;

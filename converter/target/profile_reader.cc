@@ -47,6 +47,8 @@ constexpr auto kFlags = std::to_array<std::pair<std::string_view, bool Fact::*>>
     {"fuses_bias", &Fact::fuses_bias},
     {"quantizes_bias", &Fact::quantizes_bias},
     {"reads_lpbq", &Fact::reads_lpbq},
+    {"fails_to_compile", &Fact::fails_to_compile},
+    {"may_run", &Fact::may_run},
 });
 
 constexpr auto kLimits = std::to_array<std::pair<std::string_view, std::optional<double> Fact::*>>({

@@ -55,6 +55,10 @@ bool Exceeds(double steps, double tolerance) {
   return steps > tolerance * (1 + kFloat32Blur);
 }
 
+bool CostsTooMuch(double decibels, double steps, const Encoding* grid) {
+  return steps > 4 && decibels < (grid && grid->type().bits <= 8 ? 20 : 30);
+}
+
 double SaturatedShare(const Tensor& reals, const Encoding& grid) {
   const Interval inner = grid.range().Widened(-grid.scale() / 2);
   const auto count = std::ranges::count_if(reals.ToDoubles(),
@@ -69,13 +73,25 @@ void NoiseMeter::Add(const Tensor& reference, const Tensor& actual) {
   }
   double signal = signal_;
   double noise = noise_;
+  int64_t unequal = 0;
   ForEachPair(reference, actual, [&](double expected, double found) {
     const double distance = Distance(expected, found);
     if (std::isfinite(expected)) signal += expected * expected;
     noise += distance * distance;
+    unequal += static_cast<int>(distance > 0);
   });
   signal_ = signal;
   noise_ = noise;
+  count_ += reference.size();
+  unequal_ += unequal;
+}
+
+double NoiseMeter::RootMeanSquareError() const {
+  return noise_ == 0 ? 0 : std::sqrt(noise_ / static_cast<double>(count_));
+}
+
+double NoiseMeter::EqualShare() const {
+  return unequal_ == 0 ? 1 : 1 - static_cast<double>(unequal_) / static_cast<double>(count_);
 }
 
 double NoiseMeter::decibels() const {

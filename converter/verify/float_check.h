@@ -8,23 +8,23 @@
 
 namespace qconv {
 
-// Check 3: the input's simulation against float. A failure is a warning, since the fault is the
-// input's; but only this check sees a misread sign or axis, or a range that ruins the model.
+// Check 3: the input's simulation and the written model against float. Only this check sees a
+// misread sign or axis, or a range that ruins the model.
 class FloatCheck {
  public:
-  // `source` is the model as read, with no states. `input` has them.
-  FloatCheck(const Graph& source, const Graph& input, Verification& result);
+  // `floats` is run without its grids, and `input` with them.
+  FloatCheck(const Graph& floats, const Graph& input, Verification& result);
 
   // These take one sample. `Observe` must be shown each tensor of the input's simulation.
   absl::Status Begin(const Trial& trial);
   void Observe(const Value& value, const Tensor& simulated, bool is_made_up);
+  // One output of the written model, after the simulation has given its own.
+  void MeasureWritten(const Value& output, const Tensor& simulated, const Tensor& written);
   void End() { floats_.reset(); }
-  absl::Status Finish(ThreadPool& pool);
+  void Finish();
 
  private:
-  absl::Status CheckWeights(ThreadPool& pool);
-
-  const Graph& source_;
+  const Graph& float_graph_;
   const Graph& input_;
   Verification& result_;
   absl::flat_hash_set<std::string_view> measured_;

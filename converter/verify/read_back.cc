@@ -5,35 +5,13 @@
 
 #include "converter/base/text.h"
 #include "converter/bind/bind.h"
+#include "converter/bind/integer_ports.h"
 #include "converter/bind/lift.h"
 #include "converter/formats/encodings_reader.h"
 #include "converter/formats/onnx_reader.h"
-#include "converter/ops/qdq.h"
 
 namespace qconv {
 namespace {
-
-// The nodes that compute or read a value.
-std::set<NodeId> BordersOf(const Value& value) {
-  std::set<NodeId> borders = {value.producer};
-  for (const Use use : value.uses) borders.insert(use.node);
-  borders.erase(NodeId::kNone);
-  return borders;
-}
-
-// The file's own Q and DQ nodes say what the codes mean. They become that tensor's grid, which is
-// then checked like any other.
-absl::Status ReadCodesAsReals(Graph& written, ValueId id) {
-  for (const NodeId border : BordersOf(written.value(id))) {
-    const Node node = written.node(border);
-    if (!IsQdq(node)) return ModelFault(written.Describe(node), " works on bare codes");
-    ABSL_ASSIGN_OR_RETURN(const Encoding grid, GridOfQdq(written, node));
-    written.RemoveNode(border);
-    written.AddNode({std::string(kRequantize), {node.input(0)}, node.outputs});
-    written.SetState(id, QuantState::On(grid, Origin::kLifted, ""));
-  }
-  return absl::OkStatus();
-}
 
 // The float32 tensor behind the Cast takes the place of the 16-bit one.
 absl::Status ReadPastCast(Graph& written, ValueId id) {
@@ -55,7 +33,7 @@ absl::StatusOr<Graph> ReadBack(const Drafts& drafts, const Graph& final, const O
   ABSL_ASSIGN_OR_RETURN(LoadedModel loaded, ReadOnnx(drafts.model, {}, drafts.data));
   Graph& written = loaded.model.graph;
   std::vector<InputEntry> entries;
-  ABSL_RETURN_IF_ERROR(LiftQdq(ops, written, entries));
+  ABSL_RETURN_IF_ERROR(LiftQdq(ops, written, entries, &final));
   if (!drafts.encodings.empty()) {
     ABSL_ASSIGN_OR_RETURN(const EncodingsFile file, ReadEncodings(drafts.encodings));
     ABSL_RETURN_IF_ERROR(BindEntries(file.entries, ops, written, entries, loaded.diagnostics));

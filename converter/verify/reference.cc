@@ -21,7 +21,7 @@ std::map<ValueId, Interval> RepairedValues(const Graph& input, const Graph& fina
                                            const Journal& journal) {
   std::map<ValueId, Interval> repaired;
   for (const EditRecord& edit : journal.edits) {
-    if (edit.edit_class != EditClass::kRepair) continue;
+    if (edit.edit_class != EditClass::kRepair || edit.amends_input) continue;
     for (const ValueChange& change : edit.changes) {
       if (change.after && change.after->encoding() && input.contains(change.value))
         repaired[change.value] = change.after->encoding()->range();
@@ -64,6 +64,12 @@ Graph ReferenceGraph(const Graph& input, const Graph& final, const Journal& jour
         !final.value(id).constant)
       reference.SetState(id, final.value(id).quant);
   }
+  for (const EditRecord& edit : journal.edits) {
+    for (const ValueChange& change : edit.changes) {
+      if (edit.amends_input && input.contains(change.value))
+        reference.SetState(change.value, *change.after);
+    }
+  }
   for (const auto& [id, range] : RepairedValues(input, final, journal)) {
     const bool feeds_softmax = std::ranges::any_of(
         input.value(id).uses, [&](Use use) { return input.node(use.node).Is("Softmax"); });
@@ -75,10 +81,10 @@ Graph ReferenceGraph(const Graph& input, const Graph& final, const Journal& jour
   return reference;
 }
 
-Graph WithoutNewFloat16(Graph final, const Graph& input, const Journal& journal) {
+Graph WithoutNewRoundings(Graph final, const Graph& input, const Journal& journal) {
   for (const EditRecord& edit : journal.edits) {
     for (const auto& [id, numbers] : edit.originals) {
-      if (final.contains(id) && final.value(id).type.dtype == DType::kFloat16)
+      if (final.contains(id) && final.value(id).type.shape == numbers.shape())
         final.SetConstant(id, numbers);
     }
   }

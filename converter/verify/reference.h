@@ -12,12 +12,14 @@ namespace qconv {
 // The graph with the constants that it had lost.
 Graph Restored(Graph graph, const Journal& journal);
 
-// The restored input, with each calibrated tensor on its grid, and each tensor of a repaired mask
-// in float: what the simulation would have been, had the mask spoiled no range.
+// The restored input, with each calibrated tensor and widened Concat on its new grid, and each
+// tensor of a repaired mask in float: what the simulation would have been, had the mask spoiled no
+// range.
 Graph ReferenceGraph(const Graph& input, const Graph& final, const Journal& journal);
 
-// The final graph, computing in float32 where qconv made it compute in float16.
-Graph WithoutNewFloat16(Graph final, const Graph& input, const Journal& journal);
+// The final graph with its constants as they were before an edit rounded them, and computing in
+// float32 where qconv made it compute in float16.
+Graph WithoutNewRoundings(Graph final, const Graph& input, const Journal& journal);
 
 }  // namespace qconv
 

@@ -9,7 +9,8 @@ namespace {
 
 void Join(EditClass& mark, EditClass other) { mark = std::max(mark, other); }
 
-void Join(std::set<std::string>& mark, const std::set<std::string>& other) {
+template <typename Item>
+void Join(std::set<Item>& mark, const std::set<Item>& other) {
   mark.insert(other.begin(), other.end());
 }
 
@@ -59,7 +60,8 @@ Regions::Regions(const Graph& input, const Graph& final, const Journal& journal)
     : input_(input), final_(final) {
   for (const EditRecord& edit : journal.edits) {
     for (const ValueChange& change : edit.changes) {
-      if (edit.edit_class == EditClass::kRepair) repaired_.insert(change.value);
+      if (edit.edit_class == EditClass::kRepair && !edit.amends_input)
+        repaired_.insert(change.value);
     }
   }
   const auto class_of = [](const EditRecord& edit) { return edit.edit_class; };
@@ -70,6 +72,15 @@ std::set<std::string> Regions::PluginsBehind(ValueId id, const Journal& journal)
   const auto author_of = [](const EditRecord& edit) { return PluginAuthors({&edit, 1}); };
   return History<std::set<std::string>>(final_, journal, author_of)
       .Spread(final_, *this, {})[IndexOf(id)];
+}
+
+std::vector<std::set<size_t>> Regions::EditsBehind(const Journal& journal,
+                                                   bool (*wanted)(const EditRecord&)) const {
+  const auto position_of = [&](const EditRecord& edit) {
+    return wanted(edit) ? std::set{static_cast<size_t>(&edit - journal.edits.data())}
+                        : std::set<size_t>();
+  };
+  return History<std::set<size_t>>(final_, journal, position_of).Spread(final_, *this, {});
 }
 
 bool Regions::IsAnchor(ValueId id) const {

@@ -26,6 +26,13 @@ class Regions {
   // The rules and passes of plugins that shaped that region.
   std::set<std::string> PluginsBehind(ValueId id, const Journal& journal) const;
 
+  // For each value, the positions in the journal of the `wanted` edits that shaped its region.
+  std::vector<std::set<size_t>> EditsBehind(const Journal& journal,
+                                            bool (*wanted)(const EditRecord&)) const;
+
+  // Whether a repair gave the value other numbers than the input has.
+  bool IsRepaired(ValueId id) const { return repaired_.contains(id); }
+
  private:
   const Graph& input_;
   const Graph& final_;

@@ -17,12 +17,6 @@
 namespace qconv {
 namespace {
 
-// Edits can keep their promises and still cost too much: a new grid may be coarse, or a dropped
-// one may have clipped. A few steps are never that, however faint the signal.
-bool CostsTooMuch(double decibels, double steps, const Encoding* grid) {
-  return steps > 4 && decibels < (grid && grid->type().bits <= 8 ? 20 : 30);
-}
-
 // In steps, and beyond the rounding of float32.
 double FarthestMove(const Tensor& numbers, const Encoding& grid) {
   const Tensor snapped = Snap(numbers, grid);
@@ -52,7 +46,8 @@ RewriteCheck::RewriteCheck(const Graph& input, const Graph& final, const Journal
       journal_(journal),
       result_(result),
       regions_(input, final, journal),
-      promised_(WithoutNewFloat16(final, input, journal)) {
+      promised_(WithoutNewRoundings(final, input, journal)) {
+  FindInnerRoundings(entries);
   // Backwards: an entry that went as the twin of another stops rounding if that one does later.
   const auto value_of = [&](EntryId entry) {
     return entry == EntryId::kNone ? ValueId::kNone : entries[IndexOf(entry)].value;
@@ -68,6 +63,20 @@ RewriteCheck::RewriteCheck(const Graph& input, const Graph& final, const Journal
       }
     }
   }
+}
+
+void RewriteCheck::FindInnerRoundings(const std::vector<InputEntry>& entries) {
+  std::set<EntryId> outer;
+  for (const ValueId id : final_.Values()) {
+    const Value& value = final_.value(id);
+    if (value.quant.entry == EntryId::kNone || value.encoding() == nullptr) continue;
+    const bool is_inner = !value.constant && !regions_.IsAnchor(id) &&
+                          !regions_.IsAnchor(entries[IndexOf(value.quant.entry)].value);
+    (is_inner ? inner_entries_ : outer).insert(value.quant.entry);
+  }
+  std::erase_if(inner_entries_, [&](EntryId entry) { return outer.contains(entry); });
+  for (const EntryId entry : inner_entries_)
+    unrounded_[entries[IndexOf(entry)].value] = Treatment::kClampOnly;
 }
 
 absl::Status RewriteCheck::CheckConstants() {
@@ -102,7 +111,8 @@ std::optional<Tensor> RewriteCheck::FeedFor(const Value& value, const Tensor& re
 // Only the input's grids round.
 Treatment RewriteCheck::PromisedTreatment(const Value& value, ValueId id) const {
   const Quantized& quantized = *value.quant.quantized();
-  if (quantized.given()) return Treatment::kRound;
+  if (quantized.given())
+    return inner_entries_.contains(value.quant.entry) ? Treatment::kClampOnly : Treatment::kRound;
   if (quantized.origin == Origin::kCalibrated)
     return regions_.IsAnchor(id) ? Treatment::kRound : Treatment::kLeave;
   // A grid that the target fixes may end a step short of what its op computes.
@@ -166,16 +176,17 @@ void RewriteCheck::FailNewFault() {
   }
 }
 
-absl::Status RewriteCheck::Begin(Lockstep& runs, LazyRun& simulated) {
-  const auto fed_from = [this](LazyRun* reference) {
-    return [this, reference](const Value& value, const Tensor& /*own*/) {
-      const std::optional<Tensor> tensor = reference->Find(value.name);
-      return tensor ? FeedFor(value, *tensor) : std::nullopt;
-    };
+RunHooks::Observer RewriteCheck::FedFrom(LazyRun* reference) const {
+  return [this, reference](const Value& value, const Tensor& /*own*/) {
+    const std::optional<Tensor> tensor = reference->Find(value.name);
+    return tensor ? FeedFor(value, *tensor) : std::nullopt;
   };
+}
+
+absl::Status RewriteCheck::Begin(Lockstep& runs, LazyRun& simulated) {
   actual_runs_.before = &simulated;
   ABSL_ASSIGN_OR_RETURN(actual_runs_.after,
-                        runs.Add(final_, Mode::kSimulated, {.observe = fed_from(&simulated)}));
+                        runs.Add(final_, Mode::kSimulated, {.observe = FedFrom(&simulated)}));
   const std::vector<ValueId> values = final_.Values();
   if (std::ranges::all_of(values,
                           [&](ValueId id) { return regions_.ClassOf(id) == EditClass::kExact; }))
@@ -188,7 +199,7 @@ absl::Status RewriteCheck::Begin(Lockstep& runs, LazyRun& simulated) {
   ABSL_ASSIGN_OR_RETURN(promised_runs_.after,
                         runs.Add(promised_, Mode::kSimulated,
                                  {std::bind_front(&RewriteCheck::PromisedTreatment, this),
-                                  fed_from(promised_runs_.before)}));
+                                  FedFrom(promised_runs_.before)}));
   return absl::OkStatus();
 }
 

@@ -21,6 +21,10 @@ namespace qconv {
 // An exact region must be identical. In any other, the roundings that the journal lists as gone
 // are switched off in the input, and the grids that qconv added only clamp. What is left of both
 // must then agree to a step, however coarse the grids are.
+//
+// A given grid that now lies inside a region only clamps too, in both graphs. A near tie there
+// could go either way, no anchor would set it right, and the ops after it could make many steps of
+// one.
 class RewriteCheck {
  public:
   RewriteCheck(const Graph& input, const Graph& final, const Journal& journal,
@@ -35,6 +39,12 @@ class RewriteCheck {
   void End();
 
   void Finish();
+
+  const Regions& regions() const { return regions_; }
+  // The final graph with all its roundings, fed the input's anchors, and a way to feed another run
+  // so.
+  LazyRun& actual() const { return *actual_runs_.after; }
+  RunHooks::Observer FedFrom(LazyRun* reference) const;
 
  private:
   // A run of the input and one of the final graph, which was fed the input's anchors.
@@ -51,6 +61,7 @@ class RewriteCheck {
   };
 
   std::optional<Tensor> FeedFor(const Value& value, const Tensor& reference) const;
+  void FindInnerRoundings(const std::vector<InputEntry>& entries);
   Treatment PromisedTreatment(const Value& value, ValueId id) const;
   absl::StatusOr<LazyRun*> AddInputUnrounded(Lockstep& runs) const;
   void MarkUnchecked(const LazyRun& run);
@@ -62,8 +73,9 @@ class RewriteCheck {
   const Journal& journal_;
   Verification& result_;
   Regions regions_;
-  Graph promised_;  // the final graph, without the float16 that qconv added
-  std::map<ValueId, Treatment> unrounded_;
+  Graph promised_;
+  std::map<ValueId, Treatment> unrounded_;  // in the input
+  std::set<EntryId> inner_entries_;
   absl::flat_hash_set<std::string> unjudged_;
   ByTensor<NoiseMeter> cost_;
   bool has_new_fault_ = false;

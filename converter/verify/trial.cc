@@ -20,6 +20,7 @@ absl::StatusOr<std::unique_ptr<LazyRun>> LazyRun::Start(const Trial& trial, cons
                                                         Mode mode, RunHooks hooks, Filter keeps) {
   std::unique_ptr<LazyRun> run(new LazyRun(trial, graph, mode));
   run->hooks_.treatment = std::move(hooks.treatment);
+  run->hooks_.observe_unrounded = std::move(hooks.observe_unrounded);
   run->hooks_.observe = [&outcome = run->outcome_, keeps = std::move(keeps),
                          steer = std::move(hooks.observe)](const Value& value,
                                                            const Tensor& tensor) {

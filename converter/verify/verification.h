@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +14,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "converter/base/diagnostic.h"
 #include "converter/rewrite/journal.h"
+#include "converter/verify/difference.h"
 
 namespace qconv {
 
@@ -80,6 +82,26 @@ class ByTensor {
   absl::flat_hash_map<std::string, size_t> index_;
 };
 
+// One output of the written model, run in integers, over all samples.
+struct OutputResult {
+  bool is_float = true;  // of indices, say, only the share that is equal tells anything
+  NoiseMeter against_float;
+  NoiseMeter against_simulation;
+};
+
+// A region that qconv's own choices took away from the simulation.
+struct CostlyRegion {
+  struct AddedGrid {
+    std::string tensor;
+    Choice choice;
+    int bits;
+  };
+  std::vector<AddedGrid> added;
+  bool is_ruined = false;  // by those, so that float would be better
+  std::vector<std::string>
+      dropped_clamps;  // tensors that a rule fused away, and whose grids clipped
+};
+
 struct Verification {
   Verdict verdict = Verdict::kNotChecked;
   int64_t samples = 0;
@@ -89,6 +111,11 @@ struct Verification {
   ByTensor<OpNote> unchecked;
   ByTensor<OpNote> float_fallbacks;
   std::vector<Failure> failures;
+  std::vector<CostlyRegion> costly;
+  // The tensors about which an edit assumed something, by what the samples showed.
+  std::set<std::string> confirmed;
+  std::set<std::string> disproved;
+  ByTensor<OutputResult> outputs;  // empty if an op was not checked
   // The worst output, over all samples. Infinite if there is no difference.
   std::optional<double> written_vs_simulation_db;
   std::optional<double> simulation_vs_float_db;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <map>
 #include <string>
 #include <utility>
@@ -10,12 +11,14 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "converter/base/text.h"
+#include "converter/verify/choice_check.h"
 #include "converter/verify/file_check.h"
 #include "converter/verify/float_check.h"
 #include "converter/verify/lockstep.h"
 #include "converter/verify/reference.h"
 #include "converter/verify/regions.h"
 #include "converter/verify/rewrite_check.h"
+#include "converter/verify/ruined_weights.h"
 #include "converter/verify/seeding.h"
 
 namespace qconv {
@@ -45,7 +48,7 @@ Tensors SeededInputs(const VerifyRequest& request) {
 
 // The failure, if the tensor breaks the assumption.
 std::optional<Failure> Breach(const Assumption& assumption, const Value& value,
-                              const Tensor& tensor, bool seeded) {
+                              const Tensor& tensor) {
   constexpr double kRoundingOfOne = 0.01;
   for (const double x : tensor.ToDoubles()) {
     if (x == 0 || assumption.others.Widened(kRoundingOfOne).Contains(x) ||
@@ -53,10 +56,7 @@ std::optional<Failure> Breach(const Assumption& assumption, const Value& value,
       continue;
     return Failure{Check::kRewrites, value.name,
                    absl::StrCat("a rewrite assumed that it holds ", assumption.ToString(),
-                                ", but it holds ", x),
-                   seeded ? "seeded samples do not suit this model; give real ones with --inputs"
-                          : "correct the samples, or feed the model a float mask and convert "
-                            "without --repair"};
+                                ", but it holds ", x)};
   }
   return std::nullopt;
 }
@@ -111,41 +111,44 @@ void Conclude(Verification& result) {
   }
 }
 
-// The three checks, on one sample after another.
+// The checks, on one sample after another. Without a written graph, only that of the rewrites.
 class Checks {
  public:
-  Checks(const VerifyRequest& request, const Graph& written, Verification& result)
+  Checks(const VerifyRequest& request, const Graph* written, Verification& result)
       : request_(request),
         result_(result),
         assumptions_(AssumptionsOf(request.journal)),
-        source_(Restored(request.source, request.journal)),
+        float_graph_(Restored(request.floats, request.journal)),
         reference_(ReferenceGraph(request.input, request.final, request.journal)),
-        file_(request.final, written, result),
         rewrites_(reference_, request.final, request.journal, request.entries, result),
-        floats_(source_, reference_, result),
-        pool_(request.threads) {}
+        choices_(reference_, request.final, request.journal, rewrites_, result),
+        pool_(request.threads) {
+    if (written == nullptr) return;
+    file_.emplace(request.final, *written, result);
+    floats_.emplace(float_graph_, reference_, result);
+  }
 
   absl::Status Run() {
-    if (!file_.CompareStructure()) return absl::OkStatus();
-    ABSL_RETURN_IF_ERROR(rewrites_.CheckConstants());
+    if (file_ && !file_->CompareStructure()) return absl::OkStatus();
+    if (file_) ABSL_RETURN_IF_ERROR(rewrites_.CheckConstants());
     result_.seeded = request_.samples.empty();
     for (const Tensors& sample :
          result_.seeded ? std::vector<Tensors>{SeededInputs(request_)} : request_.samples) {
       ABSL_RETURN_IF_ERROR(RunSample({request_.final, request_.ops, pool_, request_.ties, sample}));
       ++result_.samples;
-      if (!breach_) continue;
-      result_.failures.push_back(*breach_);
+      if (result_.disproved.empty()) continue;
+      result_.outputs = {};
       return absl::OkStatus();
     }
-    // Across an op that was not run, an end-to-end figure would compare made-up numbers.
-    if (result_.unchecked.size() > 0) end_to_end_.clear();
-    for (const auto& [name, meter] : end_to_end_) {
-      result_.written_vs_simulation_db = std::min(
-          result_.written_vs_simulation_db.value_or(Interval::kInfinity), meter.decibels());
-    }
-    file_.Finish();
+    if (file_) file_->Finish();
     rewrites_.Finish();
-    return floats_.Finish(pool_);
+    choices_.Finish(request_.ops);
+    if (!floats_) return absl::OkStatus();
+    floats_->Finish();
+    ABSL_ASSIGN_OR_RETURN(const Diagnostics ruined,
+                          FindRuinedWeights(reference_, request_.ops, pool_));
+    result_.diagnostics.insert(result_.diagnostics.begin(), ruined.begin(), ruined.end());
+    return absl::OkStatus();
   }
 
  private:
@@ -153,71 +156,94 @@ class Checks {
     Lockstep runs(trial);
     LazyRun* simulated = nullptr;
     const auto observe = [&](const Value& value, const Tensor& tensor) {
-      CheckAssumption(value, tensor);
-      floats_.Observe(value, tensor,
-                      !value.is_input && simulated->outcome().unrunnable.contains(value.producer));
+      const bool is_made_up =
+          !value.is_input && simulated->outcome().unrunnable.contains(value.producer);
+      if (!is_made_up) CheckAssumption(value, tensor);
+      if (floats_) floats_->Observe(value, tensor, is_made_up);
       return std::nullopt;
     };
-    ABSL_RETURN_IF_ERROR(file_.Begin(runs));
-    ABSL_RETURN_IF_ERROR(floats_.Begin(trial));
-    ABSL_ASSIGN_OR_RETURN(simulated, runs.Add(reference_, Mode::kSimulated, {.observe = observe}));
+    if (file_) ABSL_RETURN_IF_ERROR(file_->Begin(runs));
+    if (floats_) ABSL_RETURN_IF_ERROR(floats_->Begin(trial));
+    ABSL_ASSIGN_OR_RETURN(
+        simulated,
+        runs.Add(reference_, Mode::kSimulated,
+                 {.observe = observe,
+                  .observe_unrounded = std::bind_front(&ChoiceCheck::Observe, &choices_)}));
     ABSL_RETURN_IF_ERROR(rewrites_.Begin(runs, *simulated));
+    ABSL_RETURN_IF_ERROR(choices_.Begin(runs, *simulated));
+
     const int64_t layers = std::ssize(request_.final.Nodes());
     const int64_t samples = std::max<int64_t>(std::ssize(request_.samples), 1);
     int64_t layer = 0;
     runs.Walk([&](ValueId id) {
       request_.progress("verifying", result_.samples * layers + std::min(layer++, layers - 1),
                         samples * layers);
-      file_.Visit(id);
+      if (file_) file_->Visit(id);
       rewrites_.Visit(id);
-      if (request_.final.value(id).is_output)
-        MeasureOutput(request_.final.value(id).name, *simulated);
+      choices_.Visit(id);
+      if (file_ && request_.final.value(id).is_output)
+        MeasureOutput(request_.final.value(id), *simulated);
     });
-    file_.End();
-    floats_.End();
-    if (!breach_) rewrites_.End();
+    if (file_) file_->End();
+    if (floats_) floats_->End();
+    if (result_.disproved.empty()) rewrites_.End();
     return absl::OkStatus();
   }
 
   void CheckAssumption(const Value& value, const Tensor& tensor) {
     const auto found = assumptions_.find(reference_.Find(value.name));
-    if (!breach_ && found != assumptions_.end())
-      breach_ = Breach(found->second, value, tensor, result_.seeded);
+    if (found == assumptions_.end()) return;
+    if (const std::optional<Failure> breach = Breach(found->second, value, tensor)) {
+      result_.disproved.insert(value.name);
+      result_.failures.push_back(*breach);
+    } else if (!result_.seeded) {
+      result_.confirmed.insert(value.name);
+    }
   }
 
-  void MeasureOutput(const std::string& name, LazyRun& simulated) {
-    const std::optional<Tensor> expected = simulated.Find(name);
-    const std::optional<Tensor> found = file_.unguided().Find(name);
-    if (expected && found) end_to_end_[name].Add(*expected, *found);
+  void MeasureOutput(const Value& output, LazyRun& simulated) {
+    const std::optional<Tensor> expected = simulated.Find(output.name);
+    const std::optional<Tensor> found = file_->unguided().Find(output.name);
+    if (expected && found) floats_->MeasureWritten(output, *expected, *found);
   }
 
   const VerifyRequest& request_;
   Verification& result_;
   std::map<ValueId, Assumption> assumptions_;
-  Graph source_;
+  Graph float_graph_;
   Graph reference_;
-  FileCheck file_;
+  std::optional<FileCheck> file_;
   RewriteCheck rewrites_;
-  FloatCheck floats_;
+  ChoiceCheck choices_;
+  std::optional<FloatCheck> floats_;
   ThreadPool pool_;
-  std::optional<Failure> breach_;
-  std::map<std::string, NoiseMeter> end_to_end_;
 };
+
+absl::Status CheckCanBeRun(const VerifyRequest& request) {
+  ABSL_RETURN_IF_ERROR(CheckComputedSizes(request.input));
+  return CheckComputedSizes(request.final);
+}
 
 }  // namespace
 
+absl::StatusOr<Verification> MeasureChoices(const VerifyRequest& request) {
+  Verification result;
+  if (CheckCanBeRun(request).ok()) ABSL_RETURN_IF_ERROR(Checks(request, nullptr, result).Run());
+  return result;
+}
+
 absl::StatusOr<Verification> Verify(const VerifyRequest& request) {
-  for (const Graph* graph : {&request.input, &request.final}) {
-    const absl::Status runnable = CheckComputedSizes(*graph);
-    if (runnable.ok()) continue;
+  if (const absl::Status runnable = CheckCanBeRun(request); !runnable.ok()) {
     Verification skipped = Unverified(request.final, std::string(runnable.message()));
     Conclude(skipped);
     return skipped;
   }
   Verification result;
   const absl::StatusOr<Graph> written = ReadBack(request.written, request.final, request.ops);
+  if (absl::IsResourceExhausted(written.status()))
+    return Within("reading the output back", written.status());
   if (written.ok()) {
-    ABSL_RETURN_IF_ERROR(Checks(request, *written, result).Run());
+    ABSL_RETURN_IF_ERROR(Checks(request, &*written, result).Run());
   } else {
     result.failures.push_back(
         {Check::kWrittenFile, "",
@@ -226,6 +252,20 @@ absl::StatusOr<Verification> Verify(const VerifyRequest& request) {
   BlamePlugins(request, result.failures);
   Conclude(result);
   return result;
+}
+
+std::set<std::string> DisprovedInputs(const Graph& graph, const Journal& journal,
+                                      const std::vector<Tensors>& samples) {
+  const std::map<ValueId, Assumption> assumptions = AssumptionsOf(journal);
+  std::set<std::string> names;
+  for (const Tensors& sample : samples) {
+    for (size_t i = 0; i < sample.size(); ++i) {
+      const ValueId id = graph.inputs()[i];
+      if (assumptions.contains(id) && Breach(assumptions.at(id), graph.value(id), sample[i]))
+        names.insert(graph.value(id).name);
+    }
+  }
+  return names;
 }
 
 Verification Unverified(const Graph& final, const std::string& reason) {

@@ -14,7 +14,7 @@
 namespace qconv {
 
 struct VerifyRequest {
-  const Graph& source;  // as read
+  const Graph& floats;  // the float model, if its grids are left out
   const Graph& input;   // with its encodings bound, and before any pass
   const Graph& final;
   const Journal& journal;
@@ -29,6 +29,14 @@ struct VerifyRequest {
 
 // Runs the three checks. A wrong model is a verdict, not an error.
 absl::StatusOr<Verification> Verify(const VerifyRequest& request);
+
+// Only what the conversion needs to mend its own choices: `costly` and `disproved`. It reads no
+// file.
+absl::StatusOr<Verification> MeasureChoices(const VerifyRequest& request);
+
+// The inputs about which an edit assumed what one of these samples contradicts. It runs nothing.
+std::set<std::string> DisprovedInputs(const Graph& graph, const Journal& journal,
+                                      const std::vector<Tensors>& samples);
 
 // The result when nothing was run: every op is unchecked.
 Verification Unverified(const Graph& final, const std::string& reason);

@@ -11,6 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converter/analysis/ranges.h"
+#include "converter/analysis/starvation.h"
+#include "converter/analysis/whole_numbers.h"
 #include "converter/base/text.h"
 #include "converter/quant/grids.h"
 
@@ -20,6 +22,19 @@ namespace {
 // A hole that reaches an output in float may be float on purpose, as the decoding of boxes often
 // is. It is filled only at a step that is at most this many of its inputs' steps.
 constexpr double kMostCoarsening = 4;
+
+// A Concat whose step is more than this many of a branch's leaves that branch under 32 of 256
+// codes.
+constexpr double kMostStarving = 256.0 / kEnoughCodes;
+
+bool HoldsWholeNumbers(const Encoding& grid, Interval range) {
+  if (range.magnitude() > static_cast<double>(grid.type().max())) return false;
+  const auto first = static_cast<int64_t>(std::ceil(range.lo));
+  const Tensor numbers =
+      Tensor::IntList(Progression(first, static_cast<int64_t>(std::floor(range.hi)) - first + 1))
+          .Cast(DType::kFloat32);
+  return Snap(numbers, grid).ToDoubles() == numbers.ToDoubles();
+}
 
 // What the readers of a value ask of it.
 struct Demand {
@@ -45,8 +60,8 @@ struct Demand {
 
 class Solver {
  public:
-  Solver(const Graph& graph, const OpRegistry& ops, Fills wanted)
-      : graph_(graph), ops_(ops), wanted_(wanted), ranges_(graph, ops) {}
+  Solver(const Graph& graph, const OpRegistry& ops, const Cautions& cautions, Fills wanted)
+      : graph_(graph), ops_(ops), cautions_(cautions), wanted_(wanted), ranges_(graph, ops) {}
 
   absl::StatusOr<std::vector<Fill>> Solve() && {
     std::vector<ValueId> holes;
@@ -151,16 +166,18 @@ class Solver {
       return source != ValueId::kNone && copy(*GridOf(source), graph_.value(source), exact, reason);
     };
     if (flow == Flow::kSelects &&
-        copy_source(true, "copied a grid forwards, through an op that only selects")) {
+        copy_source(true, "copied an encoding forwards, through an op like Reshape or Relu")) {
       return absl::OkStatus();
     }
     if (wanted_ == Fills::kOnlyForwardCopies) return absl::OkStatus();
     if (const Value* owner = demand.grid_owner;
         owner && copy(*owner->encoding(), *owner, true,
-                      "copied a grid backwards, through an op that only selects")) {
+                      "copied an encoding backwards, through an op like Reshape or Relu")) {
       return absl::OkStatus();
     }
-    if (flow == Flow::kBlends && copy_source(false, "gave an average its input's grid")) {
+    if (cautions_.left_float.contains(value.name)) return absl::OkStatus();
+    if (flow == Flow::kBlends && !cautions_.widened.contains(value.name) &&
+        copy_source(false, "gave an average its input's encoding")) {
       return absl::OkStatus();
     }
     return value.constant ? absl::OkStatus() : Derive(id);
@@ -194,15 +211,29 @@ class Solver {
         range.magnitude() > std::numeric_limits<float>::max()) {
       return absl::OkStatus();
     }
-    ABSL_ASSIGN_OR_RETURN(const Encoding grid, CoveringGrid(range, {.bits = bits}));
+    ABSL_ASSIGN_OR_RETURN(Encoding grid, CoveringGrid(range, {.bits = bits}));
     if (!demand.enclosed && wanted == 0 &&
         (std::isinf(finest_input) || grid.scale() > kMostCoarsening * finest_input)) {
       return absl::OkStatus();
     }
+    const Node* producer = graph_.ProducerOf(id);
+    const bool starves = producer != nullptr && producer->Is("Concat") &&
+                         grid.scale() > kMostStarving * finest_input;
+    const int most_bits = wanted != 0 ? wanted : 16;
+    if (starves || cautions_.widened.contains(value.name)) {
+      ABSL_ASSIGN_OR_RETURN(grid, CoveringGrid(range, {.bits = most_bits}));
+    }
+    if (!whole_) whole_ = WholeValues(graph_, ops_);
+    if (whole_->contains(id) && !HoldsWholeNumbers(grid, range)) {
+      std::optional<Encoding> exact = GridOfMultiples(range, 1, grid.type());
+      if (!exact) exact = GridOfMultiples(range, 1, {.bits = most_bits});
+      if (!exact) return absl::OkStatus();
+      grid = *exact;
+    }
     Record({id,
             QuantState::On(grid, Origin::kDerived,
                            absl::StrFormat("a sound range, %.6g to %.6g", range.lo, range.hi)),
-            false, "derived a grid from the ranges around a tensor"});
+            false, "derived a missing encoding from the ranges around it"});
     return absl::OkStatus();
   }
 
@@ -214,8 +245,10 @@ class Solver {
 
   const Graph& graph_;
   const OpRegistry& ops_;
+  const Cautions& cautions_;
   Fills wanted_;
   RangeAnalysis ranges_;
+  std::optional<absl::flat_hash_set<ValueId>> whole_;  // found once a grid is to be derived
   std::map<ValueId, Demand> demands_;
   std::map<ValueId, Encoding> filled_;
   std::set<const Value*> calibrated_;  // the filled values whose grids were measured elsewhere
@@ -225,8 +258,8 @@ class Solver {
 }  // namespace
 
 absl::StatusOr<std::vector<Fill>> SolveGrids(const Graph& graph, const OpRegistry& ops,
-                                             Fills wanted) {
-  return Solver(graph, ops, wanted).Solve();
+                                             const Cautions& cautions, Fills wanted) {
+  return Solver(graph, ops, cautions, wanted).Solve();
 }
 
 }  // namespace qconv

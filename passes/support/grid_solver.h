@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "converter/rewrite/cautions.h"
 #include "converter/rewrite/rewriter.h"
 
 namespace qconv {
@@ -30,7 +31,7 @@ enum class Fills : uint8_t { kAll, kOnlyForwardCopies };
 //   3. its producer blends one input: that input's grid;
 //   4. what its producer can compute, cut to what its readers need, is bounded: a grid over that.
 absl::StatusOr<std::vector<Fill>> SolveGrids(const Graph& graph, const OpRegistry& ops,
-                                             Fills wanted = Fills::kAll);
+                                             const Cautions& cautions, Fills wanted = Fills::kAll);
 
 }  // namespace qconv
 

@@ -152,6 +152,9 @@ class Tracer {
   Interval SwitchRange(ValueId id, std::vector<Assumption>& assumptions, int hops) {
     const Value& value = graph_.value(id);
     if (value.constant || value.type.dtype == DType::kBool) return ranges_.Of(id);
+    // Its grid was measured on numbers that no switch holds.
+    if (value.encoding() && value.encoding()->range().magnitude() > kBeyondASwitch)
+      return value.encoding()->range();
     const Node* node = hops > 0 ? graph_.ProducerOf(id) : nullptr;
     const auto of_input = [&](int input) {
       return SwitchRange(node->input(input), assumptions, hops / 2);
@@ -224,9 +227,23 @@ bool FindObstacle(const Graph& graph, const OpRegistry& ops, std::vector<Mask>& 
   return false;
 }
 
+std::string FalseAssumption(const Graph& graph, const Masks& found, const Mask& mask,
+                            const Cautions::Names& disproved) {
+  for (const ValueId id : mask.values) {
+    for (const Assumption& assumption : found.values.at(id).assumptions) {
+      const std::string& name = graph.value(assumption.value).name;
+      if (disproved.contains(name)) {
+        return absl::StrCat("in the samples, ", Quoted(name), " does not hold ",
+                            assumption.ToString());
+      }
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
-Masks FindMasks(const Graph& graph, const OpRegistry& ops) {
+Masks FindMasks(const Graph& graph, const OpRegistry& ops, const Cautions::Names& disproved) {
   std::vector<NodeId> softmaxes = graph.Nodes();
   std::erase_if(softmaxes, [&](NodeId id) { return !graph.node(id).Is("Softmax"); });
   Masks found;
@@ -253,6 +270,7 @@ Masks FindMasks(const Graph& graph, const OpRegistry& ops) {
     } else {
       Lower(found.values, softmax.input(0), ceiling);
     }
+    if (mask.obstacle.empty()) mask.obstacle = FalseAssumption(graph, found, mask, disproved);
     found.masks.push_back(std::move(mask));
   }
   while (FindObstacle(graph, ops, found.masks)) {

@@ -7,12 +7,16 @@
 #include <vector>
 
 #include "converter/ops/registry.h"
+#include "converter/rewrite/cautions.h"
 #include "converter/rewrite/journal.h"
 
 namespace qconv {
 
 // An attention mask is a huge number that makes Softmax ignore some scores. These are the tensors
 // that it passes through on its way there.
+
+// A grid that reaches past this number was not made for a tensor of 0 and 1.
+inline constexpr double kBeyondASwitch = 1.5;
 
 // Ranges are signed so that a masked element is negative: they are those of `sign` times the value.
 struct MaskedValue {
@@ -47,7 +51,8 @@ struct Masks {
 
 // A ceiling is low enough if all masked scores of a row together get under half a step of Softmax's
 // output. That holds for any scores on their grid, given one score in the row that is not masked.
-Masks FindMasks(const Graph& graph, const OpRegistry& ops);
+// A mask that rests on an assumption about one of the `disproved` tensors cannot be repaired.
+Masks FindMasks(const Graph& graph, const OpRegistry& ops, const Cautions::Names& disproved);
 
 }  // namespace qconv
 

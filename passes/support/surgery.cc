@@ -4,10 +4,12 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
+#include "converter/quant/rounding.h"
 
 namespace qconv {
 
@@ -35,7 +37,9 @@ absl::StatusOr<bool> Bypass(Rewriter& rewriter, NodeId id, ValueId input,
   if (!CanMerge(x, y) || (y.is_output && !input_can_go)) return false;
   // A graph output keeps its name. So does the tensor with an entry, if only one has.
   const auto claim = [](const Value& value) {
-    return std::pair(value.quant.entry != EntryId::kNone, !IsBare(value));
+    const Quantized* grid = value.quant.quantized();
+    return std::tuple(grid != nullptr && grid->given(), value.quant.entry != EntryId::kNone,
+                      !IsBare(value));
   };
   const bool keeps_output = input_can_go && (y.is_output || claim(y) > claim(x));
 
@@ -103,7 +107,15 @@ void Bake(Edit& edit, ValueId constant, std::string reason) {
 void Renumber(Edit& edit, ValueId id, const Encoding& grid) {
   const Value& value = edit.value(id);
   if (!value.constant) return edit.SetState(id, value.quant.Restated(grid));
-  edit.SetConstant(id, value.SimulatedConstant(), value.quant.Restated(grid));
+  // The input never rounded to a grid of qconv's, so its clamp alone is worked into the numbers.
+  const auto clamp = [old = *value.encoding()](const Tensor& numbers) {
+    return ClampTo(numbers, old);
+  };
+  edit.SetConstant(id,
+                   value.quant.quantized()->given()
+                       ? value.SimulatedConstant()
+                       : value.constant->Map(DType::kFloat32, value.constant->shape(), clamp),
+                   value.quant.Restated(grid));
 }
 
 QuantState CopiedFrom(const Value& neighbour) {

@@ -7,6 +7,8 @@
 
 #include "absl/algorithm/container.h"
 #include "converter/quant/grids.h"
+#include "converter/quant/rounding.h"
+#include "converter/target/legality.h"
 
 namespace qconv {
 namespace {
@@ -54,6 +56,12 @@ absl::StatusOr<WeightGrid> FreshWeightGrid(const Tensor& numbers, const WeightRu
   ABSL_ASSIGN_OR_RETURN(Encoding grid, type.is_signed
                                            ? SymmetricGrid(numbers, type.bits, granularity)
                                            : CoveringGrid(ChannelRanges(numbers, {})[0], type));
+  if (const std::optional<int64_t> unit = CommonUnit(numbers);
+      unit && Snap(numbers, grid) != numbers) {
+    const std::optional<Encoding> whole =
+        GridOfMultiples(ChannelRanges(numbers, {})[0], *unit, type);
+    if (whole && TakesWeight(rules.types, *whole, rules.channel_axis)) grid = *whole;
+  }
   return WeightGrid{std::move(grid), 0.5};
 }
 
@@ -96,7 +104,8 @@ absl::StatusOr<WeightGrid> NearestWeightGrid(const Tensor& numbers, const Encodi
   const CodeType nearest = NearestType(types, bits);
   if (nearest.bits < bits) return FreshWeightGrid(numbers, rules, bits);
   for (const CodeType type : types) {
-    if (type.bits != nearest.bits) continue;
+    // Codes less their zero points need one more bit, which costs little up to 8.
+    if (type.bits < nearest.bits || type.bits > std::max(nearest.bits, 8)) continue;
     if (!type.is_signed) {
       ABSL_ASSIGN_OR_RETURN(Encoding wide, WidenedGrid(grid, type));
       return WeightGrid{std::move(wide), 0};

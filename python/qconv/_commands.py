@@ -32,6 +32,7 @@ def shared_flags(scratch: Scratch, given: Mapping[str, Any]) -> dict[str, Any]:
         "--in": model,
         "--encodings": encodings,
         "--inputs": scratch.samples(given["inputs"], model),
+        "--channel-last": given["channel_last"],
         "--config": scratch.document(given["config"], "config.yaml"),
         "--input-shape": [f"{name}={','.join(map(str, sizes))}" for name, sizes in shapes],
         "--target": given["target"],
@@ -48,6 +49,7 @@ def convert(
     *,
     out: PathLike,
     inputs: Samples | None = None,
+    channel_last: bool = False,
     target: PathLike | None = None,
     soc: str | None = None,
     frontend: str | None = None,
@@ -57,12 +59,13 @@ def convert(
     encodings_version: str | None = None,
     external_data: bool = False,
     io: Literal["float", "integer"] | None = None,
-    repair: Literal["masks"] | None = None,
+    repair: Literal["masks", "none"] | None = None,
     calibrate: Samples | None = None,
     min_sqnr: float | None = None,
     save_config: PathLike | None = None,
     verify: bool = True,
     strict: bool = False,
+    allow: str | Sequence[str] = (),
     plugins: Paths = (),
     threads: int | None = None,
     report: Paths = (),
@@ -84,6 +87,7 @@ def convert(
             "--save-config": save_config,
             "--no-verify": not verify,
             "--strict": strict,
+            "--allow": listed(allow),
         }
         return call(Conversion, [], {**flags, **own}, scratch.folder)
 
@@ -93,6 +97,7 @@ def check(
     encodings: Document | None = None,
     *,
     inputs: Samples | None = None,
+    channel_last: bool = False,
     target: PathLike | None = None,
     soc: str | None = None,
     frontend: str | None = None,
@@ -115,6 +120,7 @@ def compare(
     encodings: Document | None = None,
     *,
     inputs: Samples | None = None,
+    channel_last: bool = False,
     modes: tuple[Mode, Mode | Literal["device"]] | None = None,
     device: PathLike | None = None,
     against: Model | None = None,
@@ -173,12 +179,7 @@ def run(
     with scratch_folder() as scratch:
         flags = shared_flags(scratch, locals())
         path = scratch.folder / "outputs.npz" if outputs is None else outputs
-        own = {
-            "--outputs": path,
-            "--mode": mode,
-            "--channel-last": channel_last,
-            "--repeat": repeat,
-        }
+        own = {"--outputs": path, "--mode": mode, "--repeat": repeat}
         result = call(Run, ["run"], {**flags, **own}, scratch.folder)
         result.arrays = load_arrays(path)
         return result

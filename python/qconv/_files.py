@@ -10,11 +10,12 @@ import json
 import os
 import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Union
 
+from qconv._samples import as_array, gather, is_array
 from qconv.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,9 +36,7 @@ if TYPE_CHECKING:
     PathLike = Union[str, os.PathLike[str]]
     Model = Union[PathLike, ModelProto, QuantizationSimModel]
     Document = Union[PathLike, Mapping[str, Any]]
-    Samples = Union[
-        PathLike, NDArray[Any], Mapping[str, ArrayLike], Sequence[Mapping[str, ArrayLike]]
-    ]
+    Samples = Union[PathLike, NDArray[Any], Mapping[str, ArrayLike], Iterable[Any]]
 
 MOST_PROTOBUF_BYTES = 2**31 - 1
 
@@ -56,12 +55,6 @@ def save_model(model: Any, path: Path) -> None:
     onnx.save(copy.deepcopy(model), path, save_as_external_data=True, location=f"{path.name}.data")
 
 
-def as_array(numbers: Any) -> NDArray[Any]:
-    import numpy as np
-
-    return np.asarray(numbers.detach().cpu() if hasattr(numbers, "detach") else numbers)
-
-
 def save_arrays(arrays: Mapping[str, Any], path: Path) -> None:
     """Like numpy.savez, which cannot take a tensor named 'file'."""
     import numpy as np
@@ -69,10 +62,8 @@ def save_arrays(arrays: Mapping[str, Any], path: Path) -> None:
     with zipfile.ZipFile(path, "w") as archive:
         for name, numbers in arrays.items():
             array = as_array(numbers)
-            if array.dtype.kind not in "biuf":
-                raise InputError(f"the array '{name}' holds {array.dtype}, not numbers")
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.save(member, array)
+                np.save(member, array if array.dtype.kind != "O" else np.array(None))
 
 
 def load_arrays(path: PathLike) -> Arrays:
@@ -92,32 +83,6 @@ def data_files(model: PathLike) -> set[Path]:
         return set()
     places = (entry for weight in graph.initializer for entry in weight.external_data)
     return {Path(model).parent / entry.value for entry in places if entry.key == "location"}
-
-
-def only_input(model: PathLike) -> str:
-    try:
-        import onnx
-
-        graph = onnx.load(model, load_external_data=False).graph
-    except Exception as error:
-        raise InputError(f"cannot tell the model's input ({error}); give a dict by name") from error
-    names = {value.name for value in graph.input} - {weight.name for weight in graph.initializer}
-    if len(names) != 1:
-        raise InputError(f"the model takes {sorted(names)}; give a dict with an array for each")
-    return str(names.pop())
-
-
-def stacked(samples: Sequence[Any]) -> Arrays:
-    import numpy as np
-
-    if not samples or any(not isinstance(s, Mapping) or set(s) != set(samples[0]) for s in samples):
-        raise InputError("give one or more samples, each a dict with the same names")
-    try:
-        return {
-            name: np.stack([as_array(sample[name]) for sample in samples]) for name in samples[0]
-        }
-    except ValueError as error:
-        raise InputError(f"the samples differ in shape: {error}") from error
 
 
 def as_json(thing: Any) -> Any:
@@ -172,17 +137,15 @@ class Scratch:
     def samples(self, samples: Any, model: PathLike, name: str = "inputs") -> PathLike | None:
         if samples is None or is_path(samples):
             return samples  # type: ignore[no-any-return]
-        if isinstance(samples, Sequence):
-            samples = stacked(samples)
-        elif not isinstance(samples, Mapping):
-            samples = {only_input(model): samples}
-        save_arrays(samples, self.folder / f"{name}.npz")
+        save_arrays(gather(samples, model), self.folder / f"{name}.npz")
         return self.folder / f"{name}.npz"
 
     def labels(self, labels: Any) -> PathLike | None:
         if labels is None or is_path(labels):
             return labels  # type: ignore[no-any-return]
-        save_arrays({"labels": labels}, self.folder / "labels.npz")
+        save_arrays(
+            {"labels": labels if is_array(labels) else list(labels)}, self.folder / "labels.npz"
+        )
         return self.folder / "labels.npz"
 
 

@@ -11,10 +11,12 @@ import tempfile
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from qconv._commands import run
 from qconv._dump import check_is_free, expose_tensors, write_dump
 from qconv._files import Scratch, load_arrays, save_model, scratch_folder
+from qconv._samples import input_names
 from qconv.errors import InputError, ModelError, QconvWarning
 
 if TYPE_CHECKING:
@@ -40,6 +42,32 @@ class Simulation:
     @property
     def all_integer(self) -> bool:
         return self.partitions == 1 and not self.cpu_ops and not self.float_ops
+
+
+def feeder_of(model: PathLike) -> Any:
+    """A model whose outputs are this one's inputs. It keeps the grids of those that take codes."""
+    import onnx
+
+    feeder = onnx.load(model, format="protobuf", load_external_data=False)
+    whole, names = feeder.graph, set(input_names(model))
+    inputs = [value for value in whole.input if value.name in names]
+    readers = [n for n in whole.node if n.op_type == "DequantizeLinear" and n.input[0] in names]
+    needed = {name for node in readers for name in node.input}
+    nodes = [n for n in whole.node if n.op_type == "Constant" and n.output[0] in needed] + readers
+    constants = [constant for constant in whole.initializer if constant.name in needed]
+    whole.CopyFrom(onnx.helper.make_graph(nodes, "feeder", inputs, inputs, constants))
+    onnx.load_external_data_for_model(feeder, os.path.dirname(model))
+    return feeder
+
+
+def read_samples(model: PathLike, inputs: Samples, channel_last: bool, scratch: Scratch) -> Path:
+    """The program reads them, so that `simulate` takes the same forms as every other command."""
+    path = scratch.folder / "fed.npz"
+    given = scratch.samples(inputs, model)
+    if given is None:
+        raise InputError("the simulator needs inputs")
+    run(feeder_of(model), inputs=given, channel_last=channel_last, mode="float", outputs=path)
+    return path
 
 
 def run_process(
@@ -71,8 +99,6 @@ def run_process(
                 f"{model}: the simulator failed with status {process.returncode}: {last_words}"
             )
         answer = json.loads((folder / "answer.json").read_bytes())
-        if "bad_inputs" in answer:
-            raise InputError(f"{inputs}: {answer['bad_inputs']}")
         return Simulation(target, arrays=load_arrays(folder / "outputs.npz"), **answer)
 
 
@@ -101,6 +127,7 @@ def simulate(
     model: PathLike | ModelProto,
     *,
     inputs: Samples,
+    channel_last: bool = False,
     target: str = DEFAULT_TARGET,
     dump: PathLike | None = None,
     timeout: float | None = None,
@@ -116,10 +143,10 @@ def simulate(
         check_is_free(Path(dump))
     with scratch_folder() as scratch:
         path, encodings = scratch.model(model, None)
-        samples = scratch.samples(inputs, path)
-        if samples is None or encodings is not None:
-            raise InputError("the simulator needs a QDQ model and inputs; convert the model first")
+        if encodings is not None:
+            raise InputError("the simulator needs a QDQ model; convert the model first")
         check_model_file(path)
+        samples = read_samples(path, inputs, channel_last, scratch)
         result = run_process(path, samples, target, timeout)
         if not result.is_stacked:
             result.arrays = {name: array[0] for name, array in result.arrays.items()}

@@ -6,6 +6,7 @@ import argparse
 import json
 import os
 import shlex
+import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -28,7 +29,8 @@ def make_parser() -> argparse.ArgumentParser:
     )
     add = parser.add_argument
     add("--in", dest="model", required=True, metavar="FILE", help="A model with Q/DQ nodes")
-    add("--inputs", required=True, metavar="FILE", help="An .npz with one array for each input")
+    add("--inputs", required=True, metavar="FILE", help="Samples, in any form that `run` takes")
+    add("--channel-last", action="store_true", help="The samples' raw files are channel-last")
     add("--target", default=DEFAULT_TARGET, metavar="NAME", help="By default, %(default)s")
     add("--outputs", metavar="FILE", help="The .npz to write")
     add("--dump", metavar="DIR", help="A new folder for each tensor, for `qconv compare --device`")
@@ -56,6 +58,8 @@ def check_outputs(flags: argparse.Namespace) -> None:
 def replace_file(path: str, write: Callable[[Path], object]) -> None:
     with tempfile.TemporaryDirectory(prefix=".qconv-", dir=Path(path).resolve().parent) as folder:
         write(Path(folder) / "draft")
+        if os.path.exists(path):
+            shutil.copymode(path, Path(folder) / "draft")
         (Path(folder) / "draft").replace(Path(path).resolve())
 
 
@@ -82,6 +86,7 @@ def summary_lines(flags: argparse.Namespace, result: Simulation) -> list[str]:
     ]
     if flags.dump:
         files = ["--in", flags.model, "--inputs", flags.inputs, "--device", flags.dump]
+        files += ["--channel-last"] * flags.channel_last
         lines.append(f"Dumped    {result.dumped} tensors; next:")
         lines.append(f"  qconv compare {shlex.join(files)} --target {result.target}")
     return lines
@@ -96,7 +101,13 @@ def main(arguments: list[str]) -> int:
     flags = make_parser().parse_args(arguments)
     try:
         check_outputs(flags)
-        result = simulate(flags.model, inputs=flags.inputs, target=flags.target, dump=flags.dump)
+        result = simulate(
+            flags.model,
+            inputs=flags.inputs,
+            channel_last=flags.channel_last,
+            target=flags.target,
+            dump=flags.dump,
+        )
         if flags.outputs:
             replace_file(flags.outputs, lambda draft: save_arrays(result.arrays, draft))
         if flags.report:

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from qconv._files import load_arrays, save_arrays
-from qconv.errors import InputError
 
 if TYPE_CHECKING:
     from qconv._files import Arrays
@@ -23,7 +22,6 @@ if TYPE_CHECKING:
 PROVIDER = "QNNExecutionProvider"
 QNN_FLOAT_TYPES = {0x216, 0x232}
 SOC_MODEL_OF_GENERATION = {79: "69"}  # the provider reaches v79 only through a SoC number
-NUMPY_NAMES = {"float": "float32", "double": "float64"}
 
 
 def open_session(model: str, generation: int, folder: Path) -> Any:
@@ -51,38 +49,14 @@ def open_session(model: str, generation: int, folder: Path) -> Any:
     return session
 
 
-def feed_of(port: Any, arrays: Arrays) -> tuple[Any, bool]:
-    """An input's samples, and whether its array has an axis of them."""
-    if port.name not in arrays:
-        raise InputError(f"there is no array for the input '{port.name}', only {sorted(arrays)}")
-    array, element = arrays[port.name], port.type[len("tensor(") : -1]
-    cast = array.astype(NUMPY_NAMES.get(element, element))
-    is_float = cast.dtype.kind == "f"
-    if is_float != (array.dtype.kind == "f") or not (is_float or np.array_equal(cast, array)):
-        raise InputError(f"'{port.name}' is {array.dtype}, but the model takes {cast.dtype}")
-    is_stacked = array.ndim == len(port.shape) + 1
-    samples = cast if is_stacked else cast[np.newaxis]
-    sizes = zip(port.shape, samples.shape[1:])
-    if samples.ndim != len(port.shape) + 1 or any(isinstance(a, int) and a != b for a, b in sizes):
-        raise InputError(
-            f"'{port.name}' has the shape {array.shape}, but the model takes {port.shape}"
-        )
-    return samples, is_stacked
-
-
 def run_samples(session: Any, arrays: Arrays) -> tuple[Arrays, bool]:
     """The outputs, with an axis of samples, and whether the inputs had one."""
-    feeds = {port.name: feed_of(port, arrays) for port in session.get_inputs()}
-    counts = {len(samples) for samples, _ in feeds.values()} or {1}
-    if len(counts) > 1 or 0 in counts:
-        raise InputError("give every input the same number of samples, and at least one")
-    runs = [
-        session.run(None, {name: np.asarray(samples[i]) for name, (samples, _) in feeds.items()})
-        for i in range(counts.pop())
-    ]
+    is_stacked = any(arrays[port.name].ndim > len(port.shape) for port in session.get_inputs())
+    samples = zip(*arrays.values()) if is_stacked else [tuple(arrays.values())]
+    runs = [session.run(None, dict(zip(arrays, map(np.asarray, sample)))) for sample in samples]
     names = [port.name for port in session.get_outputs()]
     outputs = {name: np.stack([run[i] for run in runs]) for i, name in enumerate(names)}
-    return outputs, any(is_stacked for _, is_stacked in feeds.values())
+    return outputs, is_stacked
 
 
 def count_htp_ops(folder: Path) -> dict[str, Any]:
@@ -112,23 +86,15 @@ def count_cpu_ops(profile: Path) -> Counter[str]:
 
 def work(folder: Path) -> dict[str, Any]:
     job = json.loads((folder / "job.json").read_bytes())
-    try:
-        arrays = load_arrays(job["inputs"])
-    except Exception as error:
-        raise InputError(f"cannot read it as an .npz: {error}") from error
     session = open_session(job["model"], job["generation"], folder)
-    outputs, is_stacked = run_samples(session, arrays)
+    outputs, is_stacked = run_samples(session, load_arrays(job["inputs"]))
     save_arrays(outputs, folder / "outputs.npz")
     cpu_ops = count_cpu_ops(Path(session.end_profiling()))
     return {"is_stacked": is_stacked, "cpu_ops": cpu_ops, **count_htp_ops(folder / "graphs")}
 
 
 def main(folder: Path) -> None:
-    try:
-        answer = work(folder)
-    except InputError as error:
-        answer = {"bad_inputs": str(error)}
-    (folder / "answer.json").write_text(json.dumps(answer))
+    (folder / "answer.json").write_text(json.dumps(work(folder)))
 
 
 if __name__ == "__main__":

@@ -115,6 +115,12 @@ class Region(Record):
     actual_steps: float | None
 
 
+class OutputAccuracy(Record):
+    tensor: str
+    written_vs_float_db: float | None
+    written_vs_simulation_db: float | None
+
+
 class Verification(Record):
     verdict: str
     unchecked: int
@@ -123,6 +129,7 @@ class Verification(Record):
     seeded: bool
     written_vs_simulation_db: float | None
     simulation_vs_float_db: float | None
+    outputs: list[OutputAccuracy]
     failures: list[Failure]
     unchecked_ops: list[OpNote]
     float_fallback_ops: list[OpNote]
@@ -226,6 +233,11 @@ class Encoding(Record):
     entry: str | None
 
 
+class Bytes(Record):
+    before: int
+    after: int | None
+
+
 class Conversion(Report):
     """What `convert` returns."""
 
@@ -234,6 +246,9 @@ class Conversion(Report):
     target: str
     frontend: str | None
     strict: bool
+    readiness: str
+    allowed: list[str]
+    bytes: Bytes
     diagnostics: list[Diagnostic]
     widening: Widening | None
     integer_io: list[IntegerPort]

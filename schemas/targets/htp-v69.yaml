@@ -34,4 +34,5 @@ facts:
     says: A device of this generation may refuse a 16-bit layer norm.
     ops: [LayerNormalization]
     activation_types: [uint8]
+    may_run: true
     evidence: {level: documented, source: "one public report, with QAIRT 2.39 and 2.40; the simulator runs it"}

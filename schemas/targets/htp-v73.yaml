@@ -96,6 +96,13 @@ facts:
     max_dense_rank: 4
     evidence: {level: observed, source: "with five the first two are left to the CPU, and the last does not finalize"}
 
+  - id: channel-weight-rank
+    says: A MatMul on five axes does not compile if its weight has several scales.
+    ops: [MatMul]
+    hazard: channel-weight-on-five-axes
+    fails_to_compile: true
+    evidence: {level: observed, source: "[2,3,2,4,8] by a per-channel [2,1,2,8,6] does not finalize"}
+
   - id: norm-axis
     says: A layer or RMS norm works on the last axis alone.
     ops: [LayerNormalization, RMSNormalization]

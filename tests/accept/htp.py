@@ -5,6 +5,7 @@ An .npz file holds one array per tensor name, with samples stacked on an extra f
 
 from __future__ import annotations
 
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,10 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "python"))
 
 import qconv
+
+# The package in the source tree has no program beside it.
+BUILT = Path(__file__).resolve().parents[2] / "build" / "release" / "bin" / "qconv"
+qconv._program.PROGRAM = Path(os.environ.get("QCONV", BUILT))
 
 Tensors = dict[str, np.ndarray]
 

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from dumps import compare, first_of
 from support import (
     EXAMPLE,
     EXAMPLE_FLAGS,
+    PROGRAM,
     ROOT,
     SUBCOMMAND_SCHEMA,
     calibrated,
@@ -20,6 +22,7 @@ from support import (
     model_of,
     normal,
     qconv,
+    run,
     run_ort,
     sqnr_db,
 )
@@ -28,8 +31,12 @@ SAMPLES = ["--inputs", EXAMPLE / "inputs.npz"]
 
 
 def simulate(folder, *flags):
+    """From a copy of the package that has the program, as the wheel's has."""
+    if not (package := folder / "site" / "qconv").exists():
+        shutil.copytree(ROOT / "python" / "qconv", package)
+        (package / "bin").symlink_to(Path(PROGRAM).parent)
     command = [sys.executable, "-m", "qconv", "simulate", *flags]
-    environment = {**os.environ, "PYTHONPATH": str(ROOT / "python")}
+    environment = {**os.environ, "PYTHONPATH": str(package.parent)}
     return subprocess.run(command, capture_output=True, text=True, cwd=folder, env=environment)
 
 
@@ -70,6 +77,21 @@ def test_one_sample_of_a_model_with_awkward_names(tmp_path):
     assert sqnr_db(run_ort(fixed.model, inputs)["file"], np.load(tmp_path / "out.npz")["file"]) > 35
     assert len(list((tmp_path / "output" / "Result_0").iterdir())) == 2
     assert len(compare(tmp_path, *flags, "--device", tmp_path / "output")[0]["dump"]["files"]) == 2
+
+
+def test_samples_in_any_form_and_floats_for_codes_give_one_result(tmp_path):
+    fixed = convert_files(tmp_path, *EXAMPLE_FLAGS, "--io", "integer")
+    images = np.load(EXAMPLE / "inputs.npz")["image"]
+    np.save(tmp_path / "in.npy", images[:, 0])
+    (tmp_path / "raw").mkdir()
+    for number, image in enumerate(images):
+        image.transpose(0, 2, 3, 1).tofile(tmp_path / "raw" / f"{number}.raw")
+    (tmp_path / "out.npz").touch(mode=0o640)
+    expected, _ = run(tmp_path, ["--in", fixed.path], {"image": images}, "integer")
+    for samples in (SAMPLES, ["--inputs", "in.npy"], ["--inputs", "raw", "--channel-last"]):
+        assert simulate(tmp_path, "--in", fixed.path, *samples, "--outputs", "out.npz").returncode == 0
+        assert sqnr_db(expected["scores"], np.load(tmp_path / "out.npz")["scores"]) > 30
+    assert (tmp_path / "out.npz").stat().st_mode & 0o777 == 0o640
 
 
 @pytest.mark.parametrize(

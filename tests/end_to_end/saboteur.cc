@@ -1,46 +1,45 @@
-// Preloaded into qconv by the tests. It counts the calls that change a folder or wait for the disk.
-// At the one that QCONV_KILL_AT numbers it kills the process, and from QCONV_FULL_AT on the disk
-// has no room for a new name. With QCONV_NO_LINKS, the file system has no symbolic links.
+// Preloaded into qconv by the tests. It counts the calls that rename a file or wait for the disk.
+// At the one that QCONV_KILL_AT numbers it raises QCONV_SIGNAL, and from QCONV_FULL_AT on the disk
+// is full. With QCONV_NO_MAPPING, a draft cannot be mapped. QCONV_TRUNCATE names a file that is
+// cut to QCONV_KEEP bytes when the first draft is written.
 
 #include <dlfcn.h>
-#include <sys/types.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
+#include <string>
+#include <tuple>
 
 namespace {
 
-bool Reached(const char* variable, long count) {
+long Setting(const char* variable) {
   const char* text = std::getenv(variable);
-  return text != nullptr && count >= std::strtol(text, nullptr, 10);
+  return text == nullptr ? 0 : std::strtol(text, nullptr, 10);
 }
 
-int Fail(int error) {
-  errno = error;
-  return -1;
+bool Reached(const char* variable, long count) {
+  return Setting(variable) > 0 && count >= Setting(variable);
 }
 
 long Count() {
   static long count = 0;
-  if (Reached("QCONV_KILL_AT", ++count)) std::raise(SIGKILL);
+  if (Reached("QCONV_KILL_AT", ++count)) std::raise(static_cast<int>(Setting("QCONV_SIGNAL")));
   return count;
 }
 
-template <typename... Arguments>
-int Call(const char* name, Arguments... arguments) {
-  return reinterpret_cast<int (*)(Arguments...)>(dlsym(RTLD_NEXT, name))(arguments...);
+bool IsDraft(int file) {
+  std::error_code error;
+  return std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(file), error)
+             .extension() == ".tmp";
 }
 
-template <typename... Arguments>
-int Free(const char* name, Arguments... arguments) {
-  Count();
-  return Call(name, arguments...);
-}
-
-template <typename... Arguments>
-int TakeRoom(const char* name, Arguments... arguments) {
-  return Reached("QCONV_FULL_AT", Count()) ? Fail(ENOSPC) : Call(name, arguments...);
+template <typename Result, typename... Arguments>
+Result Call(const char* name, Arguments... arguments) {
+  return reinterpret_cast<Result (*)(Arguments...)>(dlsym(RTLD_NEXT, name))(arguments...);
 }
 
 }  // namespace
@@ -48,19 +47,28 @@ int TakeRoom(const char* name, Arguments... arguments) {
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 extern "C" {
 
-int fsync(int file) { return TakeRoom("fsync", file); }
-int mkdir(const char* path, mode_t mode) noexcept { return TakeRoom("mkdir", path, mode); }
-int link(const char* from, const char* to) noexcept { return TakeRoom("link", from, to); }
-int linkat(int from_folder, const char* from, int to_folder, const char* to, int flags) noexcept {
-  return TakeRoom("linkat", from_folder, from, to_folder, to, flags);
+int fsync(int file) {
+  if (!Reached("QCONV_FULL_AT", Count())) return Call<int>("fsync", file);
+  errno = ENOSPC;
+  return -1;
 }
-int symlink(const char* target, const char* path) noexcept {
-  return Reached("QCONV_NO_LINKS", 1) ? Fail(EPERM) : TakeRoom("symlink", target, path);
+
+int rename(const char* from, const char* to) noexcept {
+  Count();
+  return Call<int>("rename", from, to);
 }
-int rename(const char* from, const char* to) noexcept { return Free("rename", from, to); }
-int remove(const char* path) noexcept { return Free("remove", path); }
-int unlinkat(int folder, const char* path, int flags) noexcept {
-  return Free("unlinkat", folder, path, flags);
+
+ssize_t pwrite(int file, const void* bytes, size_t size, off_t offset) {
+  if (const char* path = std::getenv("QCONV_TRUNCATE"))
+    std::ignore = truncate(path, Setting("QCONV_KEEP"));
+  return Call<ssize_t>("pwrite", file, bytes, size, offset);
+}
+
+void* mmap(void* start, size_t size, int protection, int flags, int file, off_t offset) noexcept {
+  if (file < 0 || Setting("QCONV_NO_MAPPING") == 0 || !IsDraft(file))
+    return Call<void*>("mmap", start, size, protection, flags, file, offset);
+  errno = ENOMEM;
+  return MAP_FAILED;
 }
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -85,6 +85,12 @@ def save_pair(folder, model, grids):
     return ["--in", folder / "model.onnx", "--encodings", folder / "model.encodings"]
 
 
+def save_samples(folder, inputs):
+    """Returns qconv's flags."""
+    np.savez(folder / "in.npz", **inputs)
+    return ["--inputs", folder / "in.npz"]
+
+
 @dataclass
 class Converted:
     process: subprocess.CompletedProcess
@@ -98,6 +104,16 @@ class Converted:
     @property
     def codes(self):
         return {(found["code"], found["tensor"]) for found in self.report["diagnostics"]}
+
+    @property
+    def refused_for(self):
+        """The codes of the errors that kept the model from being written."""
+        assert self.process.returncode == 1 and not self.report["output"]["written"]
+        return {row["code"] for row in self.report["diagnostics"] if row["severity"] == "error"}
+
+    @property
+    def grids(self):
+        return {row["tensor"]: row for row in self.report["encodings"]}
 
     @property
     def ops(self):
@@ -163,8 +179,7 @@ def assert_both_forms_agree(folder, files, options, inputs, version=None):
 
 def run(folder, flags, inputs, mode):
     """`qconv run`. Returns the outputs and the process."""
-    np.savez(folder / "in.npz", **inputs)
-    files = ["--inputs", folder / "in.npz", "--outputs", folder / "out.npz"]
+    files = [*save_samples(folder, inputs), "--outputs", folder / "out.npz"]
     process = qconv("run", *flags, *files, "--mode", mode)
     assert process.returncode == 0, process.stderr
     with np.load(folder / "out.npz") as outputs:

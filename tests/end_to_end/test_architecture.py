@@ -12,6 +12,7 @@ OWNERS = {
     "hwy": "hwy",
     "nlohmann": "nlohmann_json",
     "onnx": "ONNX",
+    "rapidjson": "RapidJSON",
     "re2": "re2",
     "simdjson.h": "simdjson",
     "yaml-cpp": "yaml-cpp",

@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 import pytest
+from random_graphs import Network
 from support import (
     CASES,
     EXAMPLE_FLAGS,
@@ -40,6 +41,7 @@ def test_names_the_ops_at_fault_and_writes_no_model(tmp_path):
     assert found(report, "not-integer")["normed"]["op"] == "BatchNormalization"
     assert "stem" in found(report, "missing-encoding")
     assert all(row["mended"] for row in report["findings"]) and not report["passed"]
+    assert re.match(r"As given, .*; a conversion mends everything\n", process.stdout)
     assert re.search(r"At fault .*1 BatchNormalization", process.stdout)
     assert [path.name for path in tmp_path.iterdir()] == ["check.json"]
 
@@ -68,10 +70,10 @@ def test_no_false_alarm_on_a_converted_model(tmp_path, name):
         ("r06-misfiled-entries", "misfiled-entry", "error", True),
         ("r16-asymmetric-16bit-matmul", "added-conversion", "error", True),
         ("r20-constant-qdq-chain", "requantized-constant", "error", True),
-        ("r22-symbolic-batch", "dynamic-shape", "error", False),
+        ("r22-symbolic-batch", "dynamic-shape", "error", True),
         ("r24-bias-overflow", "bias-overflow", "error", True),
         ("r25-declared-bias-scale", "bias-scale", "error", True),
-        ("r29-padding-mask", "ruinous-mask", "warning", False),
+        ("r29-padding-mask", "ruinous-mask", "warning", True),
         ("t01-sigmoid-tanh-16bit", "replaced-grid", "warning", True),
     ],
 )
@@ -86,6 +88,31 @@ def test_an_op_that_no_conversion_mends(tmp_path):
     report = check_model(tmp_path, "g (float[4] x) => (float[4] y) { y = Tan(x) }", grids)
     row = found(report, "not-integer")["y"]
     assert (row["op"], row["severity"], row["mended"]) == ("Tan", "error", False)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_no_mend_is_promised_that_a_conversion_does_not_make(tmp_path, seed):
+    """On a random network that has lost a fifth of its entries."""
+    network = Network(seed)
+    grids = {
+        name: each for i, (name, each) in enumerate(network.grids.items()) if i % 5 != seed % 5
+    }
+    files = save_pair(tmp_path, network.model, grids)
+    promised = "mends everything" in check(tmp_path, *files)[1].stdout.splitlines()[0]
+    fixed = convert_files(tmp_path, *files)
+    assert not promised or check(tmp_path, "--in", fixed.path)[0]["passed"]
+
+
+def test_an_op_that_is_renamed_and_still_at_fault_is_not_mended(tmp_path):
+    text = "g (float[4] x) => (float[4] y) { a = Tan(x)  y = Identity(a) }"
+    report = check_model(tmp_path, text, {"x": grid(-1, 1), "y": grid(-2, 2)})
+    assert [row["mended"] for row in found(report, "not-integer").values()] == [False]
+
+
+def test_a_file_that_only_qconv_reads_is_a_warning(tmp_path):
+    (tmp_path / "e.json").write_text("// mine\n" + EXAMPLE_FLAGS[3].read_text())
+    report, _ = check(tmp_path, "--encodings", tmp_path / "e.json")
+    assert report["passed"] and found(report, "not-plain-json")
 
 
 def test_a_product_with_ones_stays_for_the_importer(tmp_path):
@@ -153,3 +180,22 @@ def test_every_code_is_explained(tmp_path):
     assert text.split("\n", 2)[2] in (ROOT / "docs" / "diagnostics.md").read_text()
     misspelt = qconv("explain", "bias-scales")
     assert misspelt.returncode == 2 and "'bias-scale'" in misspelt.stderr
+
+
+def test_every_word_of_a_report_is_explained(tmp_path):
+    report = convert_files(tmp_path, *EXAMPLE_FLAGS).report
+    words = {row[member] for row in report["journal"] for member in ("pass", "class", "fact")}
+    words |= {row["fate"] for row in report["ledger"]["entries"]}
+    words |= {row["origin"] for row in report["encodings"]}
+    words |= {report["readiness"], report["verification"]["verdict"], report["target"]}
+    words |= {
+        "new encoding",
+        "Seeded",
+        "hardswish",
+        "not-a-mask",
+        "spelled-rms-norm",
+        "coarse-grid",
+    }
+    for word in words - {None}:
+        assert qconv("explain", word).returncode == 0, word
+    assert "A 16-bit Sigmoid writes a fixed grid" in qconv("explain", "(sigmoid-grid)").stdout

@@ -92,7 +92,7 @@ def test_not_checked_is_not_a_pass(tmp_path, flags, status):
         ([*EXAMPLE_FLAGS, "--input-shape", "picture=1"], "the inputs are 'image'"),
         ([*EXAMPLE_FLAGS, "--input-shape", "image=2,3,16,16"], "is float32[1,3,16,16]"),
         ([*EXAMPLE_FLAGS, "--inputs", EXAMPLE / "expected.npz"], "no array for the input 'image'"),
-        ([*EXAMPLE_FLAGS, "--inputs", MODEL], "not a whole .npz"),
+        ([*EXAMPLE_FLAGS, "--inputs", MODEL], "neither an .npz, an .npy nor"),
         ([*EXAMPLE_FLAGS, "--report", "absent/r.json"], "absent/r.json: cannot create"),
         ([*EXAMPLE_FLAGS, "--report", "out.onnx"], "would overwrite out.onnx"),
         ([*EXAMPLE_FLAGS, "--fast"], "--fast"),

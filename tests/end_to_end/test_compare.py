@@ -19,6 +19,7 @@ from support import (
     qconv,
     run_ort,
     save_pair,
+    save_samples,
     sqnr_db,
 )
 
@@ -149,6 +150,32 @@ def test_the_grid_that_loses_the_accuracy_is_named(tmp_path, bad, cause, clipped
     report, _ = compare(tmp_path, *files, "--inputs", tmp_path / "in.npz")
     assert (first_of(report), report["first_divergence"]["cause"]) == ("a", cause)
     assert rows_of(report)["a"]["clipped"] == pytest.approx(clipped, abs=0.04)
+
+
+def test_a_ruined_tensor_is_named_though_the_output_keeps_over_10_db(tmp_path):
+    text = "g (float[512] x) => (float[512] y) { a = Mul(x, k)  y = Add(x, a) }"
+    model, inputs = model_of(text, k=0.3), {"x": normal(512)}
+    files = save_pair(tmp_path, model, {**calibrated(model, inputs), "a": grid(-60, 60)})
+    report, _ = compare(tmp_path, *files, *save_samples(tmp_path, inputs))
+    rows = rows_of(report)
+    assert rows["a"]["total"]["db"] < 10 < rows["y"]["total"]["db"] < 20
+    assert first_of(report) == "a"
+
+
+def test_numbers_at_the_ends_of_their_grid_are_not_clipped(tmp_path):
+    model = model_of("g (float[16,8] x) => (float[16,8] y) { y = Softmax(x) }")
+    inputs = {"x": 30 * normal(16, 8)}
+    files = save_pair(tmp_path, model, {**calibrated(model, inputs), "y": grid(0, 1)})
+    assert (
+        rows_of(compare(tmp_path, *files, *save_samples(tmp_path, inputs))[0])["y"]["clipped"] == 0
+    )
+
+
+def test_the_other_model_may_have_an_integer_interface(tmp_path, fixed):
+    codes = convert_files(tmp_path, *EXAMPLE_FLAGS, "--io", "integer").path
+    for first, second in ((fixed, codes), (codes, fixed)):
+        report, _ = compare(tmp_path, "--in", first, "--against", second, *INPUTS)
+        assert first_of(report) is None and "scores" in rows_of(report)
 
 
 def test_a_qdq_model_keeps_its_relus_in_float(tmp_path, fixed):

@@ -69,7 +69,7 @@ def test_lines_as_people_write_them(tmp_path, two_inputs, text, encoding):
         ("x.raw gone.raw", "line 1: gone.raw: cannot open"),
         ("int64.raw int64.raw", "it has 16 bytes, but the model takes [2]"),
         ("x.raw x.raw", "neither whole float32 numbers"),
-        ("\0\1\2", "neither an .npz archive nor an input list"),
+        ("\0\1\2", "neither an .npz, an .npy nor an input list"),
     ],
 )
 def test_bad_lists_are_refused(tmp_path, two_inputs, text, message):

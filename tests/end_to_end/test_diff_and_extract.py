@@ -100,13 +100,20 @@ def test_an_excerpt_reproduces_its_expected_outputs(tmp_path, flags, ops):
 
 
 def test_an_excerpt_of_an_export_is_an_export(tmp_path):
-    flags = ["--tensor", "normed", "--out", tmp_path]
+    flags = ["--tensor", "normed", "--out", tmp_path / "repro"]
     report, _ = subcommand(tmp_path, "extract", *EXAMPLE_FLAGS, *flags)
     assert report["ops"] == ["Conv", "BatchNormalization", "Relu"]
-    files = ["--in", tmp_path / "model.onnx", "--encodings", tmp_path / "model.encodings"]
-    assert convert_files(tmp_path, *files).assert_verified().ops == ["Conv"]
-    again = qconv("extract", *files, *flags)
-    assert again.returncode == 2 and "overwrite" in again.stderr
+    assert convert_files(tmp_path, "--in", tmp_path / "repro").assert_verified().ops == ["Conv"]
+
+
+def test_an_excerpt_needs_a_new_or_empty_folder(tmp_path):
+    flags = [*EXAMPLE_FLAGS, "--tensor", "normed", "--out", tmp_path]
+    (tmp_path / "model.onnx").write_text("an export")
+    process = qconv("extract", *flags)
+    assert process.returncode == 2 and "not empty" in process.stderr
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["an export"]
+    (tmp_path / "model.onnx").unlink()
+    assert qconv("extract", *flags).returncode == 0
 
 
 def test_an_unknown_tensor_gets_the_nearest_name(tmp_path):

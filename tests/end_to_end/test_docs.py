@@ -13,7 +13,8 @@ from dumps import Device, net_json
 from reference_tables import with_current_tables
 from support import EXAMPLE, EXAMPLE_FLAGS, ROOT, convert_files, qconv, succeed, validator
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / f"{name}.md" for name in ("README", "CHANGELOG", "CONTRIBUTING")]
+PAGES += sorted((ROOT / "docs").glob("*.md"))
 
 
 def read(path):

@@ -63,7 +63,9 @@ def test_olive_issue_1552_a_constant_is_quantized_once(tmp_path, name):
 
 def test_olive_issue_1552_a_huge_mask_is_named_and_then_repaired(tmp_path):
     case = Case("f002-masked-softmax")
-    as_given = convert_files(tmp_path, *case.files, name="as_given").assert_verified()
+    as_given = convert_files(
+        tmp_path, *case.files, "--repair", "none", name="as_given"
+    ).assert_verified()
     assert ("ruinous-mask", "823") in as_given.codes
     assert case.sqnr_db(as_given.model) < 10
     assert converted(tmp_path, "f002-masked-softmax").codes == {("approximation", "823")}

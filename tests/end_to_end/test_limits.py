@@ -89,7 +89,7 @@ def nested_bodies(folder):
 
 
 def nested_json(folder):
-    return encodings_flags(folder, '{"producer": ' + "[" * 10**6 + "]" * 10**6 + "}")
+    return encodings_flags(folder, '[{"scale": ' + "[" * 10**6 + "]" * 10**6 + "}]")
 
 
 def nested_yaml(folder):

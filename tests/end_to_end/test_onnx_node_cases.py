@@ -105,6 +105,9 @@ def judge(case, scratch):
     return ops, "passed", ""
 
 
+pytestmark = pytest.mark.xdist_group("node-cases")  # so that the cases run once
+
+
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     scratch = tmp_path_factory.mktemp("node_cases")

@@ -29,17 +29,13 @@ def configured(folder, text, files=EXAMPLE_FLAGS):
     return convert_files(folder, *files, "--config", folder / "config.yaml")
 
 
-def grids_of(converted):
-    return {row["tensor"]: row for row in converted.report["encodings"]}
-
-
 def test_the_manuals_config(tmp_path):
     text = re.search(r"```yaml\n(.*?)```", (ROOT / "docs" / "precision.md").read_text(), re.S)[1]
     validator("config").validate(yaml.safe_load(text))
     stale = (EXAMPLE / "model.encodings").read_text().replace('"mixed"', '"stale_name"')
     (tmp_path / "stale.json").write_text(stale)
     fixed = configured(tmp_path, text, [*EXAMPLE_FLAGS[:3], tmp_path / "stale.json"])
-    grids = grids_of(fixed.assert_verified())
+    grids = fixed.assert_verified().grids
     assert grids["mixed"]["entry"] == "stale_name"
     assert (grids["gate"]["type"], grids["mix_weight"]["type"]) == ("uint8", "int4")
     assert grids["gated"]["scales"] == [pytest.approx(6 / 65535)]
@@ -49,7 +45,7 @@ def test_the_manuals_config(tmp_path):
 def test_a_narrowed_tensor_is_rounded_and_all_stays_integer(tmp_path):
     plain = convert_files(tmp_path, *EXAMPLE_FLAGS, name="plain")
     fixed = configured(tmp_path, "version: 1\ntensors: [{name: scores, bits: 8}]").assert_verified()
-    step = grids_of(plain)["scores"]["scales"][0] * 257
+    step = plain.grids["scores"]["scales"][0] * 257
     before, after = (run_ort(one.model, SAMPLE)["scores"] for one in (plain, fixed))
     np.testing.assert_allclose(after, np.rint(before / step) * step, atol=step / 100)
     assert fixed.report["not_integer"] == []

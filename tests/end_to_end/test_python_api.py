@@ -38,14 +38,37 @@ def qconv(venv):
         yield module
 
 
+def refilled_buffer():
+    buffer = np.empty_like(IMAGES[0])
+    for image in IMAGES:
+        buffer[:] = image
+        yield buffer
+
+
 def test_objects_convert_as_their_files_do(tmp_path, qconv):
     expected = convert_files(tmp_path, *EXAMPLE_FLAGS, "--inputs", EXAMPLE / "inputs.npz")
     objects = (onnx.load(FILES[0]), json.loads(FILES[1].read_text()))
-    samples = [IMAGES, {"image": IMAGES}, [{"image": image} for image in IMAGES]]
+    samples = [IMAGES, {"image": IMAGES, "names": ["a", None]}, list(IMAGES[:, 0])]
+    samples.append({"image": image} for image in IMAGES)
+    samples.append(zip(IMAGES, [3, 1]))  # as a data loader gives inputs and labels
+    samples.append(refilled_buffer())
     for given, inputs in [(FILES, EXAMPLE / "inputs.npz"), *((objects, each) for each in samples)]:
         report = qconv.convert(*given, out=tmp_path / "-api.onnx", inputs=inputs)
         assert (tmp_path / "-api.onnx").read_bytes() == expected.path.read_bytes()
         assert report.verification.raw == expected.report["verification"]
+
+
+def test_a_data_loaders_last_batch_may_be_short(qconv):
+    images = np.concatenate([IMAGES[:, 0]] * 3)[:5]
+    batches = iter([images[:2], images[2:4], images[4:]])
+    loaded, plain = (qconv.run(*FILES, inputs=each).arrays for each in (batches, images))
+    np.testing.assert_equal(loaded, plain)
+
+
+def test_a_refusal_can_be_allowed(tmp_path, qconv):
+    options = {"out": tmp_path / "fixed.onnx", "verify": False, "strict": True}
+    with pytest.warns(qconv.QconvWarning):
+        assert qconv.convert(*FILES, **options, allow="not-checked").allowed == ["not-checked"]
 
 
 def test_the_report_reads_as_objects(tmp_path, qconv):
@@ -56,7 +79,7 @@ def test_the_report_reads_as_objects(tmp_path, qconv):
     assert isinstance(report.journal[0], qconv.reports.Edit)
     assert report.journal[0].pass_ == report.raw["journal"][0]["pass"]
     assert report.next_commands["snpe"] and report.qconv == qconv.__version__
-    assert str(report).startswith("Wrote ") and (tmp_path / "r.html").exists()
+    assert str(report).startswith("Ready\n") and (tmp_path / "r.html").exists()
     assert pickle.loads(pickle.dumps(report)) == report
     assert not hasattr(report, "verdict")
 
@@ -88,7 +111,7 @@ def test_errors_have_the_type_of_their_exit_status(tmp_path, qconv):
         (7, {}, "not int"),
         (FILES[0], {"target": ""}, "empty value"),
         (FILES[0], {"inputs": []}, "one or more samples"),
-        (FILES[0], {"inputs": {"image": ["a"]}}, "not numbers"),
+        (FILES[0], {"inputs": {"image": ["a"]}}, "not a little-endian number"),
         (FILES[0], {"inputs": {"file": IMAGES}}, "only file"),
         (FILES[0], {"config": {"version": 1, "nonsense": 1}}, "nonsense"),
         (FILES[0], {"plugins": tmp_path}, "no rule"),

@@ -12,6 +12,7 @@ from support import (
     run,
     run_ort,
     save_pair,
+    save_samples,
     sqnr_db,
 )
 
@@ -31,8 +32,7 @@ def only(outputs):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_export_converts_to_integers_that_match_its_simulation(tmp_path, seed):
     network = Network(seed)
-    np.savez(tmp_path / "samples.npz", **network.inputs)
-    flags = ["--strict", "--inputs", tmp_path / "samples.npz", *WHOLE_NORMS]
+    flags = ["--strict", *save_samples(tmp_path, network.inputs), *WHOLE_NORMS]
     fixed = convert(tmp_path, network.model, network.grids, *flags).assert_verified()
     assert fixed.report["verification"]["float_fallback_ops"] == []
     assert len(fixed.report["ledger"]["entries"]) == len(network.grids)
@@ -79,3 +79,12 @@ def test_plain_qdq_model_converts_too(tmp_path, seed):
     assert fixed.report["not_integer"] == []
     expected, actual = (only(run_ort(model, network.inputs)) for model in (plain, fixed.model))
     assert sqnr_db(expected, actual) > FLOOR_DB[network.bits]
+
+
+@pytest.mark.parametrize("seed", SEEDS[::2])
+def test_widening_moves_no_op_into_float(tmp_path, seed):
+    network = Network(seed)
+    (tmp_path / "wide.yaml").write_text("{version: 1, tensors: [{match: '.*', bits: 16}]}")
+    flags = ["--config", tmp_path / "wide.yaml", *save_samples(tmp_path, network.inputs)]
+    fixed = convert(tmp_path, network.model, network.grids, *flags)
+    assert fixed.assert_verified().report["not_integer"] == []

@@ -49,7 +49,7 @@ def test_arrays_as_numpy_saves_them(tmp_path):
 @pytest.mark.parametrize(
     ("image", "message"),
     [
-        (IMAGES[:, 0], "the model takes [1,3,16,16]"),
+        (IMAGES[..., 0], "the model takes [1,3,16,16]"),
         (IMAGES.astype(np.uint8), "takes float32"),
         (IMAGES[:0], "no samples"),
     ],

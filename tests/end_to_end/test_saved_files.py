@@ -85,6 +85,17 @@ def test_text_files_mean_the_same_however_they_are_saved(tmp_path, saving):
     assert outputs[0] == outputs[1]
 
 
+@pytest.mark.parametrize("width", [2, 4, 8])
+@pytest.mark.parametrize("text", [CONFIG, PROFILE, PROFILE.replace("says: ", "says: |\n      ")])
+def test_an_editor_may_make_tabs_of_some_spaces(tmp_path, text, width):
+    outputs = []
+    for saved in (text, re.sub(r"(?m)^ +", lambda m: m[0].replace(" " * width, "\t"), text)):
+        (tmp_path / "f.yaml").write_text(saved)
+        flags = ["--config" if text is CONFIG else "--target", tmp_path / "f.yaml"]
+        outputs.append(convert(tmp_path, *layer(), *flags).assert_verified().path.read_bytes())
+    assert outputs[0] == outputs[1]
+
+
 def test_tabs_whose_width_would_matter_are_refused(tmp_path):
     (tmp_path / "c.yaml").write_text("version: 1\nrename:\n    a:\n\tb: c\n")
     process = convert(tmp_path, *layer(), "--config", tmp_path / "c.yaml").process
@@ -166,7 +177,7 @@ WARNED = {
         {"param_encodings": {"w": old_entry(is_symmetric="True", offset=0, min=-64, max=63.5)}},
     ],
     "unknown-field": [
-        {"output_encodings": {"y": old_entry()}, "param_encodings": {"w": old_entry()}},
+        {"output_encodings": {"y": old_entry()}, "encodings": {"x": old_entry(), "w": old_entry()}},
         {"quantizer_settings": {}, "param_encodings": {"w": old_entry()}},
         {"param_encodings": {"w": old_entry() * 2 + old_entry(ofset=1)}},
     ],

@@ -16,7 +16,7 @@ LICENCES = Path("share/qconv/licences")
 # glibc's own, which every machine has.
 SYSTEM_LIBRARY = re.compile(r"(ld-linux.*|lib(c|dl|m|pthread|rt))\.so\.\d+")
 # Compiled in, so no library file leads to them.
-HEADER_PACKAGES = ("cli11", "libhwy", "nlohmann_json")
+HEADER_PACKAGES = ("cli11", "libhwy", "nlohmann_json", "rapidjson")
 # GCC's libraries bring only the text of their exception to this licence.
 GPL = "binutils_impl_*/COPYING3"
 

@@ -17,6 +17,7 @@ CPP_FOLDERS = ("converter", "examples", "include", "passes", "tests")
 # These are built outside the tree, so the compile database lacks them.
 PLUGIN_FOLDERS = (ROOT / "examples" / "plugins", ROOT / "tests" / "plugins")
 PLUGIN_STANDARDS = {".c": "-std=c11", ".cc": "-std=c++17"}
+IGNORE_GCC_FLAGS = ("-Wno-unknown-warning-option", "-Wno-unused-command-line-argument")
 PYTHON_SOURCE = ("dev", "tools", "examples", "python")
 PYTHON_ALL = (*PYTHON_SOURCE, "tests")
 INCLUDE = re.compile(r'^#include ["<]([^">]+)', re.MULTILINE)
@@ -65,7 +66,7 @@ def tidy(source: Path, compile_command: str, prefix: Path) -> bool:
     # CMake leaves the compiler's implicit include folder out of the compile database.
     include = f"--extra-arg=-isystem{prefix / 'include'}"
     command = ["clang-tidy", "--quiet", "-p", str(LINT.folder), include, str(source)]
-    command += plugin_flags(source)
+    command += [f"--extra-arg={flag}" for flag in IGNORE_GCC_FLAGS] + plugin_flags(source)
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, flush=True)

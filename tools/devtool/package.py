@@ -13,7 +13,7 @@ from tools.devtool.bundle import bundle
 from tools.devtool.environment import ROOT
 from tools.devtool.process import output_of
 
-MANUAL = ("README.md", "CONTRIBUTING.md", "docs", "examples", "patterns")
+MANUAL = ("README.md", "CHANGELOG.md", "CONTRIBUTING.md", "docs", "examples", "patterns")
 
 
 def as_nobodys(member: tarfile.TarInfo) -> tarfile.TarInfo:

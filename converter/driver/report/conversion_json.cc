@@ -56,6 +56,15 @@ Json VerificationJson(const Verification& result) {
           {"seeded", result.seeded},
           {"written_vs_simulation_db", Decibels(result.written_vs_simulation_db)},
           {"simulation_vs_float_db", Decibels(result.simulation_vs_float_db)},
+          {"outputs", ListOf(result.outputs,
+                             [](const auto& row) {
+                               const auto& [tensor, output] = row;
+                               return Json{{"tensor", tensor},
+                                           {"written_vs_float_db",
+                                            Decibels(output.against_float.decibels())},
+                                           {"written_vs_simulation_db",
+                                            Decibels(output.against_simulation.decibels())}};
+                             })},
           {"failures", ListOf(result.failures,
                               [](const Failure& failure) {
                                 return Json{
@@ -154,8 +163,13 @@ std::string ReportJson(const Conversion& conversion) {
           conversion.encodings_version ? Json(NameOf(*conversion.encodings_version)) : Json()}}},
        {"target", conversion.profile.name},
        {"frontend", TextOrNull(conversion.profile.frontend)},
-       {"strict", options.strict},
-       {"diagnostics", DiagnosticsJson(conversion.diagnostics, options.strict)},
+       {"strict", options.policy.strict},
+       {"readiness", NameOf(conversion.readiness())},
+       {"allowed", ListOf(conversion.AllowedCodes(), [](Code code) { return NameOf(code); })},
+       {"bytes",
+        {{"before", conversion.bytes_before},
+         {"after", conversion.written() ? Json(conversion.bytes_after) : Json()}}},
+       {"diagnostics", DiagnosticsJson(conversion.diagnostics, options.policy)},
        {"widening",
         conversion.widening ? WideningJson(*conversion.widening, conversion.config) : Json()},
        {"integer_io", ListOf(conversion.ports, PortJson)},

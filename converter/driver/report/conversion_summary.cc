@@ -1,8 +1,11 @@
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <map>
 #include <ranges>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -18,6 +21,13 @@ namespace {
 constexpr int kMostKindsOfEdit = 10;
 constexpr int kMostRanked = 5;
 constexpr int kMostMisses = 3;
+constexpr int kMostOutputs = 8;
+
+// What an edit of each class does to the simulation's numbers.
+std::string_view EffectOf(EditClass edit_class) {
+  constexpr std::array kEffects = {"same result", "less rounding", "new encoding", "repair"};
+  return kEffects.at(static_cast<size_t>(edit_class));
+}
 
 void AddEdits(const Journal& journal, Summary& summary) {
   using Kind = std::pair<std::string, EditClass>;
@@ -32,7 +42,7 @@ void AddEdits(const Journal& journal, Summary& summary) {
               journal.edits.empty() ? "none" : Counted(std::ssize(journal.edits), "edit"));
   for (const auto& [kind, count] : kinds | std::views::take(kMostKindsOfEdit)) {
     summary.Add(absl::StrFormat("%7d", count),
-                absl::StrFormat("%-8s %s", NameOf(kind.second), kind.first));
+                absl::StrFormat("%-14s %s", EffectOf(kind.second), kind.first));
   }
   if (const auto rest = std::ssize(kinds) - kMostKindsOfEdit; rest > 0) {
     summary.Add("", absl::StrCat("and ", Counted(rest, "more kind"), "; see --report"));
@@ -47,7 +57,7 @@ void AddIdleFlags(const Conversion& conversion, Summary& summary) {
   const auto is_idle = [&](std::string_view pass) {
     return std::ranges::count(conversion.journal.edits, pass, &EditRecord::pass) == 0;
   };
-  if (conversion.options.repair_masks && is_idle("repair-masks")) {
+  if (conversion.options.mask_repair == MaskRepair::kAll && is_idle(kMasksPass)) {
     summary.Add("", "--repair masks found no mask that it could repair");
   }
   if (!conversion.options.calibration.empty() && is_idle("calibrate-holes")) {
@@ -159,22 +169,61 @@ Summary::Row VerdictRow(const Verification& result) {
           Tone::kGood};
 }
 
+std::string AgreementText(const OutputResult& output, const NoiseMeter& meter) {
+  const bool counts_equals = !output.is_float && meter.EqualShare() < 1;
+  return counts_equals ? absl::StrFormat("%.1f%% equal", std::floor(1000 * meter.EqualShare()) / 10)
+                       : DecibelText(meter.decibels());
+}
+
+void AddAccuracy(const Conversion& conversion, Summary& summary) {
+  const Verification& result = conversion.verification;
+  if (result.outputs.size() == 0 || result.verdict == Verdict::kDiffers) {
+    if (conversion.written()) summary.Add("Accuracy", "NOT MEASURED", Tone::kDoubtful);
+    return;
+  }
+  summary.Add(
+      "Accuracy",
+      absl::StrCat("in integers, on ",
+                   result.seeded ? "a seeded sample of noise; --inputs gives figures for real data"
+                                 : Counted(result.samples, "sample")));
+  // A QDQ model holds neither its float weights nor, often, its Relus.
+  const bool is_export = !conversion.options.input.encodings.empty();
+  const char* floats = is_export ? "float" : "float (the input without its Q/DQ pairs)";
+  const std::string simulation =
+      absl::StrCat(is_export ? "AIMET's simulation" : "the input's simulation",
+                   conversion.repaired() ? " with the same repairs" : "");
+  std::vector<std::pair<std::string, OutputResult>> outputs(result.outputs.begin(),
+                                                            result.outputs.end());
+  std::ranges::stable_sort(outputs, {},
+                           [](const auto& row) { return row.second.against_float.decibels(); });
+  for (const auto& [name, output] : outputs | std::views::take(kMostOutputs)) {
+    summary.Add("", absl::StrCat(Quoted(name), ": ", AgreementText(output, output.against_float),
+                                 " against ", floats, "; ",
+                                 AgreementText(output, output.against_simulation), " against ",
+                                 simulation));
+  }
+  if (const auto rest = std::ssize(outputs) - kMostOutputs; rest > 0) {
+    summary.Add("", absl::StrCat("and ", Counted(rest, "more output"),
+                                 ", none further from float; see --report"));
+  }
+}
+
+std::string BytesText(int64_t bytes) {
+  constexpr std::array kUnits = {"bytes", "kB", "MB", "GB"};
+  const int unit = std::clamp(static_cast<int>(std::log10(std::max<int64_t>(bytes, 1)) / 3), 0, 3);
+  return absl::StrFormat("%.*f %s", unit == 0 ? 0 : 1,
+                         static_cast<double>(bytes) / std::pow(1000, unit), kUnits.at(unit));
+}
+
 void AddVerification(const Verification& result, Summary& summary) {
   summary.rows.push_back(VerdictRow(result));
-  if (summary.rows.back().tone != Tone::kGood) return;
-  if (result.written_vs_simulation_db && result.simulation_vs_float_db) {
-    summary.Add(
-        "",
-        absl::StrCat("output against simulation: ", DecibelText(*result.written_vs_simulation_db),
-                     "; simulation against float: ", DecibelText(*result.simulation_vs_float_db)));
-  }
-  if (result.float_fallbacks.size() > 0) {
+  if (summary.rows.back().tone == Tone::kGood && result.float_fallbacks.size() > 0) {
     summary.Add(
         "", absl::StrCat("checked in float, not in integers: ", TallyOps(result.float_fallbacks)));
   }
 }
 
-std::string TitleOf(const Conversion& conversion) {
+std::string FilesText(const Conversion& conversion) {
   const ConvertOptions& options = conversion.options;
   if (!conversion.opset) return absl::StrCat("Did not write ", options.output);
   std::string files = options.output;
@@ -187,20 +236,35 @@ std::string TitleOf(const Conversion& conversion) {
                       *conversion.opset);
 }
 
-void Conclude(const Conversion& conversion, Summary& summary) {
-  if (!conversion.written()) {
-    summary.verdict = absl::StrCat("Refused: ", conversion.diagnostics.front().cause);
-    summary.tone = Tone::kBad;
-    return;
+std::pair<std::string, Tone> ConclusionOf(const Conversion& conversion) {
+  const auto append_name = [](std::string* text, Code code) {
+    absl::StrAppend(text, NameOf(code));
+  };
+  switch (conversion.readiness()) {
+    case Readiness::kRefused:
+      return {absl::StrCat("Refused: ", conversion.diagnostics.front().cause), Tone::kBad};
+    case Readiness::kAllowed:
+      return {absl::StrCat("NOT READY: it was written in spite of ",
+                           absl::StrJoin(conversion.AllowedCodes(), ", ", append_name)),
+              Tone::kBad};
+    case Readiness::kNotChecked:
+      return {"Not known to be ready: it was not checked in full", Tone::kDoubtful};
+    case Readiness::kDoubtful:
+      return {"Not known to be ready: it may be inaccurate or unfinished; see the warnings",
+              Tone::kDoubtful};
+    case Readiness::kPartlyInFloat:
+      return {absl::StrCat("Partly in float: ",
+                           Counted(std::ssize(conversion.non_integer), "op does", "ops do"),
+                           " not run in integers"),
+              Tone::kDoubtful};
+    case Readiness::kReady:
+      break;
   }
-  const Summary::Row verdict = VerdictRow(conversion.verification);
   const auto warnings =
       std::ranges::count(conversion.diagnostics, Severity::kWarning,
                          [&](const Diagnostic& found) { return conversion.SeverityOf(found); });
-  summary.verdict =
-      absl::StrCat("Converted, ", verdict.text,
-                   warnings == 0 ? "" : absl::StrCat("; ", Counted(warnings, "warning")));
-  summary.tone = warnings == 0 ? verdict.tone : Tone::kDoubtful;
+  if (warnings == 0) return {"Ready", Tone::kGood};
+  return {absl::StrCat("Ready, with ", Counted(warnings, "warning")), Tone::kDoubtful};
 }
 
 }  // namespace
@@ -210,23 +274,28 @@ std::string DecibelText(double ratio) {
 }
 
 Summary Summarize(const Conversion& conversion) {
-  Summary summary{TitleOf(conversion)};
+  Summary summary{FilesText(conversion)};
+  std::tie(summary.verdict, summary.tone) = ConclusionOf(conversion);
+  AddAccuracy(conversion, summary);
+  if (conversion.written()) {
+    summary.Add("Size", absl::StrCat(BytesText(conversion.bytes_before), " before, ",
+                                     BytesText(conversion.bytes_after), " after"));
+  }
+  summary.Add("In float", FloatText(conversion),
+              conversion.non_integer.empty() ? Tone::kPlain : Tone::kDoubtful);
+  AddPorts(conversion.ports, summary);
+  AddVerification(conversion.verification, summary);
+  if (conversion.widening) AddWidening(*conversion.widening, summary);
+  summary.Add("Encodings", LedgerText(conversion.ledger));
   AddEdits(conversion.journal, summary);
   AddIdleFlags(conversion, summary);
   AddPlugins(conversion, summary);
   for (const RuleAccount& account : conversion.explained_rules)
     AddAccount(account, conversion.profile, summary);
-  if (conversion.widening) AddWidening(*conversion.widening, summary);
-  summary.Add("Ledger", LedgerText(conversion.ledger));
-  summary.Add("In float", FloatText(conversion),
-              conversion.non_integer.empty() ? Tone::kPlain : Tone::kDoubtful);
-  AddPorts(conversion.ports, summary);
-  AddVerification(conversion.verification, summary);
   if (conversion.written() && conversion.encodings_version && conversion.next_commands.empty()) {
     summary.Add("Next",
                 "no command is known that gives an overrides file to this target or front end");
   }
-  Conclude(conversion, summary);
   return summary;
 }
 

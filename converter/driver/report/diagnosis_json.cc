@@ -80,7 +80,7 @@ std::string ReportJson(const ModelComparison& result) {
                                 {"reference", SideJson(result.reference)},
                                 {"subject", SideJson(result.subject)},
                                 {"samples", comparison.samples},
-                                {"seeded", result.options.samples.empty()},
+                                {"seeded", result.options.samples.path.empty()},
                                 {"samples_without_dump", result.samples_without_dump},
                                 {"first_divergence",
                                  comparison.first ? DivergenceJson(*comparison.first) : Json()},

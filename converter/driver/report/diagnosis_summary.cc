@@ -38,9 +38,13 @@ std::string OpsAtFault(const Findings& findings) {
 
 std::string MendedText(const Checkup& checkup) {
   if (!checkup.conversion_failure.empty())
-    return absl::StrCat("nothing, as it fails: ", checkup.conversion_failure);
+    return absl::StrCat("nothing, as it is refused: ", checkup.conversion_failure);
   Findings left = checkup.findings;
   std::erase_if(left, [](const Finding& finding) { return finding.mended; });
+  if (left.empty() && checkup.errors_after_conversion > 0) {
+    return absl::StrCat("these, but its result has ",
+                        Counted(checkup.errors_after_conversion, "other error"));
+  }
   if (left.empty()) return "everything";
   return absl::StrCat(checkup.mended(), " of ", checkup.findings.size(), "; it leaves ",
                       Tally(left, [](const Finding& finding) { return NameOf(finding.code); }));
@@ -114,9 +118,9 @@ Summary Summarize(const Checkup& checkup) {
                                        Counted(checkup.Count(Severity::kNote), "note")));
   if (const std::string ops = OpsAtFault(checkup.findings); !ops.empty())
     summary.Add("At fault", ops);
-  if (has_model && !checkup.findings.empty())
-    summary.Add("Mendable", absl::StrCat("a conversion mends ", MendedText(checkup)));
   summary.verdict = VerdictOf(checkup);
+  if (has_model && !checkup.findings.empty())
+    absl::StrAppend(&summary.verdict, "; a conversion mends ", MendedText(checkup));
   summary.tone = warnings > 0 ? Tone::kDoubtful : Tone::kGood;
   if (!checkup.passed()) summary.tone = Tone::kBad;
   return summary;
@@ -126,7 +130,8 @@ Summary Summarize(const ModelComparison& result) {
   const Comparison& comparison = result.comparison;
   Summary summary{absl::StrCat(
       "Compared ", result.subject.ToString(), " with ", result.reference.ToString(), " on ",
-      Counted(comparison.samples, result.options.samples.empty() ? "seeded sample" : "sample"))};
+      Counted(comparison.samples,
+              result.options.samples.path.empty() ? "seeded sample" : "sample"))};
   summary.Add(
       "Tensors",
       absl::StrCat(
@@ -154,7 +159,15 @@ Summary Summarize(const ModelComparison& result) {
       std::ranges::count(result.diagnostics, Code::kNotChecked, &Diagnostic::code) > 0;
   summary.verdict = absl::StrCat("No divergence in ", Counted(comparison.tensors.size(), "tensor"),
                                  is_partial ? ", but others were NOT CHECKED" : "");
-  summary.tone = is_partial ? Tone::kDoubtful : Tone::kGood;
+  const double output_db = WorstOutputDecibels(comparison.tensors);
+  const bool is_poor = result.reference.source == Source::kFloat &&
+                       output_db < result.options.wanted_db.value_or(kGoodOutputDecibels);
+  if (is_poor) {
+    absl::StrAppend(&summary.verdict, ", but small losses add up, and an output keeps only ",
+                    DecibelText(output_db),
+                    "; --min-sqnr of a conversion can widen what costs most");
+  }
+  summary.tone = is_partial || is_poor ? Tone::kDoubtful : Tone::kGood;
   return summary;
 }
 
@@ -191,10 +204,11 @@ Summary Summarize(const Extraction& extraction) {
   summary.Add("Ops", Tally(extraction.ops, std::identity()));
   summary.Add("Inputs", FirstNames(extraction.inputs));
   summary.Add("Outputs", FirstNames(extraction.outputs));
-  summary.Add("Expected", absl::StrCat("as simulated, for ",
-                                       Counted(extraction.samples,
-                                               extraction.options.samples.empty() ? "seeded sample"
-                                                                                  : "sample")));
+  summary.Add(
+      "Expected",
+      absl::StrCat("as simulated, for ",
+                   Counted(extraction.samples,
+                           extraction.options.samples.path.empty() ? "seeded sample" : "sample")));
   return summary;
 }
 

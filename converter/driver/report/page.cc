@@ -179,7 +179,7 @@ std::string ReportPage(const Conversion& conversion, const Graph& given,
                        const ErrorProfile& errors) {
   return Render(
       WithPlot({.summary = Summarize(conversion),
-                .findings = DiagnosticsJson(conversion.diagnostics, conversion.options.strict),
+                .findings = DiagnosticsJson(conversion.diagnostics, conversion.options.policy),
                 .views = {{"As given", &given}},
                 .converted = &conversion,
                 .is_hypothetical = !conversion.written()},

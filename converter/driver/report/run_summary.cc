@@ -37,7 +37,7 @@ Summary Summarize(const RunSummary& run) {
         "Layout",
         absl::StrCat(
             "the raw files of ", absl::StrJoin(run.layout_unknown, ", "), " were read ",
-            options.channel_last
+            options.samples.channel_last
                 ? "channel-last"
                 : "in the model's own order; if they are channel-last, give --channel-last"));
   }

@@ -25,15 +25,14 @@ struct DataSet {
   std::function<absl::StatusOr<Tensors>()> next;
 };
 
-// Fails if an input is a sequence, say, or holds strings.
-absl::Status CheckCanBeFed(const Graph& graph);
+struct SampleOptions {
+  bool channel_last = false;  // the raw files are
+  bool takes_nan = false;     // a float run does; no grid holds one
+};
 
-// Matches arrays to the inputs by name, with or without an extra first axis.
-absl::StatusOr<DataSet> OpenArchivedSamples(const std::string& path, const Graph& graph);
-
-// The raw files of an input list.
-absl::StatusOr<DataSet> OpenListedSamples(const std::string& path, const Graph& graph,
-                                          bool channel_last);
+// Opens an .npz, an .npy, a folder of raw files or an input list, whichever `path` is.
+absl::StatusOr<DataSet> OpenSamples(const std::string& path, const Graph& graph,
+                                    SampleOptions options = {});
 
 }  // namespace qconv
 

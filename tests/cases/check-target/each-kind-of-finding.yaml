@@ -1,7 +1,7 @@
 version: 1
 run: [check-target]
 graph: |
-  g (float[N,1,2,2] x) => (float[N,1,4,4] resized, float[N,1,2,2] erf, float[N,1,2,2] mixed, float[N,1,2,2] half)
+  g (float[1,1,2,2] x) => (float[1,1,4,4] resized, float[1,1,2,2] erf, float[1,1,2,2] mixed, float[1,1,2,2] half)
   <float[4] scales = {1, 1, 2, 2}> {
     resized = Resize<nearest_mode = "floor">(x, , scales)
     erf = Erf(x)
@@ -15,4 +15,4 @@ encodings:
   mixed: {type: uint16, scale: 0.01, zero_point: 255}
   half: float16
 expect: unchanged
-expect_diagnostics: [dynamic-shape x, target-miscomputes resized, not-integer erf, not-integer mixed, not-integer half]
+expect_diagnostics: [target-miscomputes resized, not-integer erf, not-integer mixed, not-integer half]

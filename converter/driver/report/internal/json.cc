@@ -45,9 +45,9 @@ Json DiagnosticJson(const Diagnostic& found, Severity severity) {
           {"remedy", found.remedy}};
 }
 
-Json DiagnosticsJson(const Diagnostics& diagnostics, bool strict) {
+Json DiagnosticsJson(const Diagnostics& diagnostics, const Policy& policy) {
   return ListOf(diagnostics, [&](const Diagnostic& found) {
-    return DiagnosticJson(found, SeverityOf(found.code, strict));
+    return DiagnosticJson(found, policy.SeverityOf(found));
   });
 }
 

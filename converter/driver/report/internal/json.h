@@ -32,7 +32,7 @@ Json Rounded(double number);
 
 Json InputJson(const InputFiles& files);
 Json DiagnosticJson(const Diagnostic& found, Severity severity);
-Json DiagnosticsJson(const Diagnostics& diagnostics, bool strict = false);
+Json DiagnosticsJson(const Diagnostics& diagnostics, const Policy& policy = Policy::Lenient());
 Json NotesJson(const ByTensor<OpNote>& notes);
 Json LedgerJson(const std::vector<LedgerRow>& ledger);
 Json JournalJson(const Journal& journal);
