@@ -80,26 +80,27 @@ qconv_module(converter/ir USES quant)
 qconv_module(converter/formats USES ir
              LINKS absl::crc32c ONNX::onnx ONNX::onnx_proto protobuf::libprotobuf re2::re2
                    simdjson::simdjson ${LIBZIP})
-qconv_module(converter/kernels USES tensor LINKS hwy::hwy)
-qconv_module(converter/ops USES ir kernels)
-qconv_module(converter/target USES formats ops)
+qconv_module(converter/numerics USES tensor LINKS hwy::hwy)
+qconv_module(converter/ops USES ir numerics)
 qconv_module(converter/analysis USES ops)
-qconv_module(converter/fast USES ops LINKS hwy::hwy)
-qconv_module(converter/exec USES fast formats)
-qconv_module(converter/rewrite USES analysis exec target)
+qconv_module(converter/target USES analysis formats)
+qconv_module(converter/kernels USES ops LINKS hwy::hwy)
+qconv_module(converter/exec USES kernels formats)
+qconv_module(converter/rewrite USES target)
 qconv_module(converter/match USES rewrite LINKS re2::re2)
 qconv_module(converter/bind USES rewrite)
 qconv_module(converter/emit USES target LINKS absl::crc32c nlohmann_json::nlohmann_json)
-qconv_module(converter/verify USES bind)
+qconv_module(converter/verify USES bind exec)
 qconv_module(converter/check USES bind)
 qconv_module(converter/compare USES verify)
 qconv_module(converter/precision USES verify LINKS re2::re2)
 qconv_module(converter/cases USES emit match verify)
-qconv_module(converter/driver USES cases check compare precision
+qconv_module(passes USES exec match)
+qconv_module(converter/plugin USES rewrite LINKS qconv::plugin ${CMAKE_DL_LIBS})
+qconv_module(converter/toolkit USES passes plugin)
+qconv_module(converter/driver USES cases check compare precision toolkit
              LINKS nlohmann_json::nlohmann_json)
-qconv_module(passes USES match)
-qconv_module(converter/plugin USES driver passes LINKS qconv::plugin ${CMAKE_DL_LIBS})
-qconv_module(converter/cli USES plugin LINKS CLI11::CLI11)
+qconv_module(converter/cli USES driver LINKS CLI11::CLI11)
 
 target_include_directories(qconv_base PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(qconv_base PUBLIC absl::flat_hash_map absl::status absl::status_macros
@@ -109,7 +110,7 @@ target_link_libraries(qconv_base PUBLIC absl::flat_hash_map absl::status absl::s
 # the program is one file.
 file(GLOB embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      docs/diagnostics.md docs/passes.md docs/terms.md page/* patterns/*.yaml
-     schemas/frontends/*.yaml schemas/targets/*.yaml)
+     targets/chips/*.yaml targets/frontends/*.yaml targets/*.yaml)
 list(JOIN embedded "," embedded_names)
 add_custom_command(
   OUTPUT embedded.cc

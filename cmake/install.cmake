@@ -9,4 +9,6 @@ write_basic_package_version_file(qconvConfigVersion.cmake COMPATIBILITY AnyNewer
 install(FILES "${PROJECT_BINARY_DIR}/qconvConfigVersion.cmake" DESTINATION ${package_folder})
 install(DIRECTORY include/qconv DESTINATION include)
 install(DIRECTORY schemas DESTINATION share/qconv)
+install(DIRECTORY targets DESTINATION share/qconv/schemas PATTERN frontends EXCLUDE)
+install(DIRECTORY targets/frontends DESTINATION share/qconv/schemas)
 install(FILES LICENSE DESTINATION share/qconv)

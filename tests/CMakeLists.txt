@@ -5,13 +5,13 @@ target_link_libraries(qconv_readers PUBLIC qconv_match qconv_precision)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(qconv_tests ${sources})
-target_link_libraries(qconv_tests PRIVATE qconv_plugin qconv_readers hwy::hwy
+target_link_libraries(qconv_tests PRIVATE qconv_driver qconv_readers hwy::hwy
                                           GTest::gmock GTest::gtest_main)
 qconv_compile_quickly(qconv_tests)
 add_executable(qconv_thread_tests threads/thread_pool_test.cc)
 target_link_libraries(qconv_thread_tests PRIVATE qconv_quant GTest::gtest_main)
 add_executable(qconv_peak bench/peak.cc)
-target_link_libraries(qconv_peak PRIVATE qconv_fast hwy::hwy)
+target_link_libraries(qconv_peak PRIVATE qconv_kernels hwy::hwy)
 add_library(qconv_saboteur MODULE end_to_end/saboteur.cc)
 target_compile_options(qconv_saboteur PRIVATE -fno-sanitize=all)
 target_link_options(qconv_saboteur PRIVATE -fno-sanitize=all)

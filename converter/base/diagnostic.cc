@@ -23,9 +23,10 @@ CodeInfo InfoOf(Code code) {
       return {"assumption", kWarning, kError};
     case Code::kAxisGuessed:
       return {"axis-guessed", kWarning, kError};
-
+    case Code::kBatchAboveOne:
+      return {"batch-above-one", kNote, kNote};
     case Code::kBiasOverflow:
-      return {"bias-overflow", kError, kError};
+      return {"bias-overflow", kWarning, kError};
     case Code::kBiasScale:
       return {"bias-scale", kError, kError};
     case Code::kContradictoryEntry:
@@ -86,14 +87,20 @@ CodeInfo InfoOf(Code code) {
       return {"simulation-far-from-float", kWarning, kWarning};
     case Code::kStarvedBranch:
       return {"starved-branch", kWarning, kWarning};
+    case Code::kStrictlySymmetric:
+      return {"strictly-symmetric", kWarning, kWarning};
     case Code::kTargetMiscomputes:
       return {"target-miscomputes", kError, kError};
     case Code::kUnknownField:
       return {"unknown-field", kWarning, kWarning};
     case Code::kUnmatchedEntry:
       return {"unmatched-entry", kWarning, kWarning};
+    case Code::kUnreadableForm:
+      return {"unreadable-form", kWarning, kError};
     case Code::kUnreadActivations:
       return {"unread-activations", kError, kError};
+    case Code::kUntestedForm:
+      return {"untested-form", kWarning, kError};
     case Code::kVerificationDiffers:
       return {"verification-differs", kError, kError};
     case Code::kWeightWithoutEntry:

@@ -15,7 +15,7 @@ namespace qconv {
 // A YAML tree for our own formats. Nothing is skipped, and every error gives a file and a line.
 class Yaml {
  public:
-  // Lines may be indented with tabs, unless the meaning would depend on a tab's width.
+  // Lines may be indented with tabs.
   static absl::StatusOr<Yaml> Parse(std::string_view text, const std::string& file);
 
   bool is_scalar() const { return kind_ == Kind::kScalar; }

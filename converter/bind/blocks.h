@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "converter/formats/encodings_reader.h"
+#include "converter/formats/aimet/encodings_reader.h"
 
 namespace qconv {
 

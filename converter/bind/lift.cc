@@ -8,7 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "converter/base/limits.h"
-#include "converter/formats/onnx_schema.h"
+#include "converter/formats/onnx/onnx_schema.h"
 #include "converter/ops/qdq.h"
 
 namespace qconv {

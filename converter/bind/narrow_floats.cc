@@ -6,7 +6,7 @@
 
 #include "absl/algorithm/container.h"
 #include "absl/strings/str_cat.h"
-#include "converter/formats/onnx_schema.h"
+#include "converter/formats/onnx/onnx_schema.h"
 #include "converter/ops/qdq.h"
 
 namespace qconv {

@@ -10,9 +10,9 @@
 #include "converter/cases/expectations.h"
 #include "converter/cases/state_syntax.h"
 #include "converter/cases/workbench.h"
+#include "converter/emit/decomposed_form.h"
 #include "converter/emit/qdq_form.h"
-#include "converter/emit/spelled_form.h"
-#include "converter/formats/onnx_schema.h"
+#include "converter/formats/onnx/onnx_schema.h"
 #include "converter/formats/yaml_folder.h"
 #include "converter/ir/printer.h"
 #include "converter/match/apply.h"
@@ -96,7 +96,7 @@ class Case {
   }
 
   static absl::StatusOr<Model> WrittenForm(const Workbench& bench) {
-    ABSL_ASSIGN_OR_RETURN(const Model spelled, SpelledForm(bench.model, bench.profile));
+    ABSL_ASSIGN_OR_RETURN(const Model spelled, DecomposedForm(bench.model, bench.profile));
     return QdqForm(spelled);
   }
 

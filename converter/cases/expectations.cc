@@ -12,7 +12,7 @@
 #include "converter/base/text.h"
 #include "converter/cases/graph_match.h"
 #include "converter/cases/state_syntax.h"
-#include "converter/formats/onnx_reader.h"
+#include "converter/formats/onnx/onnx_reader.h"
 
 namespace qconv {
 namespace {

@@ -10,9 +10,8 @@
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
 #include "converter/cases/state_syntax.h"
-#include "converter/formats/onnx_reader.h"
-#include "converter/formats/onnx_writer.h"
-#include "converter/target/catalog.h"
+#include "converter/formats/onnx/onnx_reader.h"
+#include "converter/formats/onnx/onnx_writer.h"
 #include "converter/verify/verify.h"
 
 namespace qconv {
@@ -47,7 +46,6 @@ absl::StatusOr<std::unique_ptr<AtomicFile>> Draft(const Model& model) {
 absl::StatusOr<std::unique_ptr<Workbench>> Workbench::Load(const std::string& graph,
                                                            const Yaml* encodings, int opset) {
   auto bench = std::make_unique<Workbench>();
-  ABSL_ASSIGN_OR_RETURN(bench->profile, Catalog().Load({}));
   ABSL_ASSIGN_OR_RETURN(bench->model, ParseOnnxGraph(graph, opset));
   ABSL_RETURN_IF_ERROR(LiftQdq(bench->ops, bench->graph(), bench->entries));
   std::vector<FileEntry> file;

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "converter/check/finding.h"
-#include "converter/formats/encodings_reader.h"
+#include "converter/formats/aimet/encodings_reader.h"
 
 namespace qconv {
 

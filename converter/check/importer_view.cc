@@ -1,17 +1,19 @@
 #include "converter/check/importer_view.h"
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <ranges>
 #include <set>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "converter/analysis/clamps.h"
 #include "converter/ops/accumulator.h"
 #include "converter/quant/grids.h"
-#include "converter/target/legality.h"
+#include "converter/target/judge.h"
 
 namespace qconv {
 namespace {
@@ -19,7 +21,11 @@ namespace {
 class Importer {
  public:
   Importer(ImporterView& view, const OpRegistry& ops, const Profile& profile)
-      : view_(view), graph_(view.graph), ops_(ops), profile_(profile) {}
+      : view_(view),
+        graph_(view.graph),
+        ops_(ops),
+        profile_(profile),
+        judge_(profile, ops, view.graph) {}
 
   // A bias follows its input's grid as declared, so grids are overruled after the biases are set.
   void Run() {
@@ -32,7 +38,7 @@ class Importer {
   }
 
  private:
-  bool Has(bool Fact::* field, const Node& node) const {
+  bool Has(Flag Fact::* field, const Node& node) const {
     return node.domain.empty() && profile_.Find(field, node.op) != nullptr;
   }
 
@@ -85,6 +91,12 @@ class Importer {
     graph_.SetOperand(use, own);
   }
 
+  Effect EffectOfWeight(NodeId id) {
+    constexpr auto kOfWeights = std::to_array<std::string_view>({"weights", "computed-weights"});
+    const Violations found = judge_.ViolationsAt(id, kOfWeights);
+    return found.empty() ? Effect::kUndecided : found.front().effect;
+  }
+
   // An encodings file only calls a grid symmetric. The importer stores its codes as the op needs.
   void ChooseSign(NodeId id) {
     const ValueId given = graph_.node(id).input(1);
@@ -94,11 +106,10 @@ class Importer {
     const Value& value = graph_.value(given);
     const Encoding& grid = *value.encoding();
     if (value.quant.quantized()->origin == Origin::kLifted || !grid.symmetric()) return;
-    const size_t objections = Objections(profile_, ops_, graph_, id).size();
-    if (objections == 0) return;
+    const Effect as_given = EffectOfWeight(id);
+    if (as_given == Effect::kUndecided) return;
     QuantizeEdge({id, 1}, grid.WithSign(!grid.type().is_signed));
-    if (Objections(profile_, ops_, graph_, id).size() >= objections)
-      return graph_.SetOperand({id, 1}, given);
+    if (EffectOfWeight(id) <= as_given) return graph_.SetOperand({id, 1}, given);
     // The overrides form writes the conversion to signed codes as a Clip.
     if (const Node* producer = graph_.ProducerOf(given);
         producer != nullptr && producer->Is("Clip") && graph_.GridOf(producer->input(0)) != nullptr)
@@ -150,10 +161,8 @@ class Importer {
     const Node& node = graph_.node(id);
     const Encoding* grid = graph_.GridOf(node.output());
     if (grid == nullptr || !node.domain.empty()) return;
-    const Fact* fact = profile_.Find(&Fact::output_grid, node.op);
-    const Encoding* forced = fact != nullptr && fact->output_grid->type() == grid->type()
-                                 ? &*fact->output_grid
-                                 : nullptr;
+    const Fact* fact = profile_.FixedGrid(node.op, grid->type());
+    const Encoding* forced = fact != nullptr ? &*fact->output_grid : nullptr;
     const auto before = view_.overruled.find(node.input(0));
     if (before != view_.overruled.end() && ops_.FlowOf(node) == Flow::kSelects &&
         before->second.SameGrid(*grid) && profile_.Find(&Fact::same_grid, node.op) != nullptr) {
@@ -168,6 +177,7 @@ class Importer {
   Graph& graph_;
   const OpRegistry& ops_;
   const Profile& profile_;
+  Judge judge_;
   std::set<ValueId> copied_;
 };
 

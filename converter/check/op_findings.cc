@@ -7,9 +7,10 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "converter/analysis/starvation.h"
 #include "converter/base/text.h"
 #include "converter/ops/qdq.h"
-#include "converter/target/legality.h"
+#include "converter/target/judge.h"
 
 namespace qconv {
 namespace {
@@ -24,20 +25,24 @@ bool IsMeantFloat(const Value& value) {
 class OpExaminer {
  public:
   OpExaminer(const ImporterView& view, const OpRegistry& ops, const Profile& profile)
-      : view_(view), graph_(view.graph), ops_(ops), profile_(profile) {}
+      : view_(view),
+        graph_(view.graph),
+        ops_(ops),
+        profile_(profile),
+        judge_(profile, ops, view.graph) {}
 
   Findings Run() && {
     for (const NodeId id : graph_.Nodes()) {
       if (view_.fused.contains(id)) {
-        JudgeFused(id);
+        ReportFused(id);
         continue;
       }
-      if (graph_.node(id).Is(kRequantize)) {
-        JudgeRequantize(id);
-        continue;
-      }
-      for (const Placement& objection : Objections(profile_, ops_, graph_, id))
-        Judge(id, objection);
+      for (const Violation& violation : judge_.Decisive(id)) Report(id, violation);
+      ReportOverruledGrid(id);
+    }
+    for (const StarvedBranch& branch : StarvedBranches(graph_, ops_)) {
+      Add(branch.concat, Severity::kWarning, Code::kStarvedBranch, branch.description,
+          kRemedyForStarvation);
     }
     for (const ValueId id : graph_.Values()) {
       if (holes_.contains(id)) ReportHole(graph_.value(id));
@@ -67,16 +72,31 @@ class OpExaminer {
   bool IsFloatByDesign(NodeId id) const {
     const Node& node = graph_.node(id);
     const bool has_op = node.Is("Cast") ? graph_.value(node.input(0)).is_float()
-                                        : profile_.Find(&Fact::integer, node.op) != nullptr;
+                                        : profile_.HasIntegerKernel(node.op);
     return has_op && profile_.Find(&Fact::no_float) == nullptr &&
            std::ranges::any_of(TensorsAt(id),
                                [&](ValueId tensor) { return IsMeantFloat(graph_.value(tensor)); });
   }
 
-  void Judge(NodeId id, const Placement& objection) {
+  void Report(NodeId id, const Violation& violation) {
+    const Node& node = graph_.node(id);
+    const bool is_of_node = violation.value == ValueId::kNone;
+    // The importer sees no such op, but only two pairs in a row.
+    if (violation.effect == Effect::kFloatAsUsual ||
+        (node.Is(kRequantize) && is_of_node && violation.leaves_integers()))
+      return;
+    if (is_of_node && violation.leaves_integers()) return ReportNotInteger(id, violation);
+    Diagnostic found = Describe(graph_, id, violation);
+    found.code = violation.code.value_or(found.code);
+    found.remedy = kConvertOrChange;
+    const Severity severity =
+        violation.effect <= Effect::kWrong ? Severity::kError : Severity::kWarning;
+    findings_.push_back(
+        {std::move(found), severity, is_of_node ? node.op : "", is_of_node ? node.name : ""});
+  }
+
+  void ReportNotInteger(NodeId id, const Violation& violation) {
     const std::string& op = graph_.node(id).op;
-    if (objection.execution == Execution::kFloatAsUsual) return;
-    if (objection.execution == Execution::kMiscomputed) return JudgeMiscomputed(id, objection);
     if (IsFloatByDesign(id)) {
       if (op == "Cast") return;
       return Add(id, Severity::kWarning, Code::kFloatByDesign,
@@ -85,15 +105,15 @@ class OpExaminer {
     }
     Add(id, Severity::kError, Code::kNotInteger,
         absl::StrCat("this ", op,
-                     " will run in float, on the CPU or not at all: ", objection.reason));
-    if (objection.execution != Execution::kFloatForLackOfGrid) return;
+                     " will run in float, on the CPU or not at all: ", violation.reason));
+    if (violation.effect != Effect::kLacksGrid) return;
     for (const ValueId tensor : TensorsAt(id)) {
       if (graph_.value(tensor).is_float() && graph_.value(tensor).quant.unspecified() != nullptr)
         holes_.insert(tensor);
     }
   }
 
-  void JudgeFused(NodeId id) {
+  void ReportFused(NodeId id) {
     for (const ValueId input : graph_.node(id).inputs()) {
       if (input == ValueId::kNone || !not_integer_.contains(graph_.value(input).producer)) continue;
       return Add(id, Severity::kError, Code::kNotInteger,
@@ -103,39 +123,20 @@ class OpExaminer {
     }
   }
 
-  void JudgeMiscomputed(NodeId id, const Placement& objection) {
+  void ReportOverruledGrid(NodeId id) {
     const Node& node = graph_.node(id);
-    const Fact& fact = *objection.fact;
-    if (fact.bias_limit) return;  // FindNumberFaults measures the harm
-    if (!fact.weights) {
-      return Add(id, Severity::kError, Code::kTargetMiscomputes,
-                 absl::StrCat("the target accepts this ", node.op,
-                              " and may compute it wrongly: ", objection.reason));
-    }
-    // A loss that the target cannot avoid is no fault of the model.
-    const Value& operand = graph_.value(node.input(1));
-    const int bits = operand.encoding()->type().bits;
-    const bool avoidable =
-        bits > 8 && std::ranges::count(fact.weights->computed, bits, &CodeType::bits) > 0;
-    Add(id, avoidable ? Severity::kError : Severity::kWarning, Code::kAddedConversion,
-        absl::StrCat("the target will convert ", Quoted(operand.name), ", the ",
-                     operand.encoding()->type().name(), " second operand of this ", node.op,
-                     ", to 8 bits on a grid of its own choice (", fact.id, ")"));
-  }
-
-  void JudgeRequantize(NodeId id) {
-    const Encoding* from = graph_.value(graph_.node(id).input(0)).encoding();
-    const Encoding* to = graph_.value(graph_.node(id).output()).encoding();
-    const Fact* fact = profile_.Find(&Fact::clip_between_grids);
-    if (fact == nullptr || from == nullptr || to == nullptr || from->type() != to->type() ||
-        from->SameGrid(*to))
+    const auto given = view_.overruled.find(node.output());
+    if (given == view_.overruled.end() ||
+        profile_.FixedGrid(node.op, given->second.type()) == nullptr)
       return;
-    findings_.push_back({{Code::kAddedConversion, graph_.NameOf(id),
-                          absl::StrCat("two grids of one type follow each other here, and the "
-                                       "importer may merge them into a third (",
-                                       fact->id, ")"),
-                          kConvertOrChange},
-                         Severity::kWarning});
+    const Encoding& fixed = *graph_.GridOf(node.output());
+    const double harmless = 2 * fixed.scale();
+    if (given->second.range().Widened(harmless).Contains(fixed.range()) &&
+        fixed.range().Widened(harmless).Contains(given->second.range()))
+      return;
+    Add(id, Severity::kWarning, Code::kReplacedGrid,
+        absl::StrCat("the target will replace the grid of this ", node.op, ", {",
+                     given->second.ToString(), "}, by {", fixed.ToString(), "}"));
   }
 
   // What importers do with Q/DQ nodes is known. With an encodings file, some calibrate such a
@@ -164,6 +165,7 @@ class OpExaminer {
   const Graph& graph_;
   const OpRegistry& ops_;
   const Profile& profile_;
+  Judge judge_;
   Findings findings_;
   std::set<ValueId> holes_;
   std::set<NodeId> not_integer_;

@@ -6,8 +6,8 @@
 
 namespace qconv {
 
-// The ops that the target will refuse, run in float or compute wrongly, the conversions that it
-// will add, and the tensors that lack a grid.
+// The violations of the target's rules, the grids that it replaces, the tensors that lack one, and
+// starved branches.
 Findings FindOpFaults(const ImporterView& view, const OpRegistry& ops, const Profile& profile);
 
 // The ops that read a constant which the model's own Q/DQ nodes quantize twice. `source` is the

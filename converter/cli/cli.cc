@@ -14,7 +14,7 @@
 #include "converter/cli/flags.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
-#include "converter/plugin/toolkit_loader.h"
+#include "converter/toolkit/toolkit_loader.h"
 
 namespace qconv {
 namespace {

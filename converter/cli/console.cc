@@ -18,6 +18,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "converter/base/text.h"
+#include "converter/target/chips.h"
 
 namespace qconv {
 namespace {
@@ -71,8 +72,10 @@ void PrintDiagnostics(const Diagnostics& diagnostics, const std::string& file, T
 
 void PrintNextCommands(const Conversion& conversion, Terminal& out) {
   const Profile& profile = conversion.profile;
+  const bool has_own =
+      std::ranges::count(conversion.next_commands, profile.frontend, &Toolchain::name) > 0;
   for (const Toolchain& toolchain : conversion.next_commands) {
-    if (toolchain.name != profile.frontend &&
+    if (has_own && toolchain.name != profile.frontend &&
         absl::c_linear_search(profile.frontends, toolchain.name))
       continue;
     out.Line();
@@ -237,9 +240,9 @@ void Print(const std::vector<Profile>& profiles, Console& console) {
   for (const Profile& profile : profiles) {
     summary.Add(profile.name, absl::StrCat(profile.about,
                                            profile.name == kDefaultTarget ? " (the default)" : ""));
-    if (profile.socs.empty()) continue;
-    summary.Add("", absl::StrCat("--soc ", absl::StrJoin(profile.socs, "|"), "  --frontend ",
-                                 absl::StrJoin(profile.frontends, "|")));
+    if (profile.chips.empty()) continue;
+    summary.Add("", absl::StrCat("--soc ", absl::StrJoin(SocNames(profile), "|")));
+    summary.Add("", absl::StrCat("--frontend ", absl::StrJoin(profile.frontends, "|")));
   }
   PrintRows(summary, console.out);
 }

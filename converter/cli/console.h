@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "converter/cli/terminal.h"
-#include "converter/driver/explain.h"
-#include "converter/driver/test.h"
+#include "converter/driver/commands/explain.h"
+#include "converter/driver/commands/test.h"
 
 namespace qconv {
 

@@ -5,13 +5,13 @@
 #include <variant>
 #include <vector>
 
-#include "converter/driver/check.h"
-#include "converter/driver/compare.h"
-#include "converter/driver/convert.h"
-#include "converter/driver/diff.h"
-#include "converter/driver/extract.h"
-#include "converter/driver/run.h"
-#include "converter/driver/test.h"
+#include "converter/driver/commands/check.h"
+#include "converter/driver/commands/compare.h"
+#include "converter/driver/commands/convert.h"
+#include "converter/driver/commands/diff.h"
+#include "converter/driver/commands/extract.h"
+#include "converter/driver/commands/run.h"
+#include "converter/driver/commands/test.h"
 
 namespace qconv {
 

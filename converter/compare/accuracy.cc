@@ -15,8 +15,8 @@
 #include "converter/base/status.h"
 #include "converter/base/text.h"
 #include "converter/base/text_file.h"
-#include "converter/formats/npy.h"
-#include "converter/formats/npz.h"
+#include "converter/formats/numpy/npy.h"
+#include "converter/formats/numpy/npz.h"
 
 namespace qconv {
 namespace {

@@ -11,9 +11,9 @@
 #include "converter/base/mapped_file.h"
 #include "converter/base/status.h"
 #include "converter/base/text.h"
-#include "converter/compare/lattice.h"
 #include "converter/compare/layout.h"
 #include "converter/compare/names.h"
+#include "converter/compare/step_detection.h"
 #include "converter/quant/grids.h"
 #include "converter/quant/rounding.h"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "converter/compare/subject.h"
-#include "converter/formats/dump_folder.h"
+#include "converter/formats/sdk/dump_folder.h"
 
 namespace qconv {
 

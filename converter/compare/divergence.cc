@@ -14,7 +14,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "converter/base/text.h"
-#include "converter/compare/lattice.h"
+#include "converter/compare/step_detection.h"
 
 namespace qconv {
 namespace {

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "converter/formats/encodings_reader.h"
+#include "converter/formats/aimet/encodings_reader.h"
 #include "converter/ir/graph.h"
 
 namespace qconv {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "converter/compare/lattice.h"
+#include "converter/compare/step_detection.h"
 #include "converter/quant/grids.h"
 #include "converter/quant/rounding.h"
 

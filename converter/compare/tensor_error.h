@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "converter/compare/lattice.h"
+#include "converter/compare/step_detection.h"
 #include "converter/ir/graph.h"
 #include "converter/verify/difference.h"
 

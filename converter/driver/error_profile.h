@@ -5,7 +5,7 @@
 
 #include "converter/compare/comparison.h"
 #include "converter/driver/samples/load_samples.h"
-#include "converter/driver/toolkit.h"
+#include "converter/toolkit/toolkit.h"
 
 namespace qconv {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "converter/driver/toolkit.h"
 #include "converter/match/probe.h"
+#include "converter/toolkit/toolkit.h"
 
 namespace qconv {
 

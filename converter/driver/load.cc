@@ -12,7 +12,7 @@
 #include "converter/bind/bind.h"
 #include "converter/bind/lift.h"
 #include "converter/bind/narrow_floats.h"
-#include "converter/formats/onnx_metadata.h"
+#include "converter/formats/onnx/onnx_metadata.h"
 #include "converter/ops/qdq.h"
 #include "converter/precision/apply_config.h"
 
@@ -149,7 +149,7 @@ absl::StatusOr<QuantizedModel> LoadQuantized(const InputFiles& files, const OpRe
 }
 
 absl::StatusOr<QuantizedModel> LoadFloat(const InputFiles& files, const OpRegistry& ops) {
-  if (files.has_gaps()) return LoadQuantized(files, ops);
+  if (files.may_have_holes()) return LoadQuantized(files, ops);
   ABSL_ASSIGN_OR_RETURN(QuantizedModel result, Read(files));
   result.source = result.model.graph;
   return result;

@@ -6,8 +6,8 @@
 
 #include "converter/base/diagnostic.h"
 #include "converter/base/status.h"
-#include "converter/formats/encodings_reader.h"
-#include "converter/formats/onnx_reader.h"
+#include "converter/formats/aimet/encodings_reader.h"
+#include "converter/formats/onnx/onnx_reader.h"
 #include "converter/ops/registry.h"
 #include "converter/precision/config.h"
 #include "converter/rewrite/ledger.h"
@@ -21,7 +21,7 @@ struct InputFiles {
   InputShapes input_shapes;
 
   // Whether the grids come from beside the model, and so may not make an integer model yet.
-  bool has_gaps() const { return !encodings.empty() || !config.empty(); }
+  bool may_have_holes() const { return !encodings.empty() || !config.empty(); }
 };
 
 // A model with its encodings on its values.

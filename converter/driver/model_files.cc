@@ -5,8 +5,8 @@
 
 #include "converter/emit/interface_casts.h"
 #include "converter/emit/overrides_form.h"
-#include "converter/formats/encodings_json.h"
-#include "converter/formats/onnx_metadata.h"
+#include "converter/formats/aimet/encodings_json.h"
+#include "converter/formats/onnx/onnx_metadata.h"
 
 namespace qconv {
 

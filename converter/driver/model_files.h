@@ -9,7 +9,7 @@
 #include "converter/base/atomic_file.h"
 #include "converter/emit/encodings_file.h"
 #include "converter/emit/qdq_form.h"
-#include "converter/formats/onnx_writer.h"
+#include "converter/formats/onnx/onnx_writer.h"
 #include "converter/verify/read_back.h"
 
 namespace qconv {

@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "absl/strings/str_join.h"
-#include "converter/emit/spelled_form.h"
-#include "converter/formats/onnx_metadata.h"
+#include "converter/emit/decomposed_form.h"
+#include "converter/formats/onnx/onnx_metadata.h"
 #include "converter/match/apply.h"
 
 namespace qconv {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "converter/driver/load.h"
-#include "converter/driver/toolkit.h"
 #include "converter/target/catalog.h"
+#include "converter/toolkit/toolkit.h"
 
 namespace qconv {
 

@@ -14,7 +14,7 @@
 #include "absl/strings/str_replace.h"
 #include "converter/base/mapped_file.h"
 #include "converter/base/text.h"
-#include "converter/formats/encodings_json.h"
+#include "converter/formats/aimet/encodings_json.h"
 #include "nlohmann/json.hpp"
 
 namespace qconv {

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "converter/base/text.h"
-#include "converter/formats/onnx_schema.h"
+#include "converter/formats/onnx/onnx_schema.h"
 
 namespace qconv {
 

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "converter/emit/decomposed_form.h"
 #include "converter/emit/node_names.h"
 #include "converter/quant/rounding.h"
 
@@ -25,19 +26,6 @@ Constant OnGrid(const Constant& constant, const Encoding& grid) {
     }
     return Tensor::FromDoubles(tensor.dtype(), tensor.shape(), numbers);
   });
-}
-
-// Simplifiers delete an Identity, and the grid on it.
-void WriteAsClip(Graph& graph, Node& requantize) {
-  const Value& output = graph.value(requantize.output());
-  requantize.op = output.encoding() ? "Clip" : "Identity";
-  if (output.encoding() == nullptr) return;
-  const Encoding* from = graph.value(requantize.input(0)).encoding();
-  const Interval range = output.encoding()->range().ClampedTo(from ? from->range() : Interval{});
-  requantize.operands.push_back(
-      graph.AddConstant(output.name + "_min", Constant(Tensor::FloatScalar(range.lo))));
-  requantize.operands.push_back(
-      graph.AddConstant(output.name + "_max", Constant(Tensor::FloatScalar(range.hi))));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "converter/exec/interpreter.h"
-#include "converter/formats/function_expansion.h"
+#include "converter/formats/onnx/function_expansion.h"
 
 namespace qconv {
 

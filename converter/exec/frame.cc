@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "converter/base/text.h"
-#include "converter/fast/borders.h"
+#include "converter/kernels/quantize.h"
 
 namespace qconv {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "converter/exec/run_options.h"
-#include "converter/fast/codes.h"
+#include "converter/kernels/codes.h"
 
 namespace qconv {
 

@@ -7,7 +7,7 @@
 #include "converter/base/text.h"
 #include "converter/exec/control_flow.h"
 #include "converter/exec/expansion.h"
-#include "converter/formats/function_expansion.h"
+#include "converter/formats/onnx/function_expansion.h"
 #include "converter/ops/integer_kernel.h"
 #include "converter/ops/qdq.h"
 

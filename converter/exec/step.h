@@ -8,7 +8,7 @@
 #include "converter/exec/frame.h"
 #include "converter/exec/node_cost.h"
 #include "converter/exec/run_options.h"
-#include "converter/fast/fast_kernel.h"
+#include "converter/kernels/fast_kernel.h"
 #include "converter/ops/registry.h"
 
 namespace qconv {

@@ -1,5 +1,6 @@
 #include "converter/match/apply.h"
 
+#include <iterator>
 #include <ranges>
 #include <string>
 #include <utility>
@@ -10,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
 #include "converter/match/matcher.h"
+#include "converter/target/judge.h"
 
 namespace qconv {
 namespace {
@@ -72,8 +74,26 @@ absl::Status Commit(const Rule& rule, Edit edit, Rewriter& rewriter) {
   return BadInput(AuthorText("rule", rule.name, rule.plugin), " failed: ", status.message());
 }
 
-absl::Status TryRule(const Rule& rule, NodeId root, Rewriter& rewriter) {
+// The fact that the rule mends, if one of these nodes breaks it.
+const Fact* BrokenFact(const Rule& rule, const std::vector<NodeId>& nodes, Judge& judge) {
+  for (const NodeId id : nodes) {
+    for (const Violation& violation : judge.ViolationsAt(id)) {
+      if (violation.fact != nullptr && violation.fact->id == rule.mends) return violation.fact;
+    }
+  }
+  return nullptr;
+}
+
+absl::Status TryRule(const Rule& rule, NodeId root, Judge& judge, Rewriter& rewriter) {
   MatchResult result = MatchRule(rule, rewriter.graph(), rewriter.ops(), root);
+  const Fact* broken = nullptr;
+  if (!rule.mends.empty()) {
+    std::vector<NodeId> nodes = {root};
+    if (result.match)
+      std::ranges::copy(std::views::keys(result.match->nodes), std::back_inserter(nodes));
+    broken = BrokenFact(rule, nodes, judge);
+    if (broken == nullptr) return absl::OkStatus();
+  }
   if (result.match) {
     for (const auto& [id, text] : result.match->nodes) {
       const std::string& name = rewriter.graph().NameOf(id);
@@ -84,6 +104,7 @@ absl::Status TryRule(const Rule& rule, NodeId root, Rewriter& rewriter) {
       return absl::OkStatus();
     }
     absl::StatusOr<Edit> edit = StagedEdit(rule, *std::move(result.match), root, rewriter);
+    if (edit.ok() && broken != nullptr) edit->Cite(*broken);
     if (edit.ok()) return Commit(rule, *std::move(edit), rewriter);
     result.near_miss = {"replacement-misfits", std::string(edit.status().message())};
   }
@@ -101,7 +122,10 @@ absl::StatusOr<std::vector<const Rule*>> ActiveRules(const std::vector<Rule>& ru
                                                      const PassOptions& options) {
   std::vector<const Rule*> active;
   for (const Rule& rule : rules) {
-    if (!rule.plugin.empty() && !options.as_importer) active.push_back(&rule);
+    const bool has_fact = std::ranges::count(profile.facts, rule.mends, &Fact::id) > 0;
+    const bool is_unlisted =
+        !rule.plugin.empty() || (has_fact && !absl::c_linear_search(profile.rules, rule.name));
+    if (is_unlisted && !options.as_importer) active.push_back(&rule);
   }
   for (const std::string& name : profile.rules) {
     const auto rule = std::ranges::find(rules, name, &Rule::name);
@@ -123,10 +147,11 @@ absl::Status ApplyRules(const std::vector<const Rule*>& rules, Rewriter& rewrite
     }
   }
   const Graph& graph = rewriter.graph();
+  Judge judge(rewriter.profile(), rewriter.ops(), graph);
   for (const NodeId id : graph.Nodes() | std::views::reverse) {
     if (!graph.contains(id)) continue;
     for (const Rule* rule : by_root_op[graph.node(id).op]) {
-      if (graph.contains(id)) ABSL_RETURN_IF_ERROR(TryRule(*rule, id, rewriter));
+      if (graph.contains(id)) ABSL_RETURN_IF_ERROR(TryRule(*rule, id, judge, rewriter));
     }
   }
   return absl::OkStatus();

@@ -171,7 +171,7 @@ class Matcher {
   }
 
   Miss CheckCalls(Match& match) const {
-    for (const Call<Constraint>& call : rule_.constraints) {
+    for (const Call<Condition>& call : rule_.constraints) {
       const Arguments arguments = ArgumentsOf(call, match);
       const bool applies = std::ranges::none_of(arguments.items, [](const Argument& item) {
         return std::holds_alternative<std::monostate>(item);

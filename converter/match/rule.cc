@@ -116,10 +116,13 @@ absl::StatusOr<Rule> ParseRule(std::string_view text, const std::string& file,
   ABSL_ASSIGN_OR_RETURN(const Yaml yaml, Yaml::Parse(text, file));
   ABSL_RETURN_IF_ERROR(yaml.ExpectVersion(kRuleVersion));
   ABSL_RETURN_IF_ERROR(yaml.ExpectKeys({"version", "rule", "why", "match", "where", "let",
-                                        "replace", "wide", "class", "inner_encodings"}));
+                                        "replace", "wide", "mends", "class", "inner_encodings"}));
   Rule rule;
   ABSL_ASSIGN_OR_RETURN(rule.name, yaml.Text("rule"));
   ABSL_ASSIGN_OR_RETURN(rule.why, yaml.Text("why"));
+  if (yaml.Find("mends")) {
+    ABSL_ASSIGN_OR_RETURN(rule.mends, yaml.Text("mends"));
+  }
   ABSL_ASSIGN_OR_RETURN(const int edit_class, yaml.Choice("class", {"exact", "unround"}));
   rule.edit_class = static_cast<EditClass>(edit_class);
   ABSL_ASSIGN_OR_RETURN(rule.drops_inner_encodings,

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "converter/base/status.h"
-#include "converter/formats/node_syntax.h"
+#include "converter/formats/onnx/node_syntax.h"
 #include "converter/match/vocabulary.h"
 #include "converter/rewrite/journal.h"
 
@@ -26,13 +26,14 @@ struct Call {
 struct Rule {
   std::string name;
   std::string why;
+  std::string mends;   // a fact: the rule applies only where a node breaks it
   std::string plugin;  // its file, unless it is built in
   EditClass edit_class = EditClass::kUnround;
   bool drops_inner_encodings = false;
   std::vector<std::string> wide;  // new values that get 16 bits, whatever the width around them
   // The ways in which each name may be computed. A name with none captures any value.
   std::map<std::string, std::vector<NodeText>> spellings;
-  std::vector<Call<Constraint>> constraints;
+  std::vector<Call<Condition>> constraints;
   std::map<std::string, Call<Builder>> builders;
   std::vector<NodeText> replacement;
 

@@ -36,14 +36,14 @@ struct Arguments {
   std::optional<Tensor> constant(size_t index) const;
 };
 
-using Constraint = std::function<bool(const Arguments&)>;
+using Condition = std::function<bool(const Arguments&)>;
 
 // Gives an attribute; one that holds a Constant can also serve as an operand. Nothing means that
 // the rule does not apply.
 using Builder = std::function<std::optional<Attribute>(const Arguments&)>;
 
 struct Vocabulary {
-  std::map<std::string, Constraint> constraints;
+  std::map<std::string, Condition> constraints;
   std::map<std::string, Builder> builders;
 };
 

@@ -46,7 +46,7 @@ std::optional<Reduction> ReductionOf(const Arguments& arguments) {
 }
 
 template <typename Function>
-Constraint Test(Function holds) {
+Condition Test(Function holds) {
   return [holds](const Arguments& arguments) {
     const std::optional<Reduction> reduction = ReductionOf(arguments);
     return reduction && holds(*reduction, arguments);

@@ -21,6 +21,12 @@ bool SameShape(const Arguments& arguments) {
   return arguments.shape(0) && arguments.shape(0) == arguments.shape(1);
 }
 
+// has_elements(x)
+bool HasElements(const Arguments& arguments) {
+  return arguments.shape(0) && std::ranges::all_of(*arguments.value(0)->type.shape,
+                                                   [](int64_t size) { return size > 0; });
+}
+
 // cuts_space(fine, coarse, blocks): `blocks` is `fine` with its height and width cut into squares,
 // and `coarse` has one pixel for each square.
 bool CutsSpace(const Arguments& arguments) {
@@ -70,7 +76,8 @@ std::optional<Attribute> Fill(const Arguments& arguments) {
 }  // namespace
 
 void AddShapeWords(Vocabulary& vocabulary) {
-  vocabulary.constraints.insert({{"same_shape", SameShape}, {"cuts_space", CutsSpace}});
+  vocabulary.constraints.insert(
+      {{"same_shape", SameShape}, {"has_elements", HasElements}, {"cuts_space", CutsSpace}});
   vocabulary.builders.insert({
       {"size_at", SizeOfAxis},
       {"shape_of", ShapeOf},

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "converter/kernels/float_gemm.h"
+#include "converter/numerics/float_gemm.h"
 #include "converter/ops/linear_geometry.h"
 
 namespace qconv {

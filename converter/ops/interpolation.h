@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <vector>
 
 namespace qconv {
 
@@ -11,6 +12,17 @@ struct Tap {
   int64_t position;
   double weight;
 };
+
+// What an op does along one axis, whatever the positions on the others: for each output position,
+// the input positions that it is made of. One with no taps is zero.
+struct AxisMap {
+  int64_t axis;
+  std::vector<std::vector<Tap>> taps;
+};
+using AxisMaps = std::vector<AxisMap>;
+
+// The most numbers that the matrix of one map may have.
+inline constexpr int64_t kLargestAxisMap = int64_t{4096} * 4096;
 
 inline double LinearWeight(double distance) { return std::fmax(1 - std::abs(distance), 0); }
 

@@ -7,8 +7,8 @@
 
 #include "converter/base/status.h"
 #include "converter/ir/node.h"
-#include "converter/kernels/convolution.h"
-#include "converter/kernels/matrix.h"
+#include "converter/numerics/convolution.h"
+#include "converter/numerics/matrix.h"
 #include "converter/tensor/tensor.h"
 
 namespace qconv {

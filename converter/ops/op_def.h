@@ -12,6 +12,7 @@
 #include "converter/base/status.h"
 #include "converter/base/thread_pool.h"
 #include "converter/ir/graph.h"
+#include "converter/ops/interpolation.h"
 #include "converter/quant/interval.h"
 #include "converter/quant/rounding.h"
 
@@ -113,6 +114,8 @@ struct OpDef {
   bool extra_outputs_optional = false;  // those after the first may be left out
   // The axis of the weight along which the output channels lie.
   std::function<int(const Node&, int weight_rank)> channel_axis;
+  // For an op that can work along one axis after another. Only its first input's shape is read.
+  std::function<absl::StatusOr<AxisMaps>(const OpCall&)> axis_maps;
   RangeFn range;
   SizedRangeFn sized_range;
   PreimageFn preimage;

@@ -3,7 +3,7 @@
 
 #include "converter/base/status.h"
 #include "converter/ir/node.h"
-#include "converter/kernels/window.h"
+#include "converter/numerics/window.h"
 
 namespace qconv {
 

@@ -5,7 +5,7 @@
 
 #include "converter/base/limits.h"
 #include "converter/base/text.h"
-#include "converter/formats/onnx_schema.h"
+#include "converter/formats/onnx/onnx_schema.h"
 
 namespace qconv {
 namespace {

@@ -136,10 +136,18 @@ absl::Status DescribeTarget(QconvContext& context, QconvText* name) {
 }
 
 absl::Status IsIntegerOp(QconvContext& context, QconvText op, int32_t* runs_in_integers) {
-  const Profile& profile = context.rewriter.profile();
-  const bool is_integer = profile.Find(&Fact::integer, Owned(op)) != nullptr &&
-                          profile.Find(&Fact::not_integer, Owned(op)) == nullptr;
-  *runs_in_integers = is_integer ? 1 : 0;
+  *runs_in_integers = context.rewriter.profile().HasIntegerKernel(Owned(op)) ? 1 : 0;
+  return absl::OkStatus();
+}
+
+absl::Status Violates(QconvContext& context, QconvId id, QconvText fact, int32_t* violates) {
+  ABSL_RETURN_IF_ERROR(context.FindNode(id).status());
+  const Rewriter& rewriter = context.rewriter;
+  if (!context.judge) context.judge.emplace(rewriter.profile(), rewriter.ops(), rewriter.graph());
+  const auto is_it = [wanted = Owned(fact)](const Violation& found) {
+    return wanted.empty() || (found.fact != nullptr && found.fact->id == wanted);
+  };
+  *violates = std::ranges::any_of(context.judge->ViolationsAt(NodeId{id}), is_it) ? 1 : 0;
   return absl::OkStatus();
 }
 
@@ -156,6 +164,7 @@ void OfferQueries(QconvHost& host) {
   host.read_constant = Entry<ReadConstant>;
   host.describe_target = Entry<DescribeTarget>;
   host.is_integer_op = Entry<IsIntegerOp>;
+  host.violates = Entry<Violates>;
 }
 
 }  // namespace qconv

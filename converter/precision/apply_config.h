@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "converter/formats/encodings_reader.h"
+#include "converter/formats/aimet/encodings_reader.h"
 #include "converter/ir/graph.h"
 #include "converter/ops/registry.h"
 #include "converter/precision/config.h"

@@ -124,6 +124,12 @@ absl::StatusOr<Encoding> WidenedGrid(const Encoding& encoding, CodeType type) {
   return wide.WithRounding(encoding.rounding());
 }
 
+absl::StatusOr<Encoding> RefinedGrid(const Encoding& grid, int bits) {
+  const int extra = bits - grid.type().bits;
+  return Encoding::PerTensor({bits, grid.type().is_signed}, std::ldexp(grid.scale(), -extra),
+                             grid.zero_point() * (int64_t{1} << extra));
+}
+
 absl::StatusOr<Encoding> HalvedGrid(const Encoding& encoding) {
   const Encoding whole = encoding.WithSign(true);
   std::vector<float> scales = whole.scales();

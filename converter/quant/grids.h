@@ -41,6 +41,9 @@ absl::StatusOr<Encoding> CentredGrid(CodeType type, Granularity granularity,
 // The same scales and real zero in a type that is at least as wide.
 absl::StatusOr<Encoding> WidenedGrid(const Encoding& encoding, CodeType type);
 
+// Every number of a per-tensor grid, and finer steps between them.
+absl::StatusOr<Encoding> RefinedGrid(const Encoding& grid, int bits);
+
 // A signed grid with half the steps, which holds the numbers halfway between those of `encoding`.
 absl::StatusOr<Encoding> HalvedGrid(const Encoding& encoding);
 

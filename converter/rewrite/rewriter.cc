@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "converter/base/text.h"
-#include "converter/formats/onnx_schema.h"
+#include "converter/formats/onnx/onnx_schema.h"
 #include "converter/rewrite/transaction.h"
 
 namespace qconv {

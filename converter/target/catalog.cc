@@ -8,13 +8,14 @@
 #include <vector>
 
 #include "absl/algorithm/container.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_join.h"
 #include "converter/base/embedded.h"
 #include "converter/base/text.h"
 #include "converter/base/text_file.h"
 #include "converter/base/yaml.h"
 #include "converter/formats/yaml_folder.h"
+#include "converter/target/chips.h"
+#include "converter/target/profile_check.h"
 #include "converter/target/profile_reader.h"
 
 namespace qconv {
@@ -24,24 +25,16 @@ namespace {
 std::map<std::string, EmbeddedFile> FilesIn(std::string_view folder) {
   std::map<std::string, EmbeddedFile> files;
   for (const EmbeddedFile& file : EmbeddedFiles()) {
-    if (file.path.starts_with(folder)) files[std::filesystem::path(file.path).stem()] = file;
+    const std::filesystem::path path(file.path);
+    if (path.parent_path() == folder) files[path.stem()] = file;
   }
   return files;
-}
-
-// Returns whether the profile lists the SoC.
-bool ChooseSoc(Profile& profile, const std::string& soc) {
-  const auto found = std::ranges::find_if(
-      profile.socs, [&](const std::string& other) { return absl::EqualsIgnoreCase(soc, other); });
-  if (found == profile.socs.end()) return false;
-  std::rotate(profile.socs.begin(), found, found + 1);
-  return true;
 }
 
 }  // namespace
 
 Catalog::Catalog() {
-  for (const auto& [name, file] : FilesIn("schemas/targets/"))
+  for (const auto& [name, file] : FilesIn("targets"))
     sources_.push_back({name, std::string(file.path), std::string(file.text), true});
 }
 
@@ -63,6 +56,13 @@ absl::StatusOr<Profile> Catalog::Parse(const Source& source, std::vector<std::st
   const auto load_parent = [&](const std::string& name) { return Named(name, heirs); };
   ABSL_ASSIGN_OR_RETURN(Profile profile, ParseProfile(source.text, source.file, load_parent));
   profile.file = source.is_builtin ? "" : source.file;
+  profile.constraints = constraints_;
+  if (!source.is_builtin) {
+    ABSL_RETURN_IF_ERROR(CheckFacts(profile));
+    return profile;
+  }
+  ABSL_ASSIGN_OR_RETURN(profile.chips, BuiltinChips());
+  std::erase_if(profile.chips, [&](const Chip& chip) { return chip.target != profile.name; });
   return profile;
 }
 
@@ -86,15 +86,28 @@ absl::StatusOr<Profile> Catalog::NamedOrFile(const std::string& name) const {
 absl::StatusOr<Profile> Catalog::OfChip(const TargetChoice& choice) const {
   if (choice.soc.empty())
     return NamedOrFile(choice.name.empty() ? std::string(kDefaultTarget) : choice.name);
-  if (!choice.name.empty()) {
-    ABSL_ASSIGN_OR_RETURN(Profile profile, NamedOrFile(choice.name));
-    if (ChooseSoc(profile, choice.soc)) return profile;
-    return BadInput("the target ", profile.name, " has no SoC ", Quoted(choice.soc),
-                    "; give either --soc or --target");
+  ABSL_ASSIGN_OR_RETURN(const std::vector<Chip> chips, BuiltinChips());
+  const Chip* known = FindChip(chips, choice.soc);
+  if (known != nullptr && known->target.empty() && choice.name.empty()) {
+    return BadInput("the ", known->names.front(),
+                    " has an older DSP and no HTP, so qconv has no target for it");
   }
-  ABSL_ASSIGN_OR_RETURN(std::vector<Profile> profiles, All());
+  std::vector<Profile> profiles;
+  if (choice.name.empty() && known == nullptr) {
+    ABSL_ASSIGN_OR_RETURN(profiles, All());
+  } else {
+    ABSL_ASSIGN_OR_RETURN(profiles.emplace_back(),
+                          NamedOrFile(choice.name.empty() ? known->target : choice.name));
+  }
   for (Profile& profile : profiles) {
-    if (ChooseSoc(profile, choice.soc)) return profile;
+    const Chip* chip = FindChip(profile.chips, choice.soc);
+    if (chip == nullptr) continue;
+    ChooseChip(*chip, profile);
+    return profile;
+  }
+  if (!choice.name.empty()) {
+    return BadInput("the target ", profiles[0].name, " has no SoC ", Quoted(choice.soc),
+                    "; give either --soc or --target");
   }
   return BadInput("qconv knows no SoC ", Quoted(choice.soc),
                   "; see `qconv targets`, or give its generation with --target");
@@ -111,7 +124,7 @@ absl::StatusOr<Profile> Catalog::Load(const TargetChoice& choice) const {
   const std::vector<std::string> wanted =
       choice.frontend.empty() ? profile.frontends : std::vector<std::string>{choice.frontend};
   if (!wanted.empty()) profile.frontend = wanted.front();
-  const std::map<std::string, EmbeddedFile> files = FilesIn("schemas/frontends/");
+  const std::map<std::string, EmbeddedFile> files = FilesIn("targets/frontends");
   for (const std::string& name : wanted) {
     if (!files.contains(name)) {
       return BadInput("the target ", profile.name, " lists the front end ", Quoted(name),

@@ -1,11 +1,14 @@
 #ifndef QCONV_TARGET_CATALOG_H_
 #define QCONV_TARGET_CATALOG_H_
 
+#include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "converter/base/status.h"
+#include "converter/target/judge.h"
 #include "converter/target/profile.h"
 
 namespace qconv {
@@ -23,6 +26,11 @@ struct TargetChoice {
 class Catalog {
  public:
   Catalog();
+
+  // Every profile that is loaded is judged by these.
+  void SetConstraints(std::vector<Constraint> constraints) {
+    constraints_ = std::make_shared<const std::vector<Constraint>>(std::move(constraints));
+  }
 
   // Returns the profile's name. It is read in full only when it is loaded, as it may extend one
   // that is added later.
@@ -47,6 +55,8 @@ class Catalog {
   absl::StatusOr<Profile> OfChip(const TargetChoice& choice) const;
 
   std::vector<Source> sources_;
+  std::shared_ptr<const std::vector<Constraint>> constraints_ =
+      std::make_shared<const std::vector<Constraint>>();
 };
 
 }  // namespace qconv

@@ -23,7 +23,7 @@ namespace {
 
 constexpr int kProfileVersion = 1;
 
-constexpr auto kFlags = std::to_array<std::pair<std::string_view, bool Fact::*>>({
+constexpr auto kFlags = std::to_array<std::pair<std::string_view, Flag Fact::*>>({
     {"integer", &Fact::integer},
     {"not_integer", &Fact::not_integer},
     {"runs_float", &Fact::runs_float},
@@ -31,6 +31,7 @@ constexpr auto kFlags = std::to_array<std::pair<std::string_view, bool Fact::*>>
     {"float16_casts", &Fact::float16_casts},
     {"same_grid", &Fact::same_grid},
     {"clip_between_grids", &Fact::clip_between_grids},
+    {"clip_between_types", &Fact::clip_between_types},
     {"one_axis_at_a_time", &Fact::one_axis_at_a_time},
     {"last_axis_only", &Fact::last_axis_only},
     {"spelled_out", &Fact::spelled_out},
@@ -38,6 +39,7 @@ constexpr auto kFlags = std::to_array<std::pair<std::string_view, bool Fact::*>>
     {"grouped_per_tensor", &Fact::grouped_per_tensor},
     {"forgets_input_clamp", &Fact::forgets_input_clamp},
     {"barrier", &Fact::barrier},
+    {"widen", &Fact::widen},
     {"drops_qdq_pairs", &Fact::drops_qdq_pairs},
     {"only_int8", &Fact::only_int8},
     {"zero_centred", &Fact::zero_centred},
@@ -47,8 +49,8 @@ constexpr auto kFlags = std::to_array<std::pair<std::string_view, bool Fact::*>>
     {"fuses_bias", &Fact::fuses_bias},
     {"quantizes_bias", &Fact::quantizes_bias},
     {"reads_lpbq", &Fact::reads_lpbq},
-    {"fails_to_compile", &Fact::fails_to_compile},
     {"may_run", &Fact::may_run},
+    {"batch_of_one", &Fact::batch_of_one},
 });
 
 constexpr auto kLimits = std::to_array<std::pair<std::string_view, std::optional<double> Fact::*>>({
@@ -115,18 +117,43 @@ absl::StatusOr<WeightTypes> ReadWeights(const Yaml& yaml) {
   return types;
 }
 
-absl::StatusOr<Forms> ReadForms(const Yaml& fact) {
-  ABSL_ASSIGN_OR_RETURN(const int otherwise, fact.Choice("otherwise", {"refused", "wrong"}));
-  Forms forms{.others_run_wrongly = otherwise == 1};
-  ABSL_ASSIGN_OR_RETURN(const auto items, fact.List("forms"));
-  for (const Yaml& item : items) {
-    if (!item.is_map()) return item.Error("a form maps attributes to their values");
-    auto& form = forms.accepted.emplace_back();
-    for (const Yaml& attribute : item.children()) {
-      ABSL_ASSIGN_OR_RETURN(form[attribute.key()], item.Text(attribute.key()));
+absl::StatusOr<Form> ReadForm(const Yaml& yaml) {
+  if (!yaml.is_map()) return yaml.Error("a form maps attributes to their values");
+  Form form;
+  for (const Yaml& values : yaml.children()) {
+    ABSL_ASSIGN_OR_RETURN(form[values.key()], values.is_scalar() ? std::vector{values.text()}
+                                                                 : yaml.Texts(values.key()));
+  }
+  return form;
+}
+
+// What the fact says of forms and hazards.
+absl::Status ReadFault(const Yaml& yaml, Fact& fact) {
+  using enum Effect;
+  constexpr std::array kEffects = {kFails, kRefused, kWrong, kUntested, kInexact, kUndecided};
+  if (yaml.Find("otherwise") || yaml.Find("forms")) {
+    ABSL_ASSIGN_OR_RETURN(
+        const int choice,
+        yaml.Choice("otherwise", {"fails", "refused", "wrong", "untested", "inexact", "avoided"}));
+    fact.otherwise = kEffects.at(choice);
+  }
+  if (const Yaml* hazard = yaml.Find("hazard")) {
+    fact.hazard = absl::AsciiStrToLower(hazard->text());
+    if (fact.hazard.empty()) return hazard->Error("a hazard has a name");
+  }
+  if (yaml.Find("forms") || (yaml.Find("otherwise") && fact.hazard.empty())) {
+    fact.forms.emplace();
+    ABSL_ASSIGN_OR_RETURN(const auto items, yaml.List("forms"));
+    for (const Yaml& item : items) {
+      ABSL_ASSIGN_OR_RETURN(fact.forms->emplace_back(), ReadForm(item));
     }
   }
-  return forms;
+  if (const Yaml* when = yaml.Find("when")) {
+    if (!fact.forms && fact.hazard.empty())
+      return when->Error("'when' needs 'otherwise' or a 'hazard'");
+    ABSL_ASSIGN_OR_RETURN(fact.when, ReadForm(*when));
+  }
+  return absl::OkStatus();
 }
 
 absl::StatusOr<NarrowestGrid> ReadNarrowest(const Yaml& yaml) {
@@ -141,7 +168,7 @@ absl::StatusOr<NarrowestGrid> ReadNarrowest(const Yaml& yaml) {
 absl::Status ReadFlagsAndLimits(const Yaml& yaml, Fact& fact) {
   for (const auto& [key, flag] : kFlags) {
     if (yaml.Find(key) == nullptr) continue;
-    ABSL_ASSIGN_OR_RETURN(fact.*flag, yaml.Choice(key, {"false", "true"}));
+    ABSL_ASSIGN_OR_RETURN((fact.*flag).value, yaml.Choice(key, {"false", "true"}));
   }
   for (const auto& [key, limit] : kLimits) {
     if (yaml.Find(key) == nullptr) continue;
@@ -157,6 +184,7 @@ absl::StatusOr<Fact> ReadFact(const Yaml& yaml) {
                                         "says",
                                         "evidence",
                                         "ops",
+                                        "when",
                                         "after",
                                         "ties",
                                         "activation_types",
@@ -171,7 +199,7 @@ absl::StatusOr<Fact> ReadFact(const Yaml& yaml) {
   std::ranges::copy(std::views::keys(kFlags), std::back_inserter(keys));
   std::ranges::copy(std::views::keys(kLimits), std::back_inserter(keys));
   ABSL_RETURN_IF_ERROR(yaml.ExpectKeys(keys));
-  Fact fact;
+  Fact fact{.place = yaml.place()};
   ABSL_ASSIGN_OR_RETURN(fact.id, yaml.Text("id"));
   ABSL_ASSIGN_OR_RETURN(fact.says, yaml.Text("says"));
   ABSL_ASSIGN_OR_RETURN(const Yaml* evidence, yaml.Get("evidence"));
@@ -206,15 +234,7 @@ absl::StatusOr<Fact> ReadFact(const Yaml& yaml) {
   if (const Yaml* weights = yaml.Find("weights")) {
     ABSL_ASSIGN_OR_RETURN(fact.weights, ReadWeights(*weights));
   }
-  if (yaml.Find("forms") || yaml.Find("otherwise")) {
-    ABSL_ASSIGN_OR_RETURN(fact.forms, ReadForms(yaml));
-  }
-  if (const Yaml* hazard = yaml.Find("hazard")) {
-    fact.hazard = FindHazard(absl::AsciiStrToLower(hazard->text()));
-    if (fact.hazard == nullptr) {
-      return hazard->Error(absl::StrCat("there is no hazard ", Quoted(hazard->text())));
-    }
-  }
+  ABSL_RETURN_IF_ERROR(ReadFault(yaml, fact));
   return fact;
 }
 
@@ -250,9 +270,13 @@ absl::StatusOr<Profile> ParseProfile(std::string_view text, const std::string& f
   if (yaml.Find("about")) {
     ABSL_ASSIGN_OR_RETURN(profile.about, yaml.Text("about"));
   }
-  for (const auto& [key, list] : {std::pair("socs", &profile.socs),
-                                  {"frontends", &profile.frontends},
-                                  {"rules", &profile.rules}}) {
+  if (yaml.Find("socs")) {
+    ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> socs, yaml.Texts("socs"));
+    profile.chips.clear();
+    for (const std::string& name : socs) profile.chips.push_back({{name}, profile.name});
+  }
+  for (const auto& [key, list] :
+       {std::pair("frontends", &profile.frontends), {"rules", &profile.rules}}) {
     if (yaml.Find(key) == nullptr) continue;
     ABSL_ASSIGN_OR_RETURN(*list, yaml.Texts(key));
   }
@@ -273,12 +297,13 @@ absl::StatusOr<Profile> ParseProfile(std::string_view text, const std::string& f
 absl::Status AddFrontend(std::string_view text, const std::string& file, Profile& profile) {
   ABSL_ASSIGN_OR_RETURN(const Yaml yaml, Yaml::Parse(text, file));
   ABSL_RETURN_IF_ERROR(yaml.ExpectVersion(kProfileVersion));
-  ABSL_RETURN_IF_ERROR(
-      yaml.ExpectKeys({"version", "frontend", "facts", "commands", "overrides_commands"}));
+  ABSL_RETURN_IF_ERROR(yaml.ExpectKeys(
+      {"version", "frontend", "facts", "commands", "overrides_commands", "overrides_versions"}));
   Toolchain toolchain;
   ABSL_ASSIGN_OR_RETURN(toolchain.name, yaml.Text("frontend"));
   ABSL_ASSIGN_OR_RETURN(toolchain.commands, yaml.Texts("commands"));
   ABSL_ASSIGN_OR_RETURN(toolchain.overrides_commands, yaml.Texts("overrides_commands"));
+  ABSL_ASSIGN_OR_RETURN(toolchain.overrides_versions, yaml.Texts("overrides_versions"));
   if (toolchain.name == profile.frontend) ABSL_RETURN_IF_ERROR(AddFacts(yaml, profile));
   // The profile's own commands for this toolchain win.
   if (std::ranges::count(profile.toolchains, toolchain.name, &Toolchain::name) == 0)

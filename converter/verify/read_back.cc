@@ -7,8 +7,8 @@
 #include "converter/bind/bind.h"
 #include "converter/bind/integer_ports.h"
 #include "converter/bind/lift.h"
-#include "converter/formats/encodings_reader.h"
-#include "converter/formats/onnx_reader.h"
+#include "converter/formats/aimet/encodings_reader.h"
+#include "converter/formats/onnx/onnx_reader.h"
 
 namespace qconv {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "converter/formats/external_data.h"
+#include "converter/formats/onnx/external_data.h"
 #include "converter/ops/registry.h"
 
 namespace qconv {

@@ -189,6 +189,10 @@ struct QconvHost {
   QconvStatus (*decline)(QconvContext*, QconvId node, QconvText code, QconvText reason);
   /* Ends the conversion with this message. Returns QCONV_FAILED. */
   QconvStatus (*fail)(QconvContext*, QconvText reason);
+
+  /* Whether the node, as it stands, breaks the target's fact of this id. With an empty id, whether
+   * the target has anything against it, such as a tensor that has no grid yet. */
+  QconvStatus (*violates)(QconvContext*, QconvId node, QconvText fact, int32_t* violates);
 };
 
 /* The one symbol that a plugin defines. It adds its passes. */

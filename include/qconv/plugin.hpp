@@ -369,6 +369,10 @@ class Graph {
   bool IsIntegerOp(std::string_view op) const {
     return link_.Ask<int32_t>(&QconvHost::is_integer_op, detail::Lent(op)) != 0;
   }
+  bool Violates(NodeId node, std::string_view fact = {}) const {
+    return link_.Ask<int32_t>(&QconvHost::violates, static_cast<QconvId>(node),
+                              detail::Lent(fact)) != 0;
+  }
 
   Edit Begin(Promise promise, std::string_view reason) {
     link_.Call(&QconvHost::begin_edit, static_cast<int32_t>(promise), detail::Lent(reason));

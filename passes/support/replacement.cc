@@ -31,6 +31,10 @@ ValueId Replacement::Scalar(double number) {
   return edit_.AddParameter(stem_ + "_scalar", Tensor::FloatScalar(number));
 }
 
+ValueId Replacement::Int32(int64_t number) {
+  return edit_.AddParameter(stem_ + "_count", Tensor::FromInts(DType::kInt32, {}, {number}));
+}
+
 absl::Status Replacement::Commit(Node last) {
   last.outputs = original_.outputs;
   if (last.op == original_.op) last.name = original_.name;

@@ -24,6 +24,7 @@ class Replacement {
   ValueId Add(Node node, QuantState state = QuantState::None());
   ValueId Ints(const std::vector<int64_t>& numbers);
   ValueId Scalar(double number);
+  ValueId Int32(int64_t number);
   ValueId Reshape(ValueId input, const Shape& shape) {
     return Add({"Reshape", {input, Ints(shape)}});
   }

@@ -8,7 +8,7 @@
 #include "absl/algorithm/container.h"
 #include "converter/quant/grids.h"
 #include "converter/quant/rounding.h"
-#include "converter/target/legality.h"
+#include "passes/support/weight_types.h"
 
 namespace qconv {
 namespace {

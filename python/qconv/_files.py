@@ -6,6 +6,7 @@ Objects are known by what they can do, so that no library is imported before it 
 from __future__ import annotations
 
 import copy
+import inspect
 import json
 import os
 import tempfile
@@ -96,6 +97,12 @@ def as_json(thing: Any) -> Any:
     return as_array(thing).tolist()
 
 
+def newest_encodings(export: Any) -> dict[str, str]:
+    """Version 2.0.0 states each scale's axis. An older AIMET cannot be asked for it."""
+    can_choose = "encoding_version" in inspect.signature(export).parameters
+    return {"encoding_version": "2.0.0"} if can_choose else {}
+
+
 class Scratch:
     """A temporary folder. Each method returns a path as it is, and saves anything else."""
 
@@ -120,9 +127,12 @@ class Scratch:
 
     def export(self, sim: Any, dummy_input: Any, name: str) -> None:
         if not any(base.__module__.startswith("aimet_torch") for base in type(sim).__mro__):
-            sim.export(str(self.folder), name)
+            sim.export(str(self.folder), name, **newest_encodings(sim.export))
         elif dummy_input is None:
             raise InputError("aimet-torch exports by tracing; give dummy_input")
+        elif hasattr(sim, "onnx"):
+            path = str(self.folder / f"{name}.onnx")
+            sim.onnx.export(dummy_input, path, dynamo=False, **newest_encodings(sim.onnx.export))
         else:
             sim.export(str(self.folder), name, dummy_input)
 

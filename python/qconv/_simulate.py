@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from qconv._chips import Chip, choose_chip
 from qconv._commands import run
 from qconv._dump import check_is_free, expose_tensors, write_dump
 from qconv._files import Scratch, load_arrays, save_model, scratch_folder
@@ -22,15 +23,13 @@ from qconv.errors import InputError, ModelError, QconvWarning
 if TYPE_CHECKING:
     from qconv._files import Arrays, ModelProto, PathLike, Samples
 
-TARGETS = {f"htp-v{generation}": generation for generation in (68, 69, 73, 75, 79, 81)}
-DEFAULT_TARGET = "htp-v73"
-
 
 @dataclass
 class Simulation:
     """How the simulator ran a model. The counts are by the type of op."""
 
     target: str
+    soc: str
     partitions: int  # the graphs that the HTP got
     htp_ops: dict[str, int]
     float_ops: dict[str, int]  # those of the HTP's that ran in float
@@ -70,14 +69,12 @@ def read_samples(model: PathLike, inputs: Samples, channel_last: bool, scratch: 
     return path
 
 
-def run_process(
-    model: PathLike, inputs: PathLike, target: str, timeout: float | None
-) -> Simulation:
+def run_process(model: PathLike, inputs: PathLike, chip: Chip, timeout: float | None) -> Simulation:
     """The arrays have a first axis of samples, whatever the inputs have."""
     with tempfile.TemporaryDirectory(prefix="qconv-") as name:
         folder = Path(name)
         paths = {"model": os.path.abspath(model), "inputs": os.path.abspath(inputs)}
-        (folder / "job.json").write_text(json.dumps({**paths, "generation": TARGETS[target]}))
+        (folder / "job.json").write_text(json.dumps({**paths, "soc_model": chip.number}))
         # The process must find what this one does, and may litter its own folder only.
         search = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
         try:
@@ -99,7 +96,33 @@ def run_process(
                 f"{model}: the simulator failed with status {process.returncode}: {last_words}"
             )
         answer = json.loads((folder / "answer.json").read_bytes())
-        return Simulation(target, arrays=load_arrays(folder / "outputs.npz"), **answer)
+        return Simulation(
+            chip.target, chip.name, arrays=load_arrays(folder / "outputs.npz"), **answer
+        )
+
+
+def as_for_the_provider(path: PathLike, scratch: Scratch) -> PathLike:
+    """For the vendor's converter, qconv puts each change of type on a Clip that clips nothing.
+
+    The provider would run that Clip in float, and takes two Q/DQ pairs in a row instead.
+    """
+    import onnx
+
+    model = onnx.load(path, format="protobuf", load_external_data=False)
+    if not any(entry.key == "qconv.frontend" for entry in model.metadata_props):
+        return path
+    nodes, types = model.graph.node, {t.name: t.data_type for t in model.graph.initializer}
+    pairs = [node for node in nodes if len(node.input) == 3]
+    before = {n.output[0]: types.get(n.input[2]) for n in pairs if n.op_type == "DequantizeLinear"}
+    after = {n.input[0]: types.get(n.input[2]) for n in pairs if n.op_type == "QuantizeLinear"}
+    for clip in (node for node in nodes if node.op_type == "Clip"):
+        ends = {before.get(clip.input[0]), after.get(clip.output[0])}
+        if len(ends) == 2 and None not in ends:
+            clip.op_type = "Identity"
+            del clip.input[1:]
+    onnx.load_external_data_for_model(model, os.path.dirname(path))
+    save_model(model, scratch.folder / "twin.onnx")
+    return scratch.folder / "twin.onnx"
 
 
 def expose(model: PathLike, scratch: Scratch) -> tuple[Path, dict[str, str]]:
@@ -128,13 +151,13 @@ def simulate(
     *,
     inputs: Samples,
     channel_last: bool = False,
-    target: str = DEFAULT_TARGET,
+    target: str | None = None,
+    soc: str | None = None,
     dump: PathLike | None = None,
     timeout: float | None = None,
 ) -> Simulation:
     """Run a QDQ model. `dump` is a new folder, which `compare` then takes as its `device`."""
-    if target not in TARGETS:
-        raise InputError(f"the simulator has no target '{target}'; give {', '.join(TARGETS)}")
+    chip = choose_chip(target, soc)
     if importlib.util.find_spec("onnxruntime_qnn") is None:
         raise InputError(
             "the simulator is not installed; install qconv[htp], with Python 3.11 or later"
@@ -147,14 +170,15 @@ def simulate(
             raise InputError("the simulator needs a QDQ model; convert the model first")
         check_model_file(path)
         samples = read_samples(path, inputs, channel_last, scratch)
-        result = run_process(path, samples, target, timeout)
+        path = as_for_the_provider(path, scratch)
+        result = run_process(path, samples, chip, timeout)
         if not result.is_stacked:
             result.arrays = {name: array[0] for name, array in result.arrays.items()}
         if dump is None:
             return result
         # More outputs can change what the back end fuses, so the verdict is not from this run.
         exposed, shown = expose(path, scratch)
-        outputs = run_process(exposed, samples, target, timeout).arrays
+        outputs = run_process(exposed, samples, chip, timeout).arrays
     unnamed = write_dump({tensor: outputs[output] for tensor, output in shown.items()}, Path(dump))
     if unnamed:
         text = f"not dumped, as their names are too long or too alike for files: {unnamed}"

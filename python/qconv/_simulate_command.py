@@ -14,7 +14,7 @@ from pathlib import Path
 
 from qconv._files import data_files, save_arrays
 from qconv._program import version
-from qconv._simulate import DEFAULT_TARGET, Simulation, simulate
+from qconv._simulate import Simulation, simulate
 from qconv.errors import InputError, QconvError
 
 REPORT_VERSION = 1
@@ -31,7 +31,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("--in", dest="model", required=True, metavar="FILE", help="A model with Q/DQ nodes")
     add("--inputs", required=True, metavar="FILE", help="Samples, in any form that `run` takes")
     add("--channel-last", action="store_true", help="The samples' raw files are channel-last")
-    add("--target", default=DEFAULT_TARGET, metavar="NAME", help="By default, %(default)s")
+    add("--target", metavar="NAME", help="A generation, whose first chip is simulated")
+    add("--soc", metavar="CHIP", help="The chip to simulate, such as QCS6490")
     add("--outputs", metavar="FILE", help="The .npz to write")
     add("--dump", metavar="DIR", help="A new folder for each tensor, for `qconv compare --device`")
     add("--report", metavar="FILE", help="Write all results, as JSON")
@@ -64,7 +65,16 @@ def replace_file(path: str, write: Callable[[Path], object]) -> None:
 
 
 def report_text(flags: argparse.Namespace, result: Simulation) -> str:
-    fields = ("target", "all_integer", "partitions", "htp_ops", "float_ops", "cpu_ops", "dumped")
+    fields = (
+        "target",
+        "soc",
+        "all_integer",
+        "partitions",
+        "htp_ops",
+        "float_ops",
+        "cpu_ops",
+        "dumped",
+    )
     head = {"version": REPORT_VERSION, "qconv": version(), "command": "simulate"}
     results = {name: getattr(result, name) for name in fields}
     return json.dumps({**head, "model": flags.model, **results}, indent=2) + "\n"
@@ -76,7 +86,7 @@ def tally(counts: dict[str, int]) -> str:
 
 def summary_lines(flags: argparse.Namespace, result: Simulation) -> list[str]:
     lines = [
-        f"Ran {flags.model} on the simulator of {result.target}",
+        f"Ran {flags.model} on the simulator of the {result.soc}, of {result.target}",
         f"On HTP    {tally(result.htp_ops)}",
         f"In float  {tally(result.float_ops)}",
         f"On CPU    {tally(result.cpu_ops)}",
@@ -88,7 +98,7 @@ def summary_lines(flags: argparse.Namespace, result: Simulation) -> list[str]:
         files = ["--in", flags.model, "--inputs", flags.inputs, "--device", flags.dump]
         files += ["--channel-last"] * flags.channel_last
         lines.append(f"Dumped    {result.dumped} tensors; next:")
-        lines.append(f"  qconv compare {shlex.join(files)} --target {result.target}")
+        lines.append(f"  qconv compare {shlex.join(files)} --soc {result.soc}")
     return lines
 
 
@@ -106,6 +116,7 @@ def main(arguments: list[str]) -> int:
             inputs=flags.inputs,
             channel_last=flags.channel_last,
             target=flags.target,
+            soc=flags.soc,
             dump=flags.dump,
         )
         if flags.outputs:

@@ -9,6 +9,7 @@ import json
 import os
 import sys
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,26 +22,31 @@ if TYPE_CHECKING:
 
 PROVIDER = "QNNExecutionProvider"
 QNN_FLOAT_TYPES = {0x216, 0x232}
-SOC_MODEL_OF_GENERATION = {79: "69"}  # the provider reaches v79 only through a SoC number
 
 
-def open_session(model: str, generation: int, folder: Path) -> Any:
+@cache
+def load_provider() -> tuple[Any, Any]:
     os.environ["ORT_QNN_ENABLE_CPU_BACKEND"] = "1"  # lists a device; backend_path still picks HTP
     import onnxruntime as ort
     import onnxruntime_qnn as qnn
 
     ort.register_execution_provider_library(PROVIDER, qnn.get_library_path())
+    return ort, qnn
+
+
+def open_session(model: str, soc_model: int, folder: Path) -> Any:
+    ort, qnn = load_provider()
     (folder / "graphs").mkdir()
     options = ort.SessionOptions()
+    options.intra_op_num_threads = 1
     options.enable_profiling = True
     options.profile_file_prefix = str(folder / "profile")
-    soc = SOC_MODEL_OF_GENERATION.get(generation)
     settings = {
         "backend_path": qnn.get_qnn_htp_path(),
         "offload_graph_io_quantization": "0",
         "dump_json_qnn_graph": "1",
         "json_qnn_graph_dir": str(folder / "graphs"),
-        **({"soc_model": soc} if soc else {"htp_arch": str(generation)}),
+        "soc_model": str(soc_model),  # a generation alone would simulate no real chip
     }
     devices = [device for device in ort.get_ep_devices() if device.ep_name == PROVIDER]
     options.add_provider_for_devices(devices, settings)
@@ -86,7 +92,7 @@ def count_cpu_ops(profile: Path) -> Counter[str]:
 
 def work(folder: Path) -> dict[str, Any]:
     job = json.loads((folder / "job.json").read_bytes())
-    session = open_session(job["model"], job["generation"], folder)
+    session = open_session(job["model"], job["soc_model"], folder)
     outputs, is_stacked = run_samples(session, load_arrays(job["inputs"]))
     save_arrays(outputs, folder / "outputs.npz")
     cpu_ops = count_cpu_ops(Path(session.end_profiling()))

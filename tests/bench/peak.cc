@@ -13,7 +13,7 @@
 #define HWY_TARGET_INCLUDE "tests/bench/peak.cc"
 #include "hwy/foreach_target.h"
 // Vector code must follow foreach_target.h.
-#include "converter/fast/internal/lanes-inl.h"
+#include "converter/kernels/internal/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace qconv::HWY_NAMESPACE {

@@ -81,8 +81,8 @@ def targets(folder):
 
 def facts(_):
     sections = []
-    for kind in ("target", "frontend"):
-        for path in sorted((ROOT / "schemas" / f"{kind}s").glob("*.yaml")):
+    for kind, folder in (("target", "targets"), ("frontend", "targets/frontends")):
+        for path in sorted((ROOT / folder).glob("*.yaml")):
             profile = yaml.safe_load(path.read_text())
             rows = [
                 (f"`{fact['id']}`", fact["says"], *map(fact["evidence"].get, ("level", "source")))

@@ -207,7 +207,7 @@ def test_names_cannot_steer_the_terminal(tmp_path):
 
 
 def test_a_profile_file_changes_the_result(tmp_path):
-    profile = (ROOT / "schemas" / "targets" / "htp-v73.yaml").read_text()
+    profile = (ROOT / "targets" / "htp-v73.yaml").read_text()
     (tmp_path / "mine.yaml").write_text(profile.replace("ops: [Sigmoid]", "ops: [Softsign]"))
     for flags, scale in ([], 2**-16), (["--target", tmp_path / "mine.yaml"], 1 / 65535):
         report = convert_files(tmp_path, *EXAMPLE_FLAGS, *flags).assert_verified().report

@@ -96,7 +96,7 @@ def test_the_guides_commands_end_as_it_says(tmp_path):
     ("sources", "pattern", "page"),
     [
         ("converter/base/diagnostic.cc", r'return \{"([a-z-]+)"', "diagnostics"),
-        ("passes/*.cc", r'Decline\([\w.]+,\s+"([a-z-]+)"', "passes"),
+        ("passes/*/*.cc", r'Decline\([\w.]+,\s+"([a-z-]+)"', "passes"),
         ("converter/match/*.cc", r'(?:NearMiss|near_miss = )\{\s*"([a-z-]+)"', "passes"),
         ("converter/match/vocabulary*.cc", r'\{"(\w+)",', "rules"),
         ("converter/target/profile_reader.cc", r'\{"(\w+)", &', "profiles"),
@@ -111,9 +111,7 @@ def test_every_name_is_documented(sources, pattern, page):
     assert {name for name in names if f"`{name}" not in read(f"docs/{page}.md")} == set()
 
 
-@pytest.mark.parametrize(
-    ("schema", "files"), [("rule", "patterns"), ("profile", "schemas/targets")]
-)
+@pytest.mark.parametrize(("schema", "files"), [("rule", "patterns"), ("profile", "targets")])
 def test_built_in_files_follow_their_schema(schema, files):
     paths = list((ROOT / files).glob("*.yaml"))
     assert paths

@@ -74,7 +74,7 @@ CHANNEL_AXES = {"Conv": ("filters", 0), "ConvTranspose": ("filters", 1), "Gemm":
 
 def test_each_listed_op_has_a_body():
     listed = set()
-    for path in (ROOT / "schemas" / "targets").glob("htp*.yaml"):
+    for path in (ROOT / "targets").glob("htp*.yaml"):
         facts = yaml.safe_load(path.read_text()).get("facts", [])
         listed.update(op for fact in facts if fact.get("integer") for op in fact["ops"])
     assert len(listed) > 60 and listed - set(BODIES) == set()

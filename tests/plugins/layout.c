@@ -91,6 +91,7 @@ AT(QconvHost, commit, 184);
 AT(QconvHost, cancel, 192);
 AT(QconvHost, decline, 200);
 AT(QconvHost, fail, 208);
+AT(QconvHost, violates, 216);
 
 IS(QCONV_OK, 0);
 IS(QCONV_FAILED, 1);

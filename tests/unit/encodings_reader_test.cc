@@ -1,4 +1,4 @@
-#include "converter/formats/encodings_reader.h"
+#include "converter/formats/aimet/encodings_reader.h"
 
 #include <string>
 #include <utility>

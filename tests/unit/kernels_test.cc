@@ -1,7 +1,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "converter/kernels/float_gemm.h"
+#include "converter/numerics/float_gemm.h"
 #include "tests/support/each_instruction_set.h"
 
 namespace qconv {

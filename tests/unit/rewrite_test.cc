@@ -69,7 +69,8 @@ TEST_F(Rewrite, OverwritesAGivenGridOnlyForAFact) {
   };
   ExpectRefused(stage(), "no fact of the target is cited");
   Edit cited = stage();
-  cited.Cite(bench.profile.facts[0]);
+  const Fact fact{.id = "a-fact", .says = "It must be so."};
+  cited.Cite(fact);
   ASSERT_THAT(rewriter.Commit(std::move(cited)), IsOk());
   EXPECT_EQ(BuildLedger(bench.entries, bench.journal, bench.graph()).value()[0].fate,
             Fate::kChanged);
@@ -151,7 +152,7 @@ TEST(LargeConstant, IsNotReadUntilItIsWritten) {
                     }));
   graph.SetState((*bench)["w"],
                  QuantState::On(Encoding::PerTensor({8, true}, 1, 0).value(), Origin::kFile, ""));
-  ASSERT_THAT(bench->RunPasses(Builtins().passes), IsOk());
+  ASSERT_THAT(RunBuiltinPasses(*bench), IsOk());
   const Model written = QdqForm(bench->model);
   EXPECT_EQ(reads, 0);
   ASSERT_THAT(Serialize(written), IsOk());

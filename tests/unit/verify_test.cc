@@ -21,7 +21,7 @@ using testing::ElementsAre;
 class PlantedFault : public testing::Test {
  protected:
   void SetUp() override {
-    ASSERT_THAT(bench.RunPasses(Builtins().passes), IsOk());
+    ASSERT_THAT(RunBuiltinPasses(bench), IsOk());
     written = QdqForm(bench.model);
   }
 
@@ -155,7 +155,7 @@ TEST_F(PlantedFault, EditThatClaimsToBeExactAndIsOffByAStep) {
 
 Verification Verified(const std::string& graph, const std::string& encodings) {
   const auto bench = Workbench::Load(graph, encodings).value();
-  EXPECT_TRUE(bench->RunPasses(Builtins().passes).ok());
+  EXPECT_TRUE(RunBuiltinPasses(*bench).ok());
   return bench->VerifyAs(QdqForm(bench->model)).value();
 }
 

@@ -34,6 +34,12 @@ def ensure_full_judges(prefix: Path) -> str:
     return ensure_judges(prefix, FOLDER / "requirements.txt")
 
 
+def sweep(prefix: Path, arguments: list[str]) -> bool:
+    build(prefix, "qconv")
+    python = ensure_judges(prefix, FOLDER / "requirements-quick.txt")
+    return succeeds(python, str(ROOT / "tests" / "sweep" / "sweep.py"), *arguments)
+
+
 def accept(prefix: Path, quick: bool) -> bool:
     build(prefix, "qconv")
     if quick:

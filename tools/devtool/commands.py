@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools.devtool.accept import accept
+from tools.devtool.accept import accept, sweep
 from tools.devtool.bench import BENCHMARKS, bench
 from tools.devtool.build import RELEASE, build
 from tools.devtool.environment import ROOT, activate, ensure_environment, write_lock
@@ -27,6 +27,7 @@ def make_parser() -> argparse.ArgumentParser:
     testing.add_argument("--sanitize", action="store_true", help="under ASan, UBSan and TSan")
     judging = add("accept", help="judge qconv on real exports with the HTP simulator and AIMET")
     judging.add_argument("--quick", action="store_true", help="only the small cases")
+    add("sweep", help="try forms of ops on the HTP simulator; see `./dev sweep --help`")
     measuring = add("bench", help="measure speed and memory beside ONNX Runtime and AIMET")
     measuring.add_argument("only", nargs="?", choices=BENCHMARKS)
     fuzzing = add("fuzz", help="run libFuzzer on the readers, under ASan and UBSan")
@@ -55,6 +56,8 @@ def dispatch(request: argparse.Namespace, arguments: list[str]) -> bool:
         return test_sanitized(prefix) if request.sanitize else test(prefix)
     if request.command == "accept":
         return accept(prefix, request.quick)
+    if request.command == "sweep":
+        return sweep(prefix, arguments)
     if request.command == "bench":
         return bench(prefix, request.only)
     if request.command == "fuzz":
@@ -72,8 +75,9 @@ def dispatch(request: argparse.Namespace, arguments: list[str]) -> bool:
 
 
 def main(arguments: list[str]) -> int:
-    # What follows `run` is qconv's, --help included.
-    request = make_parser().parse_args(["run"] if arguments[:1] == ["run"] else arguments)
+    # What follows these two is for another program, --help included.
+    passes_on = arguments[:1] in (["run"], ["sweep"])
+    request = make_parser().parse_args(arguments[:1] if passes_on else arguments)
     try:
         return 0 if dispatch(request, arguments[1:]) else 1
     except subprocess.CalledProcessError as error:

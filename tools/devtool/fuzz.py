@@ -16,7 +16,7 @@ FOLDER = ROOT / "tests" / "fuzz"
 # Beside tests/fuzz/seeds, each reader starts from the project's own files of its kind.
 MORE_SEEDS = {
     "onnx": ["tests/accept/cases/*/model.onnx"],
-    "rules": ["patterns/*.yaml", "schemas/targets/*.yaml"],
+    "rules": ["patterns/*.yaml", "targets/*.yaml"],
     "encodings": ["tests/accept/cases/*/model.encodings"],
     "npz": ["tests/accept/cases/*/expected.npz"],
     "net-json": [],

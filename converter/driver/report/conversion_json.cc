@@ -175,11 +175,10 @@ std::string ReportJson(const Conversion& conversion) {
        {"integer_io", ListOf(conversion.ports, PortJson)},
        {"not_integer", ListOf(conversion.non_integer,
                               [](const NonIntegerOp& op) {
-                                return Json{
-                                    {"tensor", op.tensor},
-                                    {"op", op.op},
-                                    {"miscomputed", op.execution == Execution::kMiscomputed},
-                                    {"reason", op.reason}};
+                                return Json{{"tensor", op.tensor},
+                                            {"op", op.op},
+                                            {"miscomputed", op.effect == Effect::kWrong},
+                                            {"reason", op.reason}};
                               })},
        {"next_commands", commands},
        {"verification", VerificationJson(conversion.verification)},

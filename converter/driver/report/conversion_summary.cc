@@ -143,9 +143,9 @@ std::string FloatText(const Conversion& conversion) {
   if (conversion.non_integer.empty())
     return absl::StrCat("nothing: every op runs in integers on ", conversion.profile.name);
   const auto name_of = [](const NonIntegerOp& op) {
-    return op.execution == Execution::kMiscomputed
-               ? absl::StrCat(op.op, " (integer, but may be wrong)")
-               : op.op;
+    if (op.effect == Effect::kUntested) return absl::StrCat(op.op, " (untested form)");
+    return op.effect == Effect::kWrong ? absl::StrCat(op.op, " (integer, but may be wrong)")
+                                       : op.op;
   };
   return absl::StrCat(Tally(conversion.non_integer, name_of), "; first ",
                       Quoted(conversion.non_integer[0].tensor));

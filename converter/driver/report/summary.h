@@ -9,12 +9,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "converter/driver/check.h"
-#include "converter/driver/compare.h"
-#include "converter/driver/convert.h"
-#include "converter/driver/diff.h"
-#include "converter/driver/extract.h"
-#include "converter/driver/run.h"
+#include "converter/driver/commands/check.h"
+#include "converter/driver/commands/compare.h"
+#include "converter/driver/commands/convert.h"
+#include "converter/driver/commands/diff.h"
+#include "converter/driver/commands/extract.h"
+#include "converter/driver/commands/run.h"
 
 namespace qconv {
 

@@ -3,6 +3,7 @@
 
 #include "converter/driver/report/internal/json.h"
 #include "converter/driver/report/reports.h"
+#include "converter/target/chips.h"
 
 namespace qconv {
 
@@ -47,11 +48,17 @@ std::string ReportJson(const std::vector<Explanation>& explanations) {
 }
 
 std::string ReportJson(const std::vector<Profile>& profiles) {
-  const auto to_json = [](const Profile& profile) {
+  const auto chip_json = [](const Chip& chip) {
+    return Json{{"names", chip.names},
+                {"number", chip.number ? Json(*chip.number) : Json()},
+                {"float", chip.has_float ? Json(*chip.has_float) : Json()}};
+  };
+  const auto to_json = [&](const Profile& profile) {
     return Json{{"name", profile.name},
                 {"about", profile.about},
                 {"default", profile.name == kDefaultTarget},
-                {"socs", profile.socs},
+                {"socs", SocNames(profile)},
+                {"chips", ListOf(profile.chips, chip_json)},
                 {"frontends", profile.frontends}};
   };
   return ReportText("targets", {{"targets", ListOf(profiles, to_json)}});

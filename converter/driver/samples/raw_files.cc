@@ -16,8 +16,8 @@
 #include "converter/compare/names.h"
 #include "converter/driver/samples/input_type.h"
 #include "converter/driver/samples/sources.h"
-#include "converter/formats/input_list.h"
-#include "converter/formats/raw_folder.h"
+#include "converter/formats/sdk/input_list.h"
+#include "converter/formats/sdk/raw_folder.h"
 
 namespace qconv {
 namespace {
@@ -36,7 +36,10 @@ absl::Status CheckSize(const TensorType& type, int64_t bytes) {
   const int64_t count = ElementCount(*type.shape);
   if (bytes == count * 4 || bytes == count * BytesOf(type.dtype)) return absl::OkStatus();
   return BadInput("it has ", bytes, " bytes, but the model takes ", ToString(*type.shape),
-                  ", which is ", count * 4, " bytes as float32");
+                  ", which is ", count * 4, " bytes as float32",
+                  type.rank() > 0 && bytes * type.shape->front() == count * 4
+                      ? "; the files of one batch are not joined, so save each batch as one file"
+                      : "");
 }
 
 // The SDK's default is float32 for inputs of any type, and it stores a 64-bit integer as int32.

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "converter/driver/samples/data_set.h"
-#include "converter/formats/npz.h"
+#include "converter/formats/numpy/npz.h"
 
 namespace qconv {
 

@@ -10,7 +10,7 @@
 #include <utility>
 #include <vector>
 
-#include "converter/kernels/row_statistics.h"
+#include "converter/numerics/row_statistics.h"
 #include "converter/ops/defs/families.h"
 #include "converter/ops/elementwise.h"
 #include "converter/ops/norm_parameters.h"

@@ -96,6 +96,30 @@ absl::StatusOr<Tensors> EvalAveragePool(const OpCall& call) {
   });
 }
 
+// The weights are those of an average.
+absl::StatusOr<AxisMaps> MapsOfPool(const OpCall& call) {
+  const int32_t lowest_counted = call.node.Flag("count_include_pad") ? Window::kPadding : 0;
+  ABSL_ASSIGN_OR_RETURN(const Window window,
+                        WindowOf(call.node, call[0].shape(), call.node.Ints("kernel_shape")));
+  AxisMaps maps;
+  for (const Window::Axis& axis : window.axes) {
+    AxisMap map{2 + std::ssize(maps)};
+    for (int64_t output = 0; output < axis.output; ++output) {
+      std::vector<Tap>& taps = map.taps.emplace_back();
+      double count = 0;
+      for (int64_t step = 0; step < axis.kernel; ++step) {
+        const int64_t position = window.TapAlong(axis, output, step);
+        if (position >= 0) taps.push_back({position, 1});
+        if (position >= lowest_counted) ++count;
+      }
+      if (taps.empty()) return Unsupported("one of its windows holds nothing but padding");
+      for (Tap& tap : taps) tap.weight /= count;
+    }
+    maps.push_back(std::move(map));
+  }
+  return maps;
+}
+
 }  // namespace
 
 std::vector<OpDef> PoolingOps() {
@@ -107,11 +131,15 @@ std::vector<OpDef> PoolingOps() {
            [](const Node& node) {
              return node.outputs.size() == 1 ? Flow::kSelects : Flow::kBlends;
            },
-       .extra_outputs_optional = true},
+       .extra_outputs_optional = true,
+       .axis_maps = MapsOfPool},
       {.op = "GlobalMaxPool", .eval = EvalMaxPool, .flow = Flow::kSelects},
       {.op = "LpPool", .eval = EvalLpPool},
       {.op = "GlobalLpPool", .eval = EvalLpPool},
-      {.op = "AveragePool", .eval = EvalAveragePool, .flow = Flow::kBlends},
+      {.op = "AveragePool",
+       .eval = EvalAveragePool,
+       .flow = Flow::kBlends,
+       .axis_maps = MapsOfPool},
       {.op = "GlobalAveragePool", .eval = EvalAveragePool, .flow = Flow::kBlends},
   };
 }

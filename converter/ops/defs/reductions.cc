@@ -75,12 +75,32 @@ double LogSumExp(Row row) {
   return largest + std::log(total);
 }
 
+absl::StatusOr<AxisMaps> MapsOfRunningSum(const OpCall& call) {
+  if (call.Ints(1).size() != 1) return ModelFault("it needs one axis");
+  ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(call.Ints(1)[0], call[0].rank()));
+  const int64_t size = call[0].shape()[axis];
+  if (size * size > kLargestAxisMap) return Unsupported("its axis is too long for a matrix");
+  AxisMap map{axis, std::vector<std::vector<Tap>>(size)};
+  const auto at = [&](int64_t step) { return call.node.Flag("reverse") ? size - 1 - step : step; };
+  std::vector<Tap> so_far;
+  for (int64_t step = 0; step < size; ++step) {
+    if (call.node.Flag("exclusive")) map.taps[at(step)] = so_far;
+    so_far.push_back({at(step), 1});
+    if (!call.node.Flag("exclusive")) map.taps[at(step)] = so_far;
+  }
+  return AxisMaps{std::move(map)};
+}
+
 }  // namespace
 
 std::vector<OpDef> ReductionOps() {
   return {
       ReduceSum(),
-      {"CumSum", EvalRunning(std::plus<>(), 0), {Role::kData, Role::kParameter}, Flow::kSums},
+      {.op = "CumSum",
+       .eval = EvalRunning(std::plus<>(), 0),
+       .roles = {Role::kData, Role::kParameter},
+       .flow = Flow::kSums,
+       .axis_maps = MapsOfRunningSum},
       {"CumProd", EvalRunning(std::multiplies<>(), 1), {Role::kData, Role::kParameter}},
       Reduction("ReduceMean", Flow::kBlends, Mean),
       Reduction("ReduceMax", Flow::kSelects, Largest),

@@ -28,6 +28,11 @@ struct AxisResize {
   float crop_start = 0;
   float crop_end = 1;
 
+  bool IsCroppedAway(const std::string& mode, int64_t index) const {
+    const float source = Source(mode, index);
+    return mode == kCrop && (source < 0 || source > static_cast<float>(input - 1));
+  }
+
   float Source(const std::string& mode, int64_t index) const {
     const auto at = static_cast<float>(index);
     const auto in = static_cast<float>(input);
@@ -162,12 +167,26 @@ absl::StatusOr<Tensors> EvalResize(const OpCall& call) {
   Tables tables = WholeOf(resized.shape());
   for (const AxisResize& axis : plan) {
     for (int64_t& index : tables[axis.axis]) {
-      const float source = axis.Source(MappingOf(call.node), index);
-      if (source < 0 || source > static_cast<float>(axis.input - 1)) index = -1;
+      if (axis.IsCroppedAway(MappingOf(call.node), index)) index = -1;
     }
   }
   const Tensor beyond = Tensor::FloatScalar(call.node.Float("extrapolation_value"));
   return Tensors{Select(resized, tables, &beyond)};
+}
+
+absl::StatusOr<AxisMaps> MapsOfResize(const OpCall& call) {
+  ABSL_ASSIGN_OR_RETURN(const std::vector<AxisResize> plan, PlanResize(call));
+  AxisMaps maps;
+  for (const AxisResize& axis : plan) {
+    AxisMap& map = maps.emplace_back(AxisMap{axis.axis});
+    for (int64_t index = 0; index < axis.output; ++index) {
+      const bool is_beyond = axis.IsCroppedAway(MappingOf(call.node), index);
+      if (is_beyond && call.node.Float("extrapolation_value") != 0)
+        return Unsupported("it fills what lies beyond its input with another number than 0");
+      map.taps.push_back(is_beyond ? std::vector<Tap>() : TapsOf(call.node, axis, index));
+    }
+  }
+  return maps;
 }
 
 Flow FlowOfResize(const Node& node) {
@@ -182,7 +201,8 @@ std::vector<OpDef> ResizeOps() {
   return {{.op = "Resize",
            .eval = EvalResize,
            .roles = {Role::kData, Role::kParameter},
-           .flow_of_node = FlowOfResize}};
+           .flow_of_node = FlowOfResize,
+           .axis_maps = MapsOfResize}};
 }
 
 }  // namespace qconv

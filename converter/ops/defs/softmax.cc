@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "converter/kernels/row_statistics.h"
+#include "converter/numerics/row_statistics.h"
 #include "converter/ops/defs/families.h"
 #include "converter/ops/elementwise.h"
 #include "converter/ops/rows.h"

@@ -12,6 +12,7 @@
 
 #include "converter/base/status.h"
 #include "converter/rewrite/rewriter.h"
+#include "converter/target/judge.h"
 #include "qconv/plugin.h"
 
 // One run of a plugin's pass.
@@ -29,6 +30,7 @@ struct QconvContext {
   std::optional<qconv::Edit> edit;
   std::deque<std::vector<QconvId>> lists;
   Loans loans;
+  std::optional<qconv::Judge> judge;
 
   absl::StatusOr<const qconv::Node*> FindNode(QconvId id) const {
     const qconv::NodeId node{id};

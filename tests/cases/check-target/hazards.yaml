@@ -20,4 +20,5 @@ encodings:
   shifted: *wide
   silu: *wide
 expect: unchanged
-expect_diagnostics: [target-miscomputes scaled, target-miscomputes padded, target-miscomputes silu]
+expect_diagnostics: [target-miscomputes scaled, inexact-on-target scaled, target-miscomputes padded,
+                     target-miscomputes silu]

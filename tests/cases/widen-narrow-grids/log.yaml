@@ -14,3 +14,4 @@ expect: |
   }
 expect_encodings:
   wide: {type: uint16, scale: 0.0000631876}
+expect_diagnostics: [added-conversion y]

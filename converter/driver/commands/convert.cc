@@ -1,0 +1,369 @@
+#include "converter/driver/commands/convert.h"
+
+#include <algorithm>
+#include <functional>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/algorithm/container.h"
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "converter/base/atomic_file.h"
+#include "converter/base/text.h"
+#include "converter/driver/error_profile.h"
+#include "converter/driver/fixed_sizes.h"
+#include "converter/driver/implied_clamps.h"
+#include "converter/driver/model_files.h"
+#include "converter/driver/next_commands.h"
+#include "converter/driver/report/reports.h"
+#include "converter/driver/report_files.h"
+#include "converter/driver/samples/load_samples.h"
+#include "converter/driver/second_thoughts.h"
+#include "converter/emit/decomposed_form.h"
+#include "converter/emit/interface_casts.h"
+#include "converter/target/judge.h"
+#include "converter/verify/verify.h"
+
+namespace qconv {
+namespace {
+
+absl::Status CheckFlagsAgree(const ConvertOptions& options) {
+  if (options.encodings_version && options.format != OutputFormat::kOverrides) {
+    return BadInput(
+        "--encodings-version is for the file that --format overrides writes; give both, or "
+        "neither");
+  }
+  if (options.interface == Interface::kCodes && options.format != OutputFormat::kQdq) {
+    return BadInput("--io integer needs the QDQ form, as the overrides form is a float model");
+  }
+  if (options.wanted_db && options.samples.path.empty())
+    return BadInput("--min-sqnr measures on your samples; give them with --inputs");
+  if (!options.saved_config.empty() && !options.wanted_db)
+    return BadInput("--save-config writes what --min-sqnr chooses; give both, or neither");
+  return absl::OkStatus();
+}
+
+std::vector<NonIntegerOp> NonIntegerOps(const Profile& profile, const OpRegistry& ops,
+                                        const Graph& graph) {
+  std::vector<NonIntegerOp> found;
+  Judge judge(profile, ops, graph);
+  for (const NodeId id : graph.Nodes()) {
+    const Violations violations = judge.Decisive(id);
+    if (violations.empty() || violations[0].effect == Effect::kInexact) continue;
+    found.push_back(
+        {graph.NameOf(id), graph.node(id).op, violations[0].effect, violations[0].reason});
+  }
+  return found;
+}
+
+class Converter {
+ public:
+  Converter(const ConvertOptions& options, const Toolkit& toolkit)
+      : options_(options), toolkit_(toolkit) {
+    result_.options = options;
+    result_.extensions = toolkit.extensions;
+  }
+
+  absl::StatusOr<Conversion> Run() && {
+    ABSL_RETURN_IF_ERROR(Load());
+    ABSL_RETURN_IF_ERROR(CreateDrafts());
+    if (options_.wanted_db)
+      ABSL_RETURN_IF_ERROR(Within(options_.input.model, Widen(*options_.wanted_db)));
+    const Conversion start = result_;
+    ABSL_RETURN_IF_ERROR(TryOnce());
+    for (int tries = 1; tries < kMostTries && Heed(result_.verification, pass_options_.cautions);
+         ++tries) {
+      result_ = start;
+      ABSL_RETURN_IF_ERROR(TryOnce());
+    }
+    std::ranges::stable_sort(result_.diagnostics, std::greater<>(),
+                             [&](const Diagnostic& found) { return result_.SeverityOf(found); });
+    ABSL_RETURN_IF_ERROR(Commit());
+    return std::move(result_);
+  }
+
+ private:
+  bool HasError() const { return options_.policy.FirstError(result_.diagnostics) != nullptr; }
+
+  absl::Status TryOnce() {
+    ABSL_RETURN_IF_ERROR(RunPasses());
+    // Verification may yet confirm an assumption.
+    Policy before_verifying = options_.policy;
+    if (!samples_.empty()) before_verifying.allowed.insert(Code::kAssumption);
+    if (before_verifying.FirstError(result_.diagnostics) == nullptr) {
+      ABSL_RETURN_IF_ERROR(WriteAndVerify());
+    } else {
+      result_.verification = Unverified(result_.model.graph, "no output was written");
+    }
+    result_.verification.disproved.merge(
+        DisprovedInputs(result_.model.graph, result_.journal, pass_options_.calibration));
+    return absl::OkStatus();
+  }
+
+  absl::Status Load() {
+    ABSL_ASSIGN_OR_RETURN(result_.profile, toolkit_.targets.Load(options_.target));
+    ABSL_RETURN_IF_ERROR(Inspector(options_.inspection, toolkit_).CheckNames());
+    ABSL_RETURN_IF_ERROR(CheckFlagsAgree(options_));
+    toolkit_.progress("reading");
+    ABSL_ASSIGN_OR_RETURN(input_, LoadQuantized(options_.input, toolkit_.ops));
+    const SampleFiles calibration_files = {options_.calibration, options_.samples.channel_last};
+    if (!options_.policy.allowed.contains(Code::kDynamicShape)) {
+      ABSL_ASSIGN_OR_RETURN(
+          std::optional<QuantizedModel> fixed,
+          WithFixedSizes(input_.model.graph, options_.input,
+                         options_.samples.path.empty() ? calibration_files : options_.samples,
+                         result_.profile, toolkit_.ops));
+      if (fixed) input_ = *std::move(fixed);
+    }
+    result_.bytes_before = input_.bytes;
+    ABSL_ASSIGN_OR_RETURN(samples_, ReadSamples(options_.samples));
+    ABSL_ASSIGN_OR_RETURN(std::vector<Tensors> calibration, ReadSamples(calibration_files));
+    floats_ = input_.model.graph;
+    guessed_clamps_ = GuessFloatClamps(floats_, toolkit_.ops);
+    pass_options_ = {options_.mask_repair, std::move(calibration), options_.format,
+                     options_.threads};
+    const std::vector<std::string>& disabled = options_.inspection.disabled;
+    pass_options_.disabled.insert(disabled.begin(), disabled.end());
+    return absl::OkStatus();
+  }
+
+  absl::StatusOr<std::vector<Tensors>> ReadSamples(const SampleFiles& files) {
+    ABSL_ASSIGN_OR_RETURN(Samples samples, LoadSamples(files, input_.model.graph));
+    input_.files.insert(input_.files.end(), samples.files.begin(), samples.files.end());
+    Append(input_.diagnostics, samples.diagnostics);
+    return std::move(samples.all);
+  }
+
+  // Each file gets its name only once the model has been verified.
+  absl::Status CreateDrafts() {
+    std::vector<std::string> files = toolkit_.WithOwnFiles(input_.files, result_.profile);
+    const std::vector<std::string> outputs = {options_.output, options_.output_encodings(),
+                                              options_.saved_config};
+    ABSL_RETURN_IF_ERROR(CheckNoOverwrite(outputs, files));
+    files.insert(files.end(), outputs.begin(), outputs.end());
+    std::vector<std::string> others = files;
+    others.insert(others.end(), options_.reports.begin(), options_.reports.end());
+    ABSL_ASSIGN_OR_RETURN(
+        model_files_,
+        ModelFiles::Create(options_.output, options_.output_encodings(), std::move(others)));
+    ABSL_ASSIGN_OR_RETURN(
+        reports_, ReportFiles::Create(options_.reports, files, ReportFiles::Kinds::kJsonAndPage));
+    ABSL_ASSIGN_OR_RETURN(config_file_, options_.saved_config.empty()
+                                            ? nullptr
+                                            : AtomicFile::Create(options_.saved_config));
+    return absl::OkStatus();
+  }
+
+  absl::Status Widen(double wanted_db) {
+    const auto convert = [&](const std::vector<PrecisionRule>& rules) -> absl::StatusOr<Graph> {
+      QuantizedModel variant = input_;
+      ABSL_RETURN_IF_ERROR(variant.Apply(rules, toolkit_.ops));
+      ABSL_ASSIGN_OR_RETURN(Rewritten rewritten,
+                            Rewrite(variant, result_.profile, toolkit_, pass_options_));
+      return std::move(rewritten.model.graph);
+    };
+    ABSL_ASSIGN_OR_RETURN(
+        const Widening widening,
+        ChooseWidening({input_.model.graph, floats_, toolkit_.ops, convert, samples_, wanted_db,
+                        options_.threads, toolkit_.progress}));
+    result_.widening = widening;
+    if (!widening.reached()) {
+      result_.diagnostics.push_back(
+          {Code::kQualityOutOfReach, "",
+           absl::StrFormat(
+               "the output reaches %.1f dB with every tensor widened, and %g dB is wanted",
+               widening.after_db, wanted_db),
+           "ask for less; `qconv compare` shows where the rest is lost, as to a mask"});
+    }
+    return input_.Apply(widening.Rules(), toolkit_.ops);
+  }
+
+  absl::Status RunPasses() {
+    toolkit_.progress("rewriting");
+    Inspector inspector(options_.inspection, toolkit_);
+    ABSL_ASSIGN_OR_RETURN(
+        const PassOptions watched,
+        inspector.Watching(pass_options_, result_.profile, std::ssize(input_.config_edits.edits)));
+    ABSL_ASSIGN_OR_RETURN(
+        static_cast<Rewritten&>(result_),
+        Within(options_.input.model, Rewrite(input_, result_.profile, toolkit_, watched)));
+    result_.explained_rules = inspector.Accounts(result_.model.graph, result_.journal);
+    Append(result_.diagnostics, inspector.Conclude());
+    result_.entries = input_.entries;
+    result_.config = input_.config;
+    result_.non_integer = NonIntegerOps(result_.profile, toolkit_.ops, result_.model.graph);
+    ListInterfaceCasts();
+    Append(result_.diagnostics, result_.journal.diagnostics);
+    Append(result_.diagnostics, input_.diagnostics);
+    if (!samples_.empty()) Append(result_.diagnostics, guessed_clamps_);
+    if (options_.interface == Interface::kCodes) ListPorts();
+    return absl::OkStatus();
+  }
+
+  // They are added only on writing.
+  void ListInterfaceCasts() {
+    for (const auto& [name, dtype] : PortsToCast(result_.model, options_.interface)) {
+      result_.non_integer.push_back({name, "Cast", Effect::kFloatAsUsual,
+                                     absl::StrCat("the model's caller sees ", NameOf(dtype))});
+    }
+  }
+
+  void ListPorts() {
+    const Graph& graph = result_.model.graph;
+    for (const std::vector<ValueId>* side : {&graph.inputs(), &graph.outputs()}) {
+      for (const ValueId id : *side) {
+        const Value& value = graph.value(id);
+        if (CanBeCodes(value)) {
+          result_.ports.push_back({value.name, value.is_input, *value.encoding()});
+        } else if (value.is_float()) {
+          result_.diagnostics.push_back(
+              {Code::kFloatInterface, value.name,
+               "it stays float: only an input that is read, or a computed output, with one scale "
+               "and 8 bits or more can be codes",
+               "give it such a grid with --config"});
+        }
+      }
+    }
+  }
+
+  absl::StatusOr<Verification> VerifyDrafts() const {
+    const Graph& final = result_.model.graph;
+    if (!options_.verify) {
+      Verification skipped = Unverified(final, "verification was turned off");
+      skipped.diagnostics.push_back(
+          {Code::kNotChecked, "", "the output was not checked", "leave out --no-verify"});
+      return skipped;
+    }
+    return Verify({floats_, input_.model.graph, final, EditsOfPasses(result_.journal, input_),
+                   result_.entries, model_files_.drafts(), toolkit_.ops, result_.profile.ties(),
+                   samples_, options_.threads, toolkit_.progress});
+  }
+
+  void ConfirmAssumptions() {
+    for (Diagnostic& found : result_.diagnostics) {
+      if (found.code != Code::kAssumption || !result_.verification.confirmed.contains(found.tensor))
+        continue;
+      absl::StrAppend(&found.cause, ", as it does in your samples");
+      found.remedy = "nothing, if all real inputs are like those";
+      found.own_severity = Severity::kNote;
+    }
+  }
+
+  absl::Status WriteAndVerify() {
+    toolkit_.progress("writing");
+    ABSL_ASSIGN_OR_RETURN(Model spelled, Within(options_.input.model,
+                                                DecomposedForm(result_.model, result_.profile)));
+    const ModelFiles::Options form = {{options_.external_data, options_.threads, toolkit_.progress},
+                                      options_.interface,
+                                      options_.encodings_version};
+    ABSL_ASSIGN_OR_RETURN(
+        const ModelFiles::Written written,
+        Within(options_.input.model, model_files_.Write(std::move(spelled), toolkit_.ops, form)));
+    result_.encodings_version = written.encodings_version;
+    if (const Fact* fact = result_.profile.Find(&Fact::max_opset);
+        fact != nullptr && written.opset > *fact->max_opset) {
+      result_.diagnostics.push_back(
+          {Code::kOpsetTooNew, "",
+           absl::StrCat("the output needs opset ", written.opset, ". ", fact->says, " (", fact->id,
+                        ")"),
+           "export the model without its newest ops and types, or choose another --frontend"});
+    }
+    Append(result_.diagnostics,
+           FrontendObstacles(result_.profile, result_.model.graph, written.encodings_version));
+    ABSL_ASSIGN_OR_RETURN(result_.verification, VerifyDrafts());
+    Append(result_.diagnostics, result_.verification.diagnostics);
+    ConfirmAssumptions();
+    if (HasError()) return absl::OkStatus();
+    result_.opset = written.opset;
+    result_.data_file = written.data_file;
+    result_.bytes_after = written.bytes;
+    result_.next_commands = NextCommands(result_.profile, result_.model.graph, options_.output,
+                                         written.encodings_version);
+    return absl::OkStatus();
+  }
+
+  std::string Page() const {
+    // A repaired mask is meant to differ from the input's.
+    const bool has_new_mask =
+        std::ranges::count(result_.journal.edits, kMasksPass, &EditRecord::pass) > 0;
+    Graph floats = has_new_mask ? result_.model.graph : input_.model.graph;
+    const bool guessed =
+        has_new_mask && !GuessFloatClamps(floats, toolkit_.ops, /*at_any_grid=*/true).empty();
+    ErrorProfile errors = ProfileErrors(std::move(floats), result_.model.graph, options_.samples,
+                                        result_.profile, toolkit_, options_.threads);
+    errors.has_guessed_clamps = errors.has_guessed_clamps || guessed;
+    return ReportPage(result_, input_.model.graph, errors);
+  }
+
+  absl::Status Commit() {
+    ABSL_RETURN_IF_ERROR(
+        reports_.Write([&] { return ReportJson(result_); }, [&] { return Page(); }));
+    if (result_.written()) {
+      if (config_file_) ABSL_RETURN_IF_ERROR(config_file_->Append(ToYaml(result_.config)));
+      ABSL_RETURN_IF_ERROR(model_files_.Commit());
+      if (config_file_) ABSL_RETURN_IF_ERROR(config_file_->Commit());
+    }
+    return reports_.Commit();
+  }
+
+  const ConvertOptions& options_;
+  const Toolkit& toolkit_;
+  QuantizedModel input_;
+  Graph floats_;
+  Diagnostics guessed_clamps_;  // in `floats_`
+  std::vector<Tensors> samples_;
+  PassOptions pass_options_;
+  ModelFiles model_files_;
+  ReportFiles reports_;
+  std::unique_ptr<AtomicFile> config_file_;
+  Conversion result_;
+};
+
+}  // namespace
+
+bool Conversion::repaired() const {
+  return std::ranges::any_of(journal.edits, [](const EditRecord& edit) {
+    return edit.pass == kMasksPass || edit.amends_input;
+  });
+}
+
+std::set<Code> Conversion::AllowedCodes() const {
+  std::set<Code> codes;
+  for (const Diagnostic& found : diagnostics) {
+    if (options.policy.Excuses(found)) codes.insert(found.code);
+  }
+  return codes;
+}
+
+Readiness Conversion::readiness() const {
+  constexpr std::array kDoubts = {Code::kDepartsFromSimulation, Code::kPartialPipeline,
+                                  Code::kRuinousMask,           Code::kSimulationFarFromFloat,
+                                  Code::kStarvedBranch,         Code::kUntestedForm};
+  const auto is_excused = [&](const Diagnostic& found) {
+    return options.policy.Excuses(found) && Policy().SeverityOf(found) == Severity::kError;
+  };
+  const auto is_doubt = [&](const Diagnostic& found) {
+    return absl::c_linear_search(kDoubts, found.code);
+  };
+  const auto is_unusual = [](const NonIntegerOp& op) { return op.effect != Effect::kFloatAsUsual; };
+  if (!written()) return Readiness::kRefused;
+  if (std::ranges::any_of(diagnostics, is_excused)) return Readiness::kAllowed;
+  if (verification.verdict == Verdict::kNotChecked) return Readiness::kNotChecked;
+  if (std::ranges::any_of(diagnostics, is_doubt)) return Readiness::kDoubtful;
+  return std::ranges::any_of(non_integer, is_unusual) ? Readiness::kPartlyInFloat
+                                                      : Readiness::kReady;
+}
+
+absl::StatusOr<Conversion> Convert(const ConvertOptions& options, const Toolkit& toolkit) {
+  ConvertOptions own = options;
+  // Each step of a bisection needs its model, whatever the later edits would have mended.
+  if (options.inspection.most_edits && !options.policy.strict) {
+    own.policy.allowed.insert({Code::kNotInteger, Code::kSimulationFarFromFloat,
+                               Code::kStarvedBranch, Code::kTargetMiscomputes});
+  }
+  return Converter(own, toolkit).Run();
+}
+
+}  // namespace qconv

@@ -1,0 +1,145 @@
+#include "converter/driver/commands/extract.h"
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <utility>
+#include <vector>
+
+#include "converter/base/atomic_file.h"
+#include "converter/base/nearest_name.h"
+#include "converter/base/text.h"
+#include "converter/driver/model_files.h"
+#include "converter/driver/report/reports.h"
+#include "converter/driver/report_files.h"
+#include "converter/driver/samples/load_samples.h"
+#include "converter/emit/excerpt.h"
+#include "converter/formats/numpy/npz_writer.h"
+#include "converter/verify/trial.h"
+
+namespace qconv {
+namespace {
+
+// The inputs and outputs of the excerpt, for each sample.
+absl::StatusOr<std::map<std::string, Tensors>> TraceBorders(const Graph& whole,
+                                                            const Graph& excerpt,
+                                                            const std::vector<Tensors>& samples,
+                                                            const Toolkit& toolkit, int threads) {
+  ThreadPool pool(threads);
+  std::map<std::string, Tensors> borders;
+  int64_t done = 0;
+  for (const Tensors& sample : samples) {
+    toolkit.progress("running", done++, std::ssize(samples));
+    ABSL_ASSIGN_OR_RETURN(
+        const Outcome outcome,
+        (Trial{whole, toolkit.ops, pool, Ties::kToEven, sample}.Run(whole, Mode::kSimulated)));
+    for (const auto& [id, reason] : outcome.unrunnable) {
+      const ValueId twin = excerpt.Find(whole.NameOf(id));
+      if (twin != ValueId::kNone && !excerpt.value(twin).is_input) {
+        return Unsupported("the expected outputs are unknown, as ", whole.Describe(whole.node(id)),
+                           " cannot be run: ", reason);
+      }
+    }
+    for (const ValueId id : excerpt.Values()) {
+      const Value& value = excerpt.value(id);
+      if (!value.is_input && !value.is_output) continue;
+      if (outcome.Find(value.name) == nullptr)
+        return Unsupported(Quoted(value.name), " cannot be computed");
+      borders[value.name].push_back(*outcome.Find(value.name));
+    }
+  }
+  return borders;
+}
+
+absl::StatusOr<std::unique_ptr<AtomicFile>> DraftArrays(
+    const std::string& path, const std::vector<std::string>& names,
+    const std::map<std::string, Tensors>& borders) {
+  ABSL_ASSIGN_OR_RETURN(NpzWriter writer,
+                        NpzWriter::Create(path, std::ssize(borders.at(names[0]))));
+  for (const std::string& name : names) {
+    for (const Tensor& sample : borders.at(name)) {
+      ABSL_RETURN_IF_ERROR(Within(Quoted(name), writer.Append(name, sample)));
+    }
+  }
+  return std::move(writer).Finish();
+}
+
+absl::StatusOr<Model> Cut(const Model& model, const ExtractOptions& options) {
+  const Graph& graph = model.graph;
+  const ValueId around = graph.Find(options.tensor);
+  if (around == ValueId::kNone) {
+    return BadInput("it has no tensor ", Quoted(options.tensor),
+                    NearestNameHint(options.tensor, graph.Names()));
+  }
+  Model excerpt{Excerpt(graph, around, options.before, options.after), model.opsets};
+  if (excerpt.graph.inputs().empty() || excerpt.graph.outputs().empty()) {
+    return BadInput("no op around ", Quoted(options.tensor),
+                    " depends on an input; choose another tensor, or a larger --after");
+  }
+  return excerpt;
+}
+
+}  // namespace
+
+absl::StatusOr<Extraction> Extract(const ExtractOptions& options, const Toolkit& toolkit) {
+  std::error_code error;
+  if (std::filesystem::is_directory(options.folder, error) &&
+      !std::filesystem::is_empty(options.folder, error))
+    return BadInput(options.folder, ": this folder is not empty; name a new or an empty one");
+  toolkit.progress("reading");
+  ABSL_ASSIGN_OR_RETURN(QuantizedModel input, LoadQuantized(options.input, toolkit.ops));
+  ABSL_ASSIGN_OR_RETURN(const Samples samples,
+                        LoadOrSeedSamples(options.samples, input.model.graph, toolkit.ops));
+  ABSL_ASSIGN_OR_RETURN(Model excerpt, Within(options.input.model, Cut(input.model, options)));
+  Graph& graph = excerpt.graph;
+  ABSL_ASSIGN_OR_RETURN(
+      const auto borders,
+      Within(options.input.model,
+             TraceBorders(input.model.graph, graph, samples.all, toolkit, options.threads)));
+  // ONNX wants a shape for each input and output.
+  for (const auto& [name, tensors] : borders)
+    graph.SetType(graph.Find(name), {tensors[0].dtype(), tensors[0].shape()});
+
+  const auto in_folder = [&](std::string_view name) {
+    return (std::filesystem::path(options.folder) / name).string();
+  };
+  const std::string encodings = options.input.encodings.empty() ? "" : in_folder("model.encodings");
+  Extraction result{
+      options,
+      {in_folder("model.onnx"), encodings, in_folder("inputs.npz"), in_folder("expected.npz")},
+      {},
+      graph.NamesOf(graph.inputs()),
+      graph.NamesOf(graph.outputs()),
+      std::ssize(samples.all),
+      std::move(input.diagnostics)};
+  std::erase(result.files, "");
+  for (const NodeId id : graph.Nodes()) result.ops.push_back(graph.node(id).op);
+  Append(result.diagnostics, samples.diagnostics);
+  input.files.insert(input.files.end(), samples.files.begin(), samples.files.end());
+  ABSL_RETURN_IF_ERROR(CheckNoOverwrite(result.files, input.files));
+  input.files.insert(input.files.end(), result.files.begin(), result.files.end());
+  std::filesystem::create_directories(options.folder, error);
+  if (error) return BadInput(options.folder, ": cannot make this folder: ", error.message());
+
+  ABSL_ASSIGN_OR_RETURN(ReportFiles reports, ReportFiles::Create(options.reports, input.files));
+  ABSL_ASSIGN_OR_RETURN(ModelFiles model,
+                        ModelFiles::Create(in_folder("model.onnx"), encodings, input.files));
+  ABSL_ASSIGN_OR_RETURN(const ModelFiles::Written written,
+                        model.Write(std::move(excerpt), toolkit.ops, {}));
+  if (!written.data_file.empty()) result.files.push_back(written.data_file);
+  ABSL_ASSIGN_OR_RETURN(const auto inputs,
+                        DraftArrays(in_folder("inputs.npz"), result.inputs, borders));
+  ABSL_ASSIGN_OR_RETURN(const auto expected,
+                        DraftArrays(in_folder("expected.npz"), result.outputs, borders));
+  ABSL_RETURN_IF_ERROR(model.Commit());
+  ABSL_RETURN_IF_ERROR(inputs->Commit());
+  ABSL_RETURN_IF_ERROR(expected->Commit());
+  ABSL_RETURN_IF_ERROR(reports.WriteAndCommit([&] { return ReportJson(result); }));
+  return result;
+}
+
+}  // namespace qconv

@@ -1,0 +1,60 @@
+#include "converter/target/profile_check.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "converter/base/nearest_name.h"
+#include "converter/base/text.h"
+#include "converter/formats/onnx/onnx_schema.h"
+#include "converter/target/traits.h"
+
+namespace qconv {
+namespace {
+
+// A name that is far from all of ONNX's may be a custom op's, which a plugin can ask about.
+absl::Status CheckOp(const std::string& op) {
+  if (op == kRequantize || HasSchema({.op = op})) return absl::OkStatus();
+  const std::vector<std::string> standard = StandardOps();
+  std::vector<std::string_view> alike;
+  for (const std::string& name : standard) {
+    if (std::abs(std::ssize(name) - std::ssize(op)) <= 2 || op.starts_with(name))
+      alike.emplace_back(name);
+  }
+  const std::string hint = NearestNameHint(op, alike);
+  return hint.empty() ? absl::OkStatus() : BadInput("ONNX has no op ", Quoted(op), hint);
+}
+
+absl::Status CheckForms(const Fact& fact) {
+  std::vector<Form> forms = fact.forms.value_or(std::vector<Form>());
+  forms.push_back(fact.when);
+  for (const Form& form : forms) {
+    for (const auto& [name, values] : form) {
+      const auto may_have_it = [&](const std::string& op) {
+        return !HasSchema({.op = op}) || HasAttribute(op, name);
+      };
+      if (!IsTrait(name) && !fact.ops.empty() && std::ranges::none_of(fact.ops, may_have_it))
+        return BadInput(Quoted(name), " is neither a trait nor an attribute of these ops");
+    }
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::Status CheckFacts(const Profile& profile) {
+  for (const Fact& fact : profile.facts) {
+    for (const auto* names : {&fact.ops, &fact.after}) {
+      for (const std::string& op : *names) ABSL_RETURN_IF_ERROR(Within(fact.place, CheckOp(op)));
+    }
+    ABSL_RETURN_IF_ERROR(Within(fact.place, CheckForms(fact)));
+    const auto is_it = [&](const Constraint& constraint) {
+      return constraint.hazard != nullptr && constraint.name == fact.hazard;
+    };
+    if (!fact.hazard.empty() && std::ranges::none_of(*profile.constraints, is_it))
+      return BadInput(fact.place, ": there is no hazard ", Quoted(fact.hazard));
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace qconv

@@ -1,0 +1,34 @@
+#include "converter/target/violation.h"
+
+#include <string_view>
+
+namespace qconv {
+
+Diagnostic Describe(const Graph& graph, NodeId id, const Violation& violation) {
+  const bool is_of_node = violation.value == ValueId::kNone;
+  const std::string& tensor = is_of_node ? graph.NameOf(id) : graph.value(violation.value).name;
+  const auto said = [&](Code code, std::string_view what, const char* remedy) {
+    const std::string subject = is_of_node ? graph.node(id).op : "tensor";
+    return Diagnostic{code, tensor,
+                      absl::StrCat("this ", subject, " ", what, ": ", violation.reason), remedy};
+  };
+  constexpr const char* kKeepTheRule = "export the op in a form that keeps the rule";
+  switch (violation.effect) {
+    case Effect::kWrong:
+      return said(Code::kTargetMiscomputes, "is accepted, and may be computed wrongly",
+                  kKeepTheRule);
+    case Effect::kUntested:
+      return said(Code::kUntestedForm, "has a form that was not shown to be right on the target",
+                  "try the model with `qconv simulate`, or export the op in a more usual form");
+    case Effect::kInexact:
+      return said(violation.code.value_or(Code::kInexactOnTarget), "may lose precision",
+                  kKeepTheRule);
+    case Effect::kFails:
+      return said(Code::kNotInteger, "cannot be compiled", kKeepTheRule);
+    default:
+      return said(Code::kNotInteger, "will run in float or on the CPU",
+                  "if that is not intended, change the op or its encodings, and quantize again");
+  }
+}
+
+}  // namespace qconv

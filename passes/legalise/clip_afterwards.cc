@@ -1,0 +1,48 @@
+#include <utility>
+
+#include "converter/quant/grids.h"
+#include "converter/rewrite/remedy.h"
+#include "passes/support/common_edits.h"
+
+namespace qconv {
+namespace {
+
+bool MaySaturate(const Site& site) {
+  return site.OutputGrid() != nullptr && site.OutputGrid()->per_tensor() &&
+         site.judge.ranges().MayClip(site.node.output());
+}
+
+absl::Status ClipAfterwards(Rewriter& rewriter, const Site& site, const Violation& violation) {
+  const Interval produced = site.judge.ranges().Produced(site.id);
+  if (!produced.bounded()) {
+    rewriter.Decline(site.id, "range-grows", "no grid holds all that it can compute");
+    return absl::OkStatus();
+  }
+  // The target's own error must not carry a result over the end either.
+  constexpr double kMargin = 1.0 / 64;
+  ABSL_ASSIGN_OR_RETURN(
+      const Encoding whole,
+      CoveringGrid(produced.Widened(kMargin * produced.magnitude()), site.OutputGrid()->type()));
+  Edit edit =
+      rewriter.Begin(EditClass::kRegrid,
+                     "ran an op on an encoding that holds all its results, and clipped after it");
+  edit.Cite(*violation.fact);
+  RequantizeAfter(edit, site.graph, site.node.output(), "_whole",
+                  QuantState::On(whole, Origin::kTarget, violation.fact->id));
+  return rewriter.Commit(std::move(edit));
+}
+
+}  // namespace
+
+// Before: y {-0.3 to 0.4} = LpNormalization(x)
+// After:  y {-0.3 to 0.4} = Requantize(LpNormalization(x) {-1 to 1})
+Legalisation Saturations() {
+  return {{{.name = "saturates", .hazard = MaySaturate}},
+          Remedy{"clip-afterwards",
+                 "Gives an op that cannot saturate a grid that holds all its results",
+                 {"saturates"},
+                 {},
+                 ClipAfterwards}};
+}
+
+}  // namespace qconv

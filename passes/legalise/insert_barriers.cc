@@ -1,0 +1,169 @@
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "converter/analysis/clamps.h"
+#include "converter/base/text.h"
+#include "converter/rewrite/remedy.h"
+#include "passes/support/common_edits.h"
+
+namespace qconv {
+namespace {
+
+// A Clip whose grid reaches beyond one of its bounds.
+bool ClipsInsideGrid(const Site& site) {
+  if (site.OutputBits() == 0) return false;
+  const Interval inside = site.OutputGrid()->range().Widened(-site.OutputGrid()->scale());
+  return std::ranges::any_of(std::array{1, 2}, [&](int input) {
+    const std::optional<Tensor> bound = site.graph.SmallConstant(site.node.input(input));
+    return bound && bound->size() == 1 && inside.Contains(bound->ToDoubles()[0]);
+  });
+}
+
+// The Sigmoid's output, if the node is x * Sigmoid(x).
+ValueId GateOfSilu(const Site& site) {
+  for (int side = 0; side < 2 && site.node.Is("Mul"); ++side) {
+    const Node* gate = site.graph.ProducerOf(site.node.input(side));
+    if (gate != nullptr && gate->Is("Sigmoid") && gate->input(0) == site.node.input(1 - side))
+      return site.node.input(side);
+  }
+  return ValueId::kNone;
+}
+
+bool IsImageSilu(const Site& site) {
+  return site.OutputBits() == 16 && site.Output().type.rank() > 3 &&
+         GateOfSilu(site) != ValueId::kNone;
+}
+
+bool IsSiluWithClippedGate(const Site& site) {
+  const ValueId gate = GateOfSilu(site);
+  return site.graph.GridOf(gate) != nullptr && site.judge.ranges().MayClip(gate);
+}
+
+bool IsBehindBarrier(const Graph& graph, ValueId id) {
+  const Node* producer = graph.ProducerOf(id);
+  return producer != nullptr && producer->Is("Max") && producer->input(0) == producer->input(1);
+}
+
+// A Concat of one tensor and one constant number on its own grid. The target makes a Pad of it.
+bool IsPadInDisguise(const Site& site) {
+  const auto is_border = [&](ValueId id) {
+    const Value& part = site.graph.value(id);
+    if (!part.constant || !ShareGrid(part, site.Output())) return false;
+    const Interval range = RangeOfConstant(part);
+    return range.lo == range.hi;
+  };
+  std::vector<ValueId> others = site.node.operands;
+  return std::erase_if(others, is_border) > 0 && others.size() == 1 &&
+         !IsBehindBarrier(site.graph, others[0]);
+}
+
+// A Reshape that keeps the square matrices of a product whose constant weight has one scale.
+bool KeepsSquareProducts(const Site& site) {
+  const Node* product = site.graph.ProducerOf(site.node.input(0));
+  const Shape before = site.InputShape();
+  const Shape after = site.Output().type.shape.value_or(Shape());
+  if (product == nullptr || !product->Is("MatMul") || before.size() < 3 || after.size() < 2)
+    return false;
+  const Value& weight = site.graph.value(product->input(1));
+  const int64_t side = before.back();
+  return weight.constant && weight.encoding() != nullptr && weight.encoding()->per_tensor() &&
+         before[before.size() - 2] == side && after.back() == side &&
+         after[after.size() - 2] == side;
+}
+
+bool IsOnOneScale(const Value& value) {
+  return !value.constant && value.encoding() != nullptr && value.encoding()->per_tensor();
+}
+
+// The node that the target runs to write the tensor. A clamp that its grid implies is no op there.
+NodeId WriterOf(const Site& site, ValueId id) {
+  const Node* clamp = site.graph.ProducerOf(id);
+  const std::optional<Interval> passed =
+      clamp != nullptr && site.profile.Find(&Fact::absorbed_clamp, clamp->op) != nullptr
+          ? PassedRange(site.graph, *clamp)
+          : std::nullopt;
+  const bool is_absorbed = passed && LeavesAlone(*passed, site.graph.GridOf(id)->range()) &&
+                           ShareGrid(site.graph.value(clamp->input(0)), site.graph.value(id));
+  return site.graph.value(is_absorbed ? clamp->input(0) : id).producer;
+}
+
+std::optional<Violation> LostClamp(const Site& site, int operand) {
+  const ValueId id = ClampedAt(site.graph, site.ops, site.node.input(operand));
+  const NodeId writer = WriterOf(site, id);
+  const auto forgets = [&](const Fact& fact) {
+    return fact.forgets_input_clamp && fact.AppliesTo(site.node.op) &&
+           fact.AppliesAfter(writer == NodeId::kNone ? nullptr : &site.graph.node(writer));
+  };
+  const auto fact = std::ranges::find_if(site.profile.facts, forgets);
+  if (fact == site.profile.facts.end() ||
+      !ClampMatters(site.graph, site.ops, site.judge.ranges(), {site.id, operand}))
+    return std::nullopt;
+  // A range from calibration seldom clips. One that starts at zero stands for a Relu.
+  const bool is_relu = writer != NodeId::kNone && site.graph.GridOf(id)->range().lo == 0 &&
+                       site.OutputGrid()->range().lo < 0 &&
+                       site.judge.ranges().Produced(writer).lo < 0;
+  Violation lost = Against(*fact, is_relu ? Effect::kWrong : Effect::kInexact);
+  lost.reason = absl::StrCat(
+      "it will see ", Quoted(site.graph.value(id).name),
+      is_relu ? " without its clamp at zero: " : " unclipped, should it leave its range: ",
+      lost.reason);
+  return std::move(lost).AtOperand(operand).Called(Code::kLostClamp);
+}
+
+Violations FindLostClamps(const Site& site) {
+  Violations found;
+  if (site.Find(&Fact::forgets_input_clamp) == nullptr) return found;
+  for (const Use use : site.ops.FloatOperands(site.graph, site.id, Role::kData)) {
+    if (!IsOnOneScale(site.Input(use.operand))) continue;
+    if (std::optional<Violation> lost = LostClamp(site, use.operand))
+      found.push_back(*std::move(lost));
+  }
+  return found;
+}
+
+absl::Status InsertBarrier(Rewriter& rewriter, const Site& site, const Violation& violation) {
+  const Fact& fact = *violation.fact;
+  const ValueId id = site.node.input(violation.operand);
+  const Value& input = site.graph.value(id);
+  if (!(fact.barrier || fact.forgets_input_clamp) || !IsOnOneScale(input) ||
+      IsBehindBarrier(site.graph, id))
+    return absl::OkStatus();
+  Edit edit = rewriter.Begin(EditClass::kExact,
+                             "put a barrier between two ops that the target would fuse wrongly");
+  edit.Cite(fact);
+  edit.Rewire({site.id, violation.operand},
+              edit.Add({"Max", {id, id}}, input.name + "_barrier", CopiedFrom(input)));
+  return rewriter.Commit(std::move(edit));
+}
+
+}  // namespace
+
+// Before: y = LeakyRelu(a)
+// After:  y = LeakyRelu(Max(a, a))
+//
+// Max(a, a) changes no number, and no optimiser that is known looks through it.
+Legalisation Fusions() {
+  return {
+      {{"lost-clamps", FindLostClamps},
+       {.name = "always", .hazard = [](const Site& site) { return site.OutputBits() > 0; }},
+       {.name = "sixteen-bits", .hazard = [](const Site& site) { return site.OutputBits() == 16; }},
+       {.name = "clip-inside-grid", .hazard = ClipsInsideGrid},
+       {.name = "image-silu", .hazard = IsImageSilu},
+       {.name = "clipped-silu", .hazard = IsSiluWithClippedGate},
+       {.name = "pad-in-disguise", .hazard = IsPadInDisguise},
+       {.name = "square-products", .hazard = KeepsSquareProducts}},
+      Remedy{"insert-barriers",
+             "Keeps apart the ops that the target fuses wrongly",
+             {kAnyHazard, "lost-clamps"},
+             {},
+             InsertBarrier,
+             nullptr,
+             /*for_each_violation=*/true}};
+}
+
+}  // namespace qconv

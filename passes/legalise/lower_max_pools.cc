@@ -1,0 +1,61 @@
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "converter/rewrite/remedy.h"
+#include "passes/support/along_axis.h"
+
+namespace qconv {
+namespace {
+
+// A window that padding cuts short repeats its last tap.
+ValueId LargestAlong(Replacement& lowered, ValueId input, const AxisMap& map) {
+  if (const std::optional<std::vector<int64_t>> picks = PicksOf(map))
+    return GatherAlong(lowered, input, map.axis, *picks);
+  const size_t kernel = std::ranges::max(map.taps, {}, &std::vector<Tap>::size).size();
+  std::vector<int64_t> positions;
+  for (const std::vector<Tap>& taps : map.taps) {
+    for (size_t i = 0; i < kernel; ++i)
+      positions.push_back(taps[std::min(i, taps.size() - 1)].position);
+  }
+  Shape shape = lowered.ShapeOf(input);
+  const Shape around = Around(shape, map.axis);
+  shape[map.axis] = std::ssize(map.taps);
+  const ValueId windows =
+      lowered.Reshape(GatherAlong(lowered, lowered.Reshape(input, around), 1, positions),
+                      {around[0], shape[map.axis], -1, around[2]});
+  return lowered.Reshape(lowered.Add({"ReduceMax", {windows, lowered.Ints({2})}}), shape);
+}
+
+absl::Status LowerMaxPool(Rewriter& rewriter, const Site& site, const Violation& violation) {
+  const absl::StatusOr<AxisMaps> maps = site.node.outputs.size() == 1
+                                            ? AxisMapsOf(site, site.node)
+                                            : Unsupported("its indices are read");
+  if (!maps.ok()) {
+    rewriter.Decline(site.id, "parameters-misfit", std::string(maps.status().message()));
+    return absl::OkStatus();
+  }
+  Replacement lowered(rewriter, site.id, EditClass::kExact,
+                      "wrote a MaxPool as a Gather and a ReduceMax for each axis");
+  lowered.edit().Cite(*violation.fact);
+  ValueId result = site.node.input(0);
+  for (const AxisMap& map : *maps) result = LargestAlong(lowered, result, map);
+  return lowered.CommitReshaped(result);
+}
+
+}  // namespace
+
+// Before: y = MaxPool<kernel_shape = [2], dilations = [2]>(x)
+// After:  y = ReduceMax(Reshape(Gather(x, [0, 2, 1, 3, ...])))
+Legalisation MaxPools() {
+  return {{},
+          Remedy{"lower-max-pools",
+                 "Writes a MaxPool as a Gather and a ReduceMax for each axis",
+                 {"forms", "ranks"},
+                 {"MaxPool"},
+                 LowerMaxPool}};
+}
+
+}  // namespace qconv

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "converter/quant/grids.h"
+#include "converter/rewrite/remedy.h"
+#include "passes/support/common_edits.h"
+#include "passes/support/operand_grids.h"
+
+namespace qconv {
+namespace {
+
+absl::StatusOr<QuantState> Refined(const Value& value, int bits) {
+  const Encoding& grid = *value.encoding();
+  ABSL_ASSIGN_OR_RETURN(const Encoding fine, RefinedGrid(grid, bits));
+  return QuantState::On(fine, value.quant.quantized()->Passed(Origin::kDerived),
+                        absl::StrCat("the grid of '", value.name, "', with finer steps"));
+}
+
+int BitsOf(const Value& value) {
+  return value.encoding() && value.encoding()->per_tensor() ? value.encoding()->type().bits : 0;
+}
+
+// A wider weight will be narrowed, and is no reason to widen its op.
+int WidestWeight(const Profile& profile, const Node& node) {
+  const Fact* fact = profile.Find(&Fact::weights, node.op);
+  return fact ? std::ranges::max(fact->weights->per_tensor, {}, &CodeType::bits).bits
+              : kBiasType.bits;
+}
+
+Violations FindMixedTypes(const Site& site) {
+  if (site.profile.runs_float() || site.node.Is(kRequantize)) return {};
+  const Encoding* first = nullptr;
+  for (const ValueId id : site.Activations()) {
+    const Encoding* grid = site.graph.GridOf(id);
+    if (grid == nullptr) continue;
+    if (first == nullptr) first = grid;
+    if (grid->type() != first->type()) {
+      return {{Effect::kRefused,
+               absl::StrCat("it mixes ", first->type().name(), " and ", grid->type().name())}};
+    }
+  }
+  if (first != nullptr && site.Find(&Fact::weights) != nullptr && site.InputGrid(1) != nullptr &&
+      site.InputGrid(1)->type().bits > first->type().bits)
+    return {{Effect::kRefused, "its second input is wider than its first"}};
+  return {};
+}
+
+// A constant of several numbers, on the grid that all the op's tensors have.
+bool HasConstantOnSharedGrid(const Site& site) {
+  const auto is_array = [&](ValueId id) {
+    return site.graph.value(id).constant && site.graph.value(id).constant->size() > 1;
+  };
+  const auto shares_grid = [&](ValueId id) {
+    return ShareGrid(site.graph.value(id), site.Output());
+  };
+  return std::ranges::any_of(site.Activations(), is_array) &&
+         std::ranges::all_of(site.Activations(), shares_grid);
+}
+
+absl::Status MatchWidths(Rewriter& rewriter, const Site& site, const Violation& violation) {
+  const Fact* fact = site.profile.Find(&Fact::activation_types);
+  // An op that keeps its input's grid gets its conversion with any other change of grid.
+  if (fact == nullptr || site.Find(&Fact::integer) == nullptr ||
+      site.Find(&Fact::same_grid) != nullptr)
+    return absl::OkStatus();
+  const Graph& graph = site.graph;
+  const NodeId id = site.id;
+  Node node = graph.node(id);
+  std::vector<ValueId*> activations;
+  const bool must_widen = violation.fact != nullptr && violation.fact->widen;
+  int widest = must_widen ? 16 : 0;
+  for (const Role role : {Role::kData, Role::kWeight}) {
+    for (const Use use : rewriter.ops().FloatOperands(graph, id, role)) {
+      const Value& operand = graph.value(node.operands[use.operand]);
+      const bool is_weight =
+          role == Role::kWeight || site.ComputedWeightFact(use.operand) != nullptr;
+      if (is_weight && operand.encoding() != nullptr) {
+        widest = std::max(widest, std::min(operand.encoding()->type().bits,
+                                           WidestWeight(rewriter.profile(), node)));
+      }
+      if (!is_weight && operand.constant && NeedsWideOp(rewriter, operand))
+        widest = std::max(widest, 16);
+      if (!is_weight && !operand.constant) activations.push_back(&node.operands[use.operand]);
+    }
+  }
+  const size_t inputs = activations.size();
+  for (ValueId& output : node.outputs) {
+    if (output != ValueId::kNone && graph.value(output).is_float()) activations.push_back(&output);
+  }
+  int narrowest = std::numeric_limits<int>::max();
+  for (const ValueId* activation : activations) {
+    narrowest = std::min(narrowest, BitsOf(graph.value(*activation)));
+    widest = std::max(widest, BitsOf(graph.value(*activation)));
+  }
+  if (narrowest == 0 || narrowest >= widest ||
+      std::ranges::count(*fact->activation_types, widest, &CodeType::bits) == 0)
+    return absl::OkStatus();
+
+  Edit edit = rewriter.Begin(
+      EditClass::kRegrid, "ran an op of mixed widths at the widest, between explicit conversions");
+  edit.Cite(must_widen ? *violation.fact : *fact);
+  edit.Remove(id);
+  for (size_t i = 0; i < activations.size(); ++i) {
+    const ValueId narrow = *activations[i];
+    const Value& value = graph.value(narrow);
+    if (BitsOf(value) == widest) continue;
+    ABSL_ASSIGN_OR_RETURN(QuantState state, Refined(value, widest));
+    const ValueId wide = *activations[i] =
+        edit.Declare(value.name + "_wide", value.type, std::move(state));
+    edit.Define(
+        {std::string(kRequantize), {i < inputs ? narrow : wide}, {i < inputs ? wide : narrow}});
+  }
+  edit.Define(std::move(node));
+  return rewriter.Commit(std::move(edit));
+}
+
+}  // namespace
+
+// An op whose tensors differ in width would run in float. Every tensor keeps the width it was
+// given. A constant that has no grid yet may need a wider op.
+Legalisation MixedWidths() {
+  return {
+      {{"mixed-types", FindMixedTypes},
+       {.name = "constant-on-shared-grid", .hazard = HasConstantOnSharedGrid}},
+      Remedy{"match-widths",
+             "Runs an op whose tensors differ in width at the widest, between explicit conversions",
+             {"grids", "mixed-types", "forms", kAnyHazard},
+             {},
+             MatchWidths,
+             nullptr,
+             /*for_each_violation=*/true}};
+}
+
+}  // namespace qconv

@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "converter/rewrite/remedy.h"
+#include "passes/support/common_edits.h"
+
+namespace qconv {
+namespace {
+
+bool IsOnOtherGrid(const Site& site, int operand) {
+  const Encoding* grid = site.InputGrid(operand);
+  return grid != nullptr && grid->per_tensor() && site.OutputGrid() != nullptr &&
+         site.OutputGrid()->per_tensor() && !ShareGrid(site.Input(operand), site.Output());
+}
+
+// A Pad's constant, which the output's grid holds better than the input's.
+bool HasLevelOutsideInput(const Site& site) {
+  const std::optional<Tensor> level = site.graph.SmallConstant(site.node.input(2));
+  if (!level || level->size() != 1 || !IsOnOtherGrid(site, 0)) return false;
+  const Interval wanted =
+      Interval::Point(level->ToDoubles()[0]).ClampedTo(site.OutputGrid()->range());
+  return !site.InputGrid()->range().Widened(site.OutputGrid()->scale()).Contains(wanted);
+}
+
+bool HasSeveralGrids(const Site& site) {
+  return std::ranges::any_of(site.ops.FloatOperands(site.graph, site.id, Role::kData),
+                             [&](Use use) { return IsOnOtherGrid(site, use.operand); });
+}
+
+absl::Status RegridInputs(Rewriter& rewriter, const Site& site, const Violation& violation) {
+  if (site.ops.FlowOf(site.node) != Flow::kSelects) return absl::OkStatus();
+  const QuantState state = CopiedFrom(site.Output());
+  Edit edit = rewriter.Begin(EditClass::kExact,
+                             "moved a change of encoding from an op's output to its inputs");
+  edit.Cite(*violation.fact);
+  edit.DropErasedEncodings("its rounding was worked into a constant");
+  for (const Use use : site.ops.FloatOperands(site.graph, site.id, Role::kData)) {
+    if (!IsOnOtherGrid(site, use.operand)) continue;
+    const Value& input = site.Input(use.operand);
+    const std::string name = input.name + "_moved";
+    edit.Rewire(
+        use,
+        input.constant
+            ? edit.AddConstant(name, input.SimulatedConstant().Snapped(*state.encoding()), state)
+            : edit.Add({std::string(kRequantize), {site.node.input(use.operand)}}, name, state));
+  }
+  return rewriter.Commit(std::move(edit));
+}
+
+}  // namespace
+
+// Before: y {B} = Pad(x {A}, pads, level)
+// After:  y {B} = Pad(Requantize(x {A}) {B}, pads, level)
+//
+// These ops only select, so rounding before them gives the same as rounding after.
+Legalisation InputGrids() {
+  return {{{.name = "level-outside-input", .hazard = HasLevelOutsideInput},
+           {.name = "several-grids", .hazard = HasSeveralGrids}},
+          Remedy{"regrid-inputs",
+                 "Puts the inputs of a Pad or a Concat on its output's grid",
+                 {"level-outside-input", "several-grids"},
+                 {},
+                 RegridInputs}};
+}
+
+}  // namespace qconv

@@ -1,0 +1,47 @@
+
+#include "converter/rewrite/remedy.h"
+#include "passes/support/replacement.h"
+
+namespace qconv {
+namespace {
+
+// At 16 bits, slopes along another axis than the last.
+bool HasWideChannelSlopes(const Site& site) {
+  if (site.OutputBits() != 16 || !site.node.has_input(1)) return false;
+  const Shape slopes = site.InputShape(1);
+  return !slopes.empty() && ElementCount(slopes) != slopes.back();
+}
+
+bool HasLoneChannelSlopes(const Site& site) {
+  const Node* producer = site.graph.ProducerOf(site.node.input(0));
+  return HasWideChannelSlopes(site) && (producer == nullptr || !producer->Is("Conv"));
+}
+
+absl::Status SpellOutSlopes(Rewriter& rewriter, const Site& site, const Violation& violation) {
+  if (site.InputGrid() == nullptr || !HasWideChannelSlopes(site)) return absl::OkStatus();
+  Replacement choice(rewriter, site.id, EditClass::kUnround,
+                     "spelled out a PRelu that the target does not take");
+  choice.edit().Cite(*violation.fact);
+  const ValueId x = site.node.input(0);
+  return choice.Commit({"Where",
+                        {choice.Add({"Greater", {x, choice.Scalar(0)}}), x,
+                         choice.Add({"Mul", site.node.operands})}});
+}
+
+}  // namespace
+
+// Before: y = PRelu(x, slopes)
+// After:  y = Where(Greater(x, 0), x, Mul(x, slopes))
+//
+// Both choices can lie on the output's grid. It also serves a PRelu that loses a clamp, since a
+// barrier would part that from its Conv.
+Legalisation ChannelSlopes() {
+  return {{{.name = "lone-channel-slopes", .hazard = HasLoneChannelSlopes}},
+          Remedy{"spell-out-slopes",
+                 "Writes a PRelu that the target refuses as Greater, Mul and Where",
+                 {"lone-channel-slopes", "lost-clamps"},
+                 {"PRelu"},
+                 SpellOutSlopes}};
+}
+
+}  // namespace qconv

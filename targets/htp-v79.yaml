@@ -1,0 +1,5 @@
+# On 21 graphs, the simulator treated this generation as it treats v73.
+version: 1
+target: htp-v79
+extends: htp-v73
+about: Generation v79, with the rules of v73

@@ -1,0 +1,5 @@
+# On 21 graphs, the simulator treated this generation as it treats v73.
+version: 1
+target: htp-v81
+extends: htp-v73
+about: Generation v81, with the rules of v73
