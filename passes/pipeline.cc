@@ -54,9 +54,11 @@ Legalisation Saturations();
 Legalisation SlicedTransposes();
 Legalisation SmallCodes();
 Legalisation TransposedConvs();
+Legalisation TransposedIndices();
 Legalisation UnclaimedConstants();
 Legalisation UnitAxes();
 Legalisation Weights();
+Legalisation ZeroBorders();
 
 std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
                                               PassManager& manager) {
@@ -127,6 +129,7 @@ std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
   legalise(SlicedTransposes, kAlign);
   legalise(Powers, kAlign);
   legalise(LastExtremes, kAlign);
+  legalise(TransposedIndices, kAlign);
   legalise(PadModes, kAlign);
   legalise(MaxPools, kAlign);
   legalise(NearestResizes, kAlign);
@@ -187,6 +190,7 @@ std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
 
   legalise(NegativeIndices, kFinish);
   legalise(RowEndPads, kFinish);
+  legalise(ZeroBorders, kFinish);
   legalise(Fusions, kFinish);
   again("merge-duplicates", kFinish);
   manager.Add({"cast-float16-islands", kFinish, CastFloat16Islands,

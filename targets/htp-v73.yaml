@@ -85,8 +85,8 @@ facts:
   - id: rank-four
     says: These ops take at most four axes.
     ops: [And, ArgMax, ArgMin, Atan, Ceil, Cos, Elu, Floor, Gather, GatherElements, Gelu,
-          GlobalMaxPool, HardSwish, InstanceNormalization, LayerNormalization, Log, LogSoftmax,
-          LpNormalization, Neg, Not, Or, Pad, Pow, RMSNormalization, Round, Sign, Sin, Softplus, Sqrt,
+          GlobalAveragePool, GlobalMaxPool, HardSwish, InstanceNormalization, LayerNormalization, Log,
+          LogSoftmax, LpNormalization, Neg, Not, Or, Pad, Pow, RMSNormalization, Round, Sign, Sin, Softplus, Sqrt,
           Tanh, Xor]
     max_rank: 4
     evidence: {level: observed, source: "with five, each is left to the CPU or does not finalize"}
@@ -349,7 +349,7 @@ facts:
     evidence: {level: observed, source: "after a 1x1 Conv on [1,4,10,10] it gives 3 dB, and after an Add on [1,32,8,8] 1 dB"}
 
   - id: fused-group-norm
-    says: At 16 bits, the target's own fusion of a GroupNorm is wrong after some ops.
+    says: At 16 bits, the target's own fusion of a GroupNorm loses the clamp of the norm's grid, and is wrong after some ops.
     ops: [Reshape]
     after: [InstanceNormalization]
     hazard: sixteen-bits
@@ -364,10 +364,10 @@ facts:
     evidence: {level: observed, source: "a Mul by 0.2 on a grid that clips, then a Softmax, gives 17 dB"}
 
   - id: lone-channel-slopes
-    says: At 16 bits, a PRelu with a slope for each channel needs a Conv before it.
+    says: At 16 bits, a PRelu with several slopes needs a Conv before it.
     ops: [PRelu]
     hazard: lone-channel-slopes
-    evidence: {level: observed, source: "a [C,1,1] slope straight after a graph input does not finalize"}
+    evidence: {level: observed, source: "a [C,1,1] slope straight after a graph input does not finalize, nor does a [C] one after a Transpose"}
 
   - id: concat-clamp
     says: A Concat computes its inputs on its own grid, without the clamps of theirs.
@@ -419,11 +419,11 @@ facts:
     evidence: {level: documented, source: "the table of supported ONNX ops in the SDK's manual"}
 
   - id: resize-axes
-    says: A Resize changes only the axes after the channels.
+    says: A Resize changes only the one or two axes after the channels.
     ops: [Resize]
-    forms: [{rank: 3..5, changed_axes: 2..}]
+    forms: [{rank: 3..4, changed_axes: 2..}]
     otherwise: refused
-    evidence: {level: observed, source: "one of axis 0 or 1, or of a matrix, is left to the CPU"}
+    evidence: {level: observed, source: "one of axis 0 or 1, or of a matrix, is left to the CPU; one of five axes may not finalize"}
 
   - id: resize-options
     says: A Resize has no antialiasing, no region and no half_pixel_symmetric.
@@ -497,7 +497,7 @@ facts:
     ops: [GreaterOrEqual, LessOrEqual]
     when: {bits: 8}
     otherwise: refused
-    evidence: {level: observed, source: "they are left to the CPU"}
+    evidence: {level: observed, source: "before a Where, both are left to the CPU"}
 
   - id: negative-indices
     says: A computed index never counts from the end.
@@ -563,12 +563,10 @@ facts:
     evidence: {level: observed, source: "a batch of 9 and a batch of 1 give 17 dB"}
 
   - id: concat-as-pad
-    says: A Concat with one constant number on its own grid becomes a Pad, with a Pad's faults.
+    says: A Concat with constant zeros on its own grid becomes a Pad, with a Pad's faults.
     ops: [Concat]
-    when: {bits: 16}
     hazard: pad-in-disguise
-    barrier: true
-    otherwise: fails
+    otherwise: untested
     evidence: {level: observed, source: "at 16 bits, a class token of zeros before 196 others does not finalize"}
 
   - id: conv-pads
@@ -602,23 +600,23 @@ facts:
     evidence: {level: observed, source: "a 3-D one does not finalize with groups or int16 weights, and is wrong with many strides and pads"}
 
   - id: grouped-transpose-forms
-    says: A grouped ConvTranspose has strides of 1 or 2, and no channel multiplier.
+    says: A grouped ConvTranspose has strides of 1 or 2.
     ops: [ConvTranspose]
-    when: {grouping: [depthwise, multiplied, groups]}
-    forms: [{strides: ..2, grouping: [depthwise, groups]}]
+    when: {grouping: [depthwise, groups]}
+    forms: [{strides: ..2}]
     otherwise: wrong
-    evidence: {level: observed, source: "a depthwise one with strides of 3, or with two filters for each channel, gives under 5 dB"}
+    evidence: {level: observed, source: "a depthwise one with strides of 3 and an output_padding gives -1 dB"}
 
   - id: output-padding
-    says: A ConvTranspose's output_padding is no larger than its pads.
+    says: Some tap of a ConvTranspose reaches each position of its output.
     ops: [ConvTranspose]
     hazard: output-beyond-taps
-    evidence: {level: observed, source: "with a kernel and strides of 2, an output_padding of 1 is wrong"}
+    evidence: {level: observed, source: "with a kernel and strides of 2, an output_padding of 1 is wrong; with a kernel of 1, so is a fused LeakyRelu"}
 
   - id: small-depthwise-codes
     says: At 16 bits, a grouped Conv is inexact with weight codes of under 8 bits.
     ops: [Conv]
-    when: {bits: 16, grouping: [depthwise, multiplied, groups]}
+    when: {bits: 16, grouping: [depthwise, groups]}
     hazard: small-codes
     otherwise: inexact
     evidence: {level: observed, source: "int4 codes give 56 dB, and the same numbers as 16 times those codes 75"}
@@ -676,12 +674,12 @@ facts:
     evidence: {level: observed, source: "[1,1] by a per-channel weight crashes"}
 
   - id: square-products
-    says: A Reshape to five axes must not follow a MatMul that gives square matrices.
+    says: A Reshape to five axes must not cut a product into square matrices.
     ops: [Reshape, Unsqueeze]
     when: {output_rank: 5}
     hazard: square-products
     barrier: true
-    evidence: {level: observed, source: "[6,3,3] by a per-tensor [3,3] crashes, and [8,16,16] gives 0 dB"}
+    evidence: {level: observed, source: "[96,6] by a constant [6,6], as [1,4,4,6,6], gives 1 dB or less; other sizes crash"}
 
   - id: sliced-transpose
     says: The importer may push a Transpose through the Slices that read it, onto the CPU.
@@ -698,9 +696,9 @@ facts:
     evidence: {level: observed, source: "on a grid that holds four fifths of its results it gives 0 dB"}
 
   - id: wrapping-softmax
-    says: A 16-bit Softmax of one element wraps where its grid should clip.
+    says: A Softmax of one element wraps where its grid should clip.
     ops: [Softmax]
-    when: {bits: 16, axis_size: 1}
+    when: {axis_size: 1}
     hazard: saturates
     evidence: {level: observed, source: "on a grid that ends at 0.8 it gives 12 dB"}
 
@@ -713,10 +711,67 @@ facts:
     otherwise: fails
     evidence: {level: observed, source: "such a Max does not finalize"}
 
+  - id: nearest-images
+    says: A nearest Resize takes round_prefer_ceil only on images.
+    ops: [Resize]
+    when: {mode: nearest}
+    forms: [{rank: 4}, {nearest_mode: floor, coordinate_transformation_mode: asymmetric}]
+    otherwise: refused
+    evidence: {level: observed, source: "on three or five axes it is left to the CPU"}
+
+  - id: transposed-indices
+    says: The importer aborts if it moves a Transpose onto the indices that ArgMax or ArgMin gives.
+    ops: [ArgMax, ArgMin]
+    hazard: transposed-indices
+    otherwise: untested
+    evidence: {level: observed, source: "after a Conv, with keepdims or along the last axis"}
+
+  - id: deep-indices
+    says: No int64 tensor has five axes.
+    ops: [Cast, Reshape]
+    when: {rank: 5}
+    forms: [{first_type: [float32, float16, bool, uint8, int32], to: [1, 2, 6, 9, 10]}]
+    otherwise: fails
+    evidence: {level: observed, source: "a Cast to one aborts, and a Reshape of one does not finalize"}
+
+  - id: unit-range
+    says: At 16 bits, these ops need an input range at least 1 wide.
+    ops: [Ceil, Elu, Reciprocal]
+    narrowest_input: {type: uint16, span: 0.99}
+    evidence: {level: observed, source: "a Reciprocal on a grid that ends at 0.6 gives 8 dB, and the others on one 0.2 wide 0 dB"}
+
+  - id: reciprocal-range
+    says: An 8-bit Reciprocal needs an input range at least 1 wide.
+    ops: [Reciprocal]
+    narrowest_input: {type: uint8, span: 0.99}
+    evidence: {level: observed, source: "on a grid that ends at 0.8 it gives 13 dB"}
+
+  - id: wide-softplus
+    says: A 16-bit Softplus is little better than an 8-bit one.
+    ops: [Softplus]
+    when: {bits: 16}
+    otherwise: inexact
+    evidence: {level: observed, source: "it gives 40 dB or less"}
+
+  - id: bool-casts
+    says: A Cast of integers to bool is right only for 0 and 1.
+    ops: [Cast]
+    when: {first_type: [int32, int64], to: 9}
+    otherwise: wrong
+    evidence: {level: observed, source: "any other number gives a byte that is neither true nor false"}
+
+  - id: folded-shift
+    says: The target folds the Add or Sub of one number into the op before it, and loses its clamp.
+    ops: [Add, Sub]
+    after: [Add, Conv, ConvTranspose, Gemm, MatMul, Sub]
+    hazard: clipped-shift
+    barrier: true
+    evidence: {level: observed, source: "x - 3.5 + 3.5 on a grid that clips gives 1 dB, and a 16-bit Conv before it 9"}
+
   # What the sweep tries, less what the facts above exclude. See tests/sweep/op_forms.py.
   - id: tested-functions
     says: These forms of the functions of one number were shown to be right.
-    ops: [Atan, Ceil, Cos, Elu, Exp, Floor, Gelu, HardSigmoid, HardSwish, LeakyRelu, Log,
+    ops: [Atan, Ceil, Cos, Elu, Exp, Floor, Gelu, HardSigmoid, HardSwish, LeakyRelu, Log, Neg,
           Reciprocal, Round, Sigmoid, Sign, Sin, Softplus, Sqrt, Tanh]
     forms:
       - {first_type: float32, alpha: 0..2, beta: 0..1, approximate: any}
@@ -733,7 +788,7 @@ facts:
 
   - id: tested-arithmetic
     says: These forms of arithmetic were shown to be right.
-    ops: [Abs, Add, Div, Max, Min, Mul, Neg, Sub]
+    ops: [Abs, Add, Div, Max, Min, Mul, Sub]
     forms:
       - {first_type: [float32, int32, int64]}
     otherwise: untested
@@ -793,7 +848,8 @@ facts:
     says: These forms of the reductions were shown to be right.
     ops: [CumSum, ReduceMax, ReduceMean, ReduceMin, ReduceSum]
     forms:
-      - {first_type: [float32, int32, int64], keepdims: any}
+      - {first_type: float32, keepdims: any}
+      - {first_type: [int32, int64], rank: ..4, keepdims: any}
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}
 
@@ -865,15 +921,47 @@ facts:
 
   - id: tested-moves
     says: These forms of the ops that move elements were shown to be right.
-    ops: [Concat, DepthToSpace, Expand, Flatten, Gather, GatherElements, Identity, Pad, Reshape,
-          Slice, SpaceToDepth, Split, Squeeze, Tile, Transpose, Unsqueeze]
+    ops: [Concat, DepthToSpace, Expand, Flatten, Gather, GatherElements, Identity, Reshape, Slice,
+          SpaceToDepth, Split, Squeeze, Tile, Unsqueeze]
     forms:
       - first_type: [float32, int32, int64, bool]
         axis: any
         mode: any
         blocksize: any
-        perm: any
         allowzero: any
         num_outputs: any
+    otherwise: untested
+    evidence: {level: observed, source: "./dev sweep"}
+
+  - id: tested-transposes
+    says: These forms of Transpose were shown to be right.
+    ops: [Transpose]
+    forms:
+      - {first_type: [float32, int32, bool], perm: any}
+    otherwise: untested
+    evidence: {level: observed, source: "./dev sweep"}
+
+  - id: tested-pads
+    says: These forms of Pad were shown to be right.
+    ops: [Pad]
+    forms:
+      - {first_type: float32, mode: any}
+    otherwise: untested
+    evidence: {level: observed, source: "./dev sweep"}
+
+  - id: tested-repeats
+    says: These forms of Expand and Tile on integers were shown to be right.
+    ops: [Expand, Tile]
+    when: {first_type: [int32, int64, bool]}
+    forms:
+      - {rank: 1..4}
+    otherwise: untested
+    evidence: {level: observed, source: "./dev sweep"}
+
+  - id: tested-int64
+    says: These forms of any op on int64 were shown to be right.
+    when: {first_type: int64}
+    forms:
+      - {rank: ..4}
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}

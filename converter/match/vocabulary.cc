@@ -61,6 +61,13 @@ std::optional<Attribute> Scalar(const Arguments& arguments) {
   return number ? std::optional<Attribute>(Constant(Tensor::FloatScalar(*number))) : std::nullopt;
 }
 
+// zero_like(x)
+std::optional<Attribute> ZeroLike(const Arguments& arguments) {
+  const Value* x = arguments.value(0);
+  if (x == nullptr || x->type.dtype == DType::kUnknown) return std::nullopt;
+  return Constant(Tensor(x->type.dtype, {}));
+}
+
 // is_last_axis(axes, x)
 bool IsLastAxis(const Arguments& arguments) {
   const std::optional<double> axis = ScalarOf(arguments);
@@ -131,7 +138,8 @@ Vocabulary BuiltinVocabulary() {
                       {"is_last_axis", IsLastAxis},
                       {"spans_last_axis", SpansLastAxis}},
       .builders = {{"scalar", Scalar},
-                   {"scalar_or", ScalarOr},
+                   {"zero_like", ZeroLike},
+{"scalar_or", ScalarOr},
                    {"scalar_to_attribute", ScalarToAttribute},
                    {"fill_last_axis", FillLastAxis}},
   };

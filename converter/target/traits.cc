@@ -160,10 +160,7 @@ Texts NumbersOfSecondInput(const Site& site) {
 Texts Grouping(const Site& site) {
   const Shape shape = site.InputShape();
   if (site.node.Int("group") <= 1) return {"none"};
-  const Shape result = site.Output().type.shape.value_or(Shape());
-  if (shape.size() < 2 || result.size() < 2 || shape[1] != site.node.Int("group"))
-    return {"groups"};
-  return {result[1] == shape[1] ? "depthwise" : "multiplied"};
+  return {shape.size() > 1 && shape[1] == site.node.Int("group") ? "depthwise" : "groups"};
 }
 
 Texts SharesGrid(const Site& site) {

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "converter/analysis/clamps.h"
@@ -44,36 +43,24 @@ bool IsSiluWithClippedGate(const Site& site) {
   return site.graph.GridOf(gate) != nullptr && site.judge.ranges().MayClip(gate);
 }
 
+// It adds one constant number, and its grid may clip the sum.
+bool IsClippedShift(const Site& site) {
+  const auto is_one_number = [&](ValueId id) { return site.graph.value(id).constant && site.graph.value(id).constant->size() == 1; };
+  return site.OutputGrid() != nullptr && std::ranges::any_of(site.node.inputs(), is_one_number) && site.judge.ranges().MayClip(site.node.output());
+}
+
 bool IsBehindBarrier(const Graph& graph, ValueId id) {
   const Node* producer = graph.ProducerOf(id);
   return producer != nullptr && producer->Is("Max") && producer->input(0) == producer->input(1);
 }
 
-// A Concat of one tensor and one constant number on its own grid. The target makes a Pad of it.
-bool IsPadInDisguise(const Site& site) {
-  const auto is_border = [&](ValueId id) {
-    const Value& part = site.graph.value(id);
-    if (!part.constant || !ShareGrid(part, site.Output())) return false;
-    const Interval range = RangeOfConstant(part);
-    return range.lo == range.hi;
-  };
-  std::vector<ValueId> others = site.node.operands;
-  return std::erase_if(others, is_border) > 0 && others.size() == 1 &&
-         !IsBehindBarrier(site.graph, others[0]);
-}
-
-// A Reshape that keeps the square matrices of a product whose constant weight has one scale.
-bool KeepsSquareProducts(const Site& site) {
+// A Reshape of a product with a constant weight into square matrices, as wide as that weight.
+bool MakesSquareProducts(const Site& site) {
   const Node* product = site.graph.ProducerOf(site.node.input(0));
   const Shape before = site.InputShape();
   const Shape after = site.Output().type.shape.value_or(Shape());
-  if (product == nullptr || !product->Is("MatMul") || before.size() < 3 || after.size() < 2)
-    return false;
-  const Value& weight = site.graph.value(product->input(1));
-  const int64_t side = before.back();
-  return weight.constant && weight.encoding() != nullptr && weight.encoding()->per_tensor() &&
-         before[before.size() - 2] == side && after.back() == side &&
-         after[after.size() - 2] == side;
+  if (product == nullptr || !(product->Is("MatMul") || product->Is("Gemm")) || before.empty() || after.size() < 2) return false;
+  return site.graph.value(product->input(1)).constant && after.back() == before.back() && after[after.size() - 2] == before.back();
 }
 
 bool IsOnOneScale(const Value& value) {
@@ -154,9 +141,9 @@ Legalisation Fusions() {
        {.name = "sixteen-bits", .hazard = [](const Site& site) { return site.OutputBits() == 16; }},
        {.name = "clip-inside-grid", .hazard = ClipsInsideGrid},
        {.name = "image-silu", .hazard = IsImageSilu},
-       {.name = "clipped-silu", .hazard = IsSiluWithClippedGate},
-       {.name = "pad-in-disguise", .hazard = IsPadInDisguise},
-       {.name = "square-products", .hazard = KeepsSquareProducts}},
+       {.name = "clipped-shift", .hazard = IsClippedShift},
+{.name = "clipped-silu", .hazard = IsSiluWithClippedGate},
+       {.name = "square-products", .hazard = MakesSquareProducts}},
       Remedy{"insert-barriers",
              "Keeps apart the ops that the target fuses wrongly",
              {kAnyHazard, "lost-clamps"},

@@ -10,7 +10,6 @@
 #include "converter/ops/axes.h"
 #include "converter/rewrite/remedy.h"
 #include "passes/support/along_axis.h"
-#include "passes/support/common_edits.h"
 #include "passes/support/pads.h"
 #include "passes/support/replacement.h"
 
@@ -76,7 +75,7 @@ class Lowering {
     if (node_.op.starts_with("Global") || node_.Is("InstanceNormalization")) return OverSpace();
     if (node_.Is("GatherElements") && !HasIndicesThroughout()) return std::nullopt;
     const bool along_one_axis =
-        absl::c_linear_search(std::array{"ArgMax", "ArgMin", "Concat", "Gather", "GatherElements",
+        absl::c_linear_search(std::array{"Concat", "Gather", "GatherElements",
                                          "LogSoftmax", "LpNormalization", "Softmax", "Split"},
                               node_.op);
     return along_one_axis ? AlongAxis(node_, node_.Int("axis")) : std::nullopt;
@@ -91,14 +90,7 @@ class Lowering {
     shape.insert(shape.begin(), Out().size() - shape.size(), 1);
     return shape;
   }
-  absl::Status Finish(Node node) {
-    const bool gives_indices = node.op.starts_with("Arg");
-    const ValueId result = lowered_.Add(std::move(node));
-    if (!gives_indices) return lowered_.CommitReshaped(result);
-    // An NPU's indices are int32, and only a Cast at the end widens them.
-    return lowered_.Commit(CastNode(
-        DType::kInt64, lowered_.Reshape(lowered_.Add(CastNode(DType::kInt32, result)), Out())));
-  }
+  absl::Status Finish(Node node) { return lowered_.CommitReshaped(lowered_.Add(std::move(node))); }
 
   // Axes that stay neighbours move as one. While there are too many, one moves at a time.
   std::optional<absl::Status> Transpose() {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <cstddef>
 #include <vector>
 
 #include "converter/ops/elementwise.h"
@@ -14,13 +15,19 @@
 namespace qconv {
 namespace {
 
+// The axis that a Pad pads only at its end, if all axes after it have size 1.
+std::optional<size_t> AxisOfRows(const Site& site) {
+  const std::vector<int64_t> pads = KnownPads(site.graph, site.node).value_or(std::vector<int64_t>());
+  const Shape shape = site.Output().type.shape.value_or(Shape());
+  for (size_t axis = shape.size(); axis-- > 0 && pads.size() == 2 * shape.size();) {
+    if (pads[axis] == 0 && pads[shape.size() + axis] > 0) return axis;
+    if (shape[axis] != 1) break;
+  }
+  return std::nullopt;
+}
+
 bool PadsEndOfRows(const Site& site) {
-  const std::optional<Tensor> amounts = site.graph.SmallConstant(site.node.input(1));
-  if (!amounts || amounts->size() < 2 || site.node.has_input(3) ||
-      site.node.Text("mode") != "constant" || site.OutputBits() == 0)
-    return false;
-  const std::vector<int64_t> pads = amounts->ToInts();
-  return pads[pads.size() / 2 - 1] == 0 && pads.back() > 0;
+  return site.node.Text("mode") == "constant" && site.OutputBits() > 0 && AxisOfRows(site);
 }
 
 absl::Status PadByConcat(Rewriter& rewriter, const Site& site, const Violation& violation) {
@@ -43,7 +50,8 @@ absl::Status PadByConcat(Rewriter& rewriter, const Site& site, const Violation& 
   joined.edit().Cite(*fact);
   const Value& output = graph.value(pad.output());
   Shape shape = *output.type.shape;
-  shape.back() = pads.back();
+  const size_t axis = *AxisOfRows(site);
+  shape[axis] = pads[shape.size() + axis];
   const Tensor level = Snap(fill->Reshaped({}), *output.encoding());
   ABSL_ASSIGN_OR_RETURN(const Encoding grid,
                         CoveringGrid(ChannelRanges(level, {})[0], output.encoding()->type()));
@@ -51,7 +59,7 @@ absl::Status PadByConcat(Rewriter& rewriter, const Site& site, const Violation& 
       joined.edit().AddConstant(output.name + "_border", Constant(BroadcastTo(level, shape)),
                                 QuantState::On(grid, Origin::kTarget, fact->id));
   joined.edit().NoteOriginal(border, Constant(BroadcastTo(fill->Reshaped({}), shape)));
-  return joined.Commit({"Concat", {pad.input(0), border}, {}, {{"axis", std::ssize(shape) - 1}}});
+  return joined.Commit({"Concat", {pad.input(0), border}, {}, {{"axis", static_cast<int64_t>(axis)}}});
 }
 
 }  // namespace

@@ -9,10 +9,12 @@
 namespace qconv {
 namespace {
 
+// Zeros have the same codes on all grids of one zero point.
 bool IsOnOtherGrid(const Site& site, int operand) {
   const Encoding* grid = site.InputGrid(operand);
-  return grid != nullptr && grid->per_tensor() && site.OutputGrid() != nullptr &&
-         site.OutputGrid()->per_tensor() && !ShareGrid(site.Input(operand), site.Output());
+  const Encoding* output = site.OutputGrid();
+  if (grid == nullptr || output == nullptr || !grid->per_tensor() || !output->per_tensor()) return false;
+  return !grid->SameGrid(*output) && !(grid->zero_point() == output->zero_point() && IsAllZeros(site.Input(operand)));
 }
 
 // A Pad's constant, which the output's grid holds better than the input's.
@@ -43,7 +45,7 @@ absl::Status RegridInputs(Rewriter& rewriter, const Site& site, const Violation&
     edit.Rewire(
         use,
         input.constant
-            ? edit.AddConstant(name, input.SimulatedConstant().Snapped(*state.encoding()), state)
+            ? edit.AddConstant(name, input.SimulatedConstant(), state)
             : edit.Add({std::string(kRequantize), {site.node.input(use.operand)}}, name, state));
   }
   return rewriter.Commit(std::move(edit));

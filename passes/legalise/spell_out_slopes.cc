@@ -5,11 +5,9 @@
 namespace qconv {
 namespace {
 
-// At 16 bits, slopes along another axis than the last.
 bool HasWideChannelSlopes(const Site& site) {
   if (site.OutputBits() != 16 || !site.node.has_input(1)) return false;
-  const Shape slopes = site.InputShape(1);
-  return !slopes.empty() && ElementCount(slopes) != slopes.back();
+  return ElementCount(site.InputShape(1)) != 1;
 }
 
 bool HasLoneChannelSlopes(const Site& site) {

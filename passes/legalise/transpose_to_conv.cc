@@ -10,11 +10,11 @@
 namespace qconv {
 namespace {
 
-// Its output_padding adds positions that no tap reaches.
+// Its output_padding, or a stride beyond its kernel, leaves positions that no tap reaches.
 bool HasOutputBeyondTaps(const Site& site) {
   const absl::StatusOr<Window> window = WindowOfConv(site);
   return window.ok() && std::ranges::any_of(window->axes, [](const Window::Axis& axis) {
-           return axis.pad_begin + axis.output > (axis.input - 1) * axis.stride + axis.extent();
+           return axis.stride > axis.extent() || axis.pad_begin + axis.output > (axis.input - 1) * axis.stride + axis.extent();
          });
 }
 

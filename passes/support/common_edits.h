@@ -18,6 +18,9 @@ inline bool IsBare(const Value& value) {
   return value.quant.unspecified() != nullptr && value.quant.entry == EntryId::kNone;
 }
 
+// Whether it is a constant that holds nothing else.
+bool IsAllZeros(const Value& value);
+
 // Calls `visit` on each node in order, but for those that an earlier call removed.
 absl::Status ForEachNode(const Graph& graph, const std::function<absl::Status(NodeId)>& visit);
 

@@ -69,8 +69,8 @@ class Builder:
             shape = [self.size() for _ in range(self.pick(0, 1, 2, 2, 3, 3, 4, 4, 4, 4, 5))]
             shape[:1] = [self.pick(1, 1, 2, size) for size in shape[:1]]
         require(np.prod(shape) <= MOST_ELEMENTS / 4)
-        numbers = self.random.normal(size=[SAMPLES, *shape]) * self.pick(1, 1, 3)
-        return self.given((np.abs(numbers) + 0.3 if self.chance(0.2) else numbers).astype(np.float32))
+        numbers = self.random.normal(size=[SAMPLES, *shape]) * self.pick(1, 1, 1, 3, 3, 0.05, 0.3, 20)
+        return self.given((np.abs(numbers) + 0.3 * numbers.std() if self.chance(0.2) else numbers).astype(np.float32))
 
     def constant(self, numbers, dtype=np.float32):
         name, array = self.name("c"), np.asarray(numbers, dtype)

@@ -85,10 +85,11 @@ def zero_class_token(n):
     n.op("Add", [placed, n.move("Reshape", rows, [1, 197, 192])])
 
 
-def group_norm_after_concat(n):
-    groups = n.move("Reshape", n.op("Concat", [n.x(1, 3, 8, 8), n.x(1, 3, 8, 8)], axis=1), [1, 2, -1])
-    normal = n.op("InstanceNormalization", [groups, n.constant([1, 1]), n.constant([0, 0])])
-    n.op("Mul", [n.move("Reshape", normal, [1, 6, 8, 8]), n.gain([6, 1, 1])])
+def clipped_group_norm(n):
+    groups = n.move("Reshape", n.conv(filters=6), [1, 2, -1])
+    normal = n.on(n.op("InstanceNormalization", [groups, n.constant([1, 1]), n.constant([0, 0])]), -1, 1)
+    scaled = n.op("Mul", [n.move("Reshape", normal, [1, 6, 8, 8]), n.gain([6, 1, 1])])
+    n.op("Add", [scaled, n.bias([6, 1, 1])])
 
 
 def softmax_of_flat_scores(n):
@@ -145,10 +146,10 @@ CASES = {
     "depthwise-symmetric": (16, lambda n: n.op("Conv", [n.x(1, 4, 8, 8), n.w(4, 1, 1, 1, axis=None, symmetric=False)], group=4), "narrow-weights"),
     "depthwise-pads": (8, lambda n: n.conv(n.image(), group=8, pads=[1, 0, 0, 1]), "conv-pads"),
     "fused-silu": (16, lambda n: n.silu(n.conv(n.x(1, 4, 10, 10), filters=4)), "clipped-silu"),
-    "fused-group-norm": (16, group_norm_after_concat),
+    "fused-group-norm": (16, clipped_group_norm),
     "scaled-softmax-clamp": (16, lambda n: n.op("Softmax", [n.on(n.op("Mul", [n.x(1, 2, 8, 8, spread=9), n.constant(0.2)]), -1, 1)])),
     "lone-channel-slopes": (16, lambda n: n.op("PRelu", [n.x(1, 4, 4, 4), n.gain([4, 1, 1])])),
-    "concat-clamp": (8, lambda n: n.op("Concat", [n.on(n.conv(), 0, 9), n.conv()], axis=1)),
+    "concat-clamp": (8, lambda n: n.op("Concat", [n.on(n.op("Add", [n.x(2, 8), n.x(2, 8)]), 0, 4), n.x(2, 8)], axis=1)),
     "fused-clamp": (8, lambda n: n.on(n.op("LeakyRelu", [n.on(n.conv(), -1, 1)]), -1, 9)),
     "fused-clip": (8, lambda n: n.on(n.op("Clip", [n.conv(), n.constant(1), n.constant(6)]), 0, 6)),
     "pad-before-pool": (8, lambda n: n.op("AveragePool", [n.move("Pad", n.conv(), [0, 0, 1, 1] * 2)], kernel_shape=[3, 3], pads=[0, 0, 1, 1])),
@@ -163,7 +164,7 @@ CASES = {
     "forward-sum": (16, lambda n: n.op("CumSum", [n.x(2, 8), n.ints(1)], reverse=1)),
     "narrow-sum-axis": (8, lambda n: n.op("CumSum", [n.x(2, 8), n.ints(0)])),
     "first-extreme": (8, lambda n: n.op("ArgMax", [n.x(2, 8)], axis=1, select_last_index=1)),
-    "narrow-comparisons": (8, lambda n: n.op("GreaterOrEqual", [n.x(2, 8), n.x(2, 8)])),
+    "narrow-comparisons": (8, lambda n: n.op("Where", [n.op("GreaterOrEqual", [n.x(2, 8), n.x(2, 8)]), "x0", "x1"])),
     "negative-indices": (8, lambda n: n.op("Gather", [n.x(6, 4), n.indices(-6, 6)])),
     "negative-table-indices": (8, lambda n: n.op("Gather", [n.gain([6, 4]), n.indices(-6, 6)])),
     "whole-base": (8, lambda n: n.op("Pow", [n.constant(2), n.x(2, 8)])),
@@ -178,7 +179,7 @@ CASES = {
     "strided-dilation": (8, lambda n: n.conv(n.x(1, 8, 16), kernel=[3], group=8, strides=[2], dilations=[2])),
     "deep-conv": (16, lambda n: n.op("Conv", [n.x(1, 8, 4, 8, 8), n.w(8, 8, 3, 3, 3, bits=16)], pads=[1] * 6)),
     "flat-transpose": (8, lambda n: n.op("ConvTranspose", [n.x(*FIVE), n.w(2, 1, 2, 2, 2, axis=None)], group=2)),
-    "grouped-transpose-forms": (8, lambda n: n.op("ConvTranspose", [n.x(1, 4, 2, 5), n.w(4, 1, 3, 3, axis=None)], group=4, strides=[3, 3], pads=[1] * 4)),
+    "grouped-transpose-forms": (8, lambda n: n.op("ConvTranspose", [n.x(1, 4, 2, 5), n.w(4, 1, 3, 3, axis=None)], group=4, strides=[3, 3], pads=[1] * 4, output_padding=[0, 1])),
     "output-padding": (8, lambda n: n.op("ConvTranspose", [n.x(1, 8, 4, 4), n.w(8, 8, 2, 2, axis=1), n.bias(8)], strides=[2, 2], output_padding=[1, 1])),
     "small-depthwise-codes": (16, lambda n: n.op("Conv", [n.x(1, 8, 8, 8), n.w(8, 1, 3, 3, bits=4)], group=8)),
     "small-transposed-codes": (16, lambda n: n.op("ConvTranspose", [n.x(1, 8, 4, 4), n.w(8, 8, 2, 2, axis=1, bits=4)], strides=[2, 2])),
@@ -193,6 +194,14 @@ CASES = {
     "wrapping-norm": (16, lambda n: n.on(n.op("LpNormalization", [n.x(3, 8)]), -0.4, 0.4)),
     "wrapping-softmax": (16, lambda n: n.on(n.op("Softmax", [n.x(4, 1)]), 0, 0.8)),
     "shared-grid-bounds": (8, lambda n: n.on_grid_of("x0", n.op("Max", [n.x(1, 4, positive=True), n.constant([[0, 1, 0, 1]])]))),
+    "nearest-images": (8, lambda n: n.resize((2, 5, 3), [1, 1, 2], nearest_mode="round_prefer_ceil")),
+    "transposed-indices": (8, lambda n: n.op("ArgMax", [n.conv()], axis=1)),
+    "deep-indices": (8, lambda n: n.op("ArgMin", [n.x(*FIVE)], axis=1)),
+    "unit-range": (16, lambda n: n.op("Reciprocal", [n.given(n.random.uniform(0.3, 0.6, [SAMPLES, 9]).astype("f"))])),
+    "reciprocal-range": (8, lambda n: n.op("Reciprocal", [n.given(n.random.uniform(0.3, 0.6, [SAMPLES, 9]).astype("f"))])),
+    "wide-softplus": (16, lambda n: n.op("Softplus", [n.x(2, 8)])),
+    "bool-casts": (8, lambda n: (n.op("Neg", [n.x(6)]), n.op("Cast", [n.indices(-9, 9)], to=TensorProto.BOOL))),
+    "folded-shift": (8, lambda n: n.op("Abs", [n.on(n.op("Add", [n.op("Sub", [n.x(1, 8, 8, 8), n.constant(3.5)]), n.constant(3.5)]), -1, 1)])),
 }  # fmt: skip
 
 WITHOUT_CASE = {

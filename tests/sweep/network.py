@@ -112,6 +112,8 @@ class Network:
             array, grid = tensors[name][0], self.grids.get(name)
             small = name in self.constants and array.size <= (3 if array.dtype == np.float32 else 10)
             text = str(np.round(array.astype(float), 2).tolist()) if small else f"{name}{list(array.shape)}"
+            if array.dtype != np.float32 and not small:
+                text += f"<{array.dtype}>"
             if grid and "axis" not in grid:
                 low, high = ((code - grid.get("y_zero_point", 0)) * grid["y_scale"] for code in code_range(grid))
                 text += f"<{grid['output_dtype']}:{low:.3g}..{high:.3g}>"

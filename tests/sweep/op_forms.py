@@ -389,7 +389,19 @@ def on_integers(_, net, x):
     elif op == "Where":
         net.op(op, [net.given(whole(0) % 2 == 0), first, second])
     elif op == "Cast":
-        net.op(op, [first], to=net.pick(TensorProto.INT32, TensorProto.INT64, TensorProto.BOOL))
+        net.op(op, [first], to=TensorProto.INT32 if dtype is bool else net.pick(TensorProto.BOOL, TensorProto.INT64 if dtype is np.int32 else TensorProto.INT32))
     else:
         FORMS[op](net, first)
-    return x
+    return net.op("Neg", [x])
+
+
+@form_of("GroupNorm")
+def group_norm(_, net, x):
+    """As PyTorch exports it."""
+    shape = net.shape(x)
+    require(len(shape) > 2 and np.prod(shape[1:]) > 7 and shape[1] % 2 == 0)
+    groups = net.op("Reshape", [x, net.ints([0, 2, -1])])
+    normal = net.op("InstanceNormalization", [groups, net.constant([1, 1]), net.constant([0, 0])])
+    per_channel = shape[1:2] + [1] * (len(shape) - 2)
+    scaled = net.op("Mul", [net.op("Reshape", [normal, net.ints(shape)]), net.gain(per_channel)])
+    return net.op("Add", [scaled, net.bias(per_channel)]) if net.chance() else scaled

@@ -22,7 +22,7 @@ def try_seed(make_network, chip, seed):
     if network is None:
         return {"seed": seed, "trial": None}
     trial = try_network(network, chip)
-    if trial.outcome != "right":
+    if trial.outcome != "right" or trial.objections:
 
         def still_fails(smaller):
             other = try_network(smaller, chip)
