@@ -507,7 +507,7 @@ facts:
     evidence: {level: observed, source: "with negative ones it gives 6 dB or less"}
 
   - id: negative-table-indices
-    says: The same holds for a constant table, though token ids are seldom negative.
+    says: A computed index into a constant table never counts from the end; token ids seldom do.
     ops: [Gather, GatherElements]
     when: {first: constant}
     hazard: negative-indices
@@ -857,7 +857,7 @@ facts:
     says: These forms of the norms were shown to be right.
     ops: [InstanceNormalization, LayerNormalization, RMSNormalization]
     forms:
-      - {first_type: float32, second: constant, axis: any, epsilon: 0..0.001}
+      - {first_type: float32, second: constant, axis: any, epsilon: 0..0.1}
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}
 

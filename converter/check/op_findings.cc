@@ -182,16 +182,66 @@ int DequantizersAbove(const Graph& graph, ValueId id) {
   return graph.ConstantBehind(id) == nullptr ? 0 : count;
 }
 
+// The DQ of a constant that gives this tensor, behind the ops that the importer folds into it.
+const Node* ConstantDequantizer(const Graph& graph, ValueId id) {
+  const Node* node = graph.ProducerOf(id);
+  if (node != nullptr && (node->Is("Transpose") || node->Is("Identity")))
+    return ConstantDequantizer(graph, node->input(0));
+  return DequantizersAbove(graph, id) > 0 ? node : nullptr;
+}
+
+// An importer folds no other op behind a DQ. It runs such a move on the device, and in integers
+// only if a Q of one scale follows.
+bool MovesConstantInFloat(const Graph& graph, const OpRegistry& ops, const Node& move) {
+  if (!move.has_input(0) || ops.FlowOf(move) != Flow::kSelects || move.Is("Transpose") ||
+      move.Is("Identity"))
+    return false;
+  const auto is_fixed = [&](ValueId id) {
+    return id == ValueId::kNone || graph.ConstantBehind(id) != nullptr ||
+           ConstantDequantizer(graph, id) != nullptr;
+  };
+  const Node* source = ConstantDequantizer(graph, move.input(0));
+  if (source == nullptr || !std::ranges::all_of(move.inputs(), is_fixed)) return false;
+  const Constant* scales = graph.ConstantBehind(source->input(1));
+  return scales == nullptr || scales->size() > 1 ||
+         std::ranges::any_of(graph.value(move.output()).uses,
+                             [&](Use use) { return !graph.node(use.node).Is(kQuantize); });
+}
+
 }  // namespace
 
 Findings FindOpFaults(const ImporterView& view, const OpRegistry& ops, const Profile& profile) {
   return OpExaminer(view, ops, profile).Run();
 }
 
-Findings FindRequantizedConstants(const Graph& source) {
+Findings FindStackedPairs(const Graph& lifted, const Profile& profile) {
+  Findings findings;
+  const Fact* fact = profile.Find(&Fact::clip_between_types);
+  for (const NodeId id : lifted.Nodes()) {
+    const Node& node = lifted.node(id);
+    if (fact == nullptr || !node.Is(kRequantize) || lifted.GridOf(node.input(0)) == nullptr)
+      continue;
+    findings.push_back({{Code::kAddedConversion, lifted.NameOf(id),
+                         absl::StrCat("it has two Q/DQ pairs in a row: ", Against(*fact).reason),
+                         "convert the model for this front end"},
+                        Severity::kWarning});
+    findings.back().mended = true;
+  }
+  return findings;
+}
+
+Findings FindUnfoldedConstants(const Graph& source, const OpRegistry& ops) {
   Findings findings;
   for (const NodeId id : source.Nodes()) {
     const Node& node = source.node(id);
+    if (MovesConstantInFloat(source, ops, node)) {
+      findings.push_back(
+          AboutNode(source, id, Severity::kError, Code::kRequantizedConstant,
+                    absl::StrCat("this ", node.op,
+                                 " stands between the DQ of a constant and its reader; the "
+                                 "importer does not fold it, so it or its reader runs in float"),
+                    "convert the model"));
+    }
     for (const ValueId input : node.inputs()) {
       if (IsQdq(node) || input == ValueId::kNone || DequantizersAbove(source, input) < 2) continue;
       findings.push_back(AboutNode(

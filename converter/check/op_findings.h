@@ -12,7 +12,10 @@ Findings FindOpFaults(const ImporterView& view, const OpRegistry& ops, const Pro
 
 // The ops that read a constant which the model's own Q/DQ nodes quantize twice. `source` is the
 // model as read: once the nodes are lifted, the chain is one constant.
-Findings FindRequantizedConstants(const Graph& source);
+Findings FindUnfoldedConstants(const Graph& source, const OpRegistry& ops);
+
+// For a front end that cannot take them. `lifted` is the graph before any pass.
+Findings FindStackedPairs(const Graph& lifted, const Profile& profile);
 
 }  // namespace qconv
 

@@ -139,7 +139,7 @@ Vocabulary BuiltinVocabulary() {
                       {"spans_last_axis", SpansLastAxis}},
       .builders = {{"scalar", Scalar},
                    {"zero_like", ZeroLike},
-{"scalar_or", ScalarOr},
+                   {"scalar_or", ScalarOr},
                    {"scalar_to_attribute", ScalarToAttribute},
                    {"fill_last_axis", FillLastAxis}},
   };

@@ -13,7 +13,8 @@ namespace {
 bool MayGetIndicesTransposed(const Site& site) {
   const Node* producer = site.graph.ProducerOf(site.node.input(0));
   const int rank = site.Input().type.rank();
-  if (producer == nullptr || rank < 3 || producer->Is("Reshape") || producer->Is("MatMul")) return false;
+  if (producer == nullptr || rank < 3 || producer->Is("Reshape") || producer->Is("MatMul"))
+    return false;
   return site.node.Flag("keepdims") || (site.node.Int("axis") + rank) % rank != 1;
 }
 
@@ -22,8 +23,10 @@ absl::Status FlattenArgExtreme(Rewriter& rewriter, const Site& site, const Viola
     rewriter.Decline(site.id, "dynamic-shape", "its sizes are not all known");
     return absl::OkStatus();
   }
-  ABSL_ASSIGN_OR_RETURN(const int axis, NormalizeAxis(site.node.Int("axis"), site.InputShape().size()));
-  Replacement flat(rewriter, site.id, EditClass::kExact, "ran an ArgMax or an ArgMin along the second of three axes");
+  ABSL_ASSIGN_OR_RETURN(const int axis,
+                        NormalizeAxis(site.node.Int("axis"), site.InputShape().size()));
+  Replacement flat(rewriter, site.id, EditClass::kExact,
+                   "ran an ArgMax or an ArgMin along the second of three axes");
   flat.edit().Cite(*violation.fact);
   Node node = site.node;
   node.operands[0] = flat.Reshape(node.input(0), Around(site.InputShape(), axis));
@@ -39,7 +42,11 @@ absl::Status FlattenArgExtreme(Rewriter& rewriter, const Site& site, const Viola
 // After:  y[1, 1, 6, 4] = Reshape(ArgMax<axis = 1, keepdims = 0>(Reshape(x, [1, 8, 24]))), in int32
 Legalisation TransposedIndices() {
   return {{{.name = "transposed-indices", .hazard = MayGetIndicesTransposed}},
-          Remedy{"flatten-arg-extremes", "Runs an ArgMax or an ArgMin along the second of three axes", {"ranks", "transposed-indices"}, {"ArgMax", "ArgMin"}, FlattenArgExtreme}};
+          Remedy{"flatten-arg-extremes",
+                 "Runs an ArgMax or an ArgMin along the second of three axes",
+                 {"ranks", "transposed-indices"},
+                 {"ArgMax", "ArgMin"},
+                 FlattenArgExtreme}};
 }
 
 }  // namespace qconv

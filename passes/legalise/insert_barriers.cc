@@ -45,8 +45,11 @@ bool IsSiluWithClippedGate(const Site& site) {
 
 // It adds one constant number, and its grid may clip the sum.
 bool IsClippedShift(const Site& site) {
-  const auto is_one_number = [&](ValueId id) { return site.graph.value(id).constant && site.graph.value(id).constant->size() == 1; };
-  return site.OutputGrid() != nullptr && std::ranges::any_of(site.node.inputs(), is_one_number) && site.judge.ranges().MayClip(site.node.output());
+  const auto is_one_number = [&](ValueId id) {
+    return site.graph.value(id).constant && site.graph.value(id).constant->size() == 1;
+  };
+  return site.OutputGrid() != nullptr && std::ranges::any_of(site.node.inputs(), is_one_number) &&
+         site.judge.ranges().MayClip(site.node.output());
 }
 
 bool IsBehindBarrier(const Graph& graph, ValueId id) {
@@ -59,8 +62,11 @@ bool MakesSquareProducts(const Site& site) {
   const Node* product = site.graph.ProducerOf(site.node.input(0));
   const Shape before = site.InputShape();
   const Shape after = site.Output().type.shape.value_or(Shape());
-  if (product == nullptr || !(product->Is("MatMul") || product->Is("Gemm")) || before.empty() || after.size() < 2) return false;
-  return site.graph.value(product->input(1)).constant && after.back() == before.back() && after[after.size() - 2] == before.back();
+  if (product == nullptr || !(product->Is("MatMul") || product->Is("Gemm")) || before.empty() ||
+      after.size() < 2)
+    return false;
+  return site.graph.value(product->input(1)).constant && after.back() == before.back() &&
+         after[after.size() - 2] == before.back();
 }
 
 bool IsOnOneScale(const Value& value) {
@@ -142,7 +148,7 @@ Legalisation Fusions() {
        {.name = "clip-inside-grid", .hazard = ClipsInsideGrid},
        {.name = "image-silu", .hazard = IsImageSilu},
        {.name = "clipped-shift", .hazard = IsClippedShift},
-{.name = "clipped-silu", .hazard = IsSiluWithClippedGate},
+       {.name = "clipped-silu", .hazard = IsSiluWithClippedGate},
        {.name = "square-products", .hazard = MakesSquareProducts}},
       Remedy{"insert-barriers",
              "Keeps apart the ops that the target fuses wrongly",

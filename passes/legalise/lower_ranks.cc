@@ -75,8 +75,8 @@ class Lowering {
     if (node_.op.starts_with("Global") || node_.Is("InstanceNormalization")) return OverSpace();
     if (node_.Is("GatherElements") && !HasIndicesThroughout()) return std::nullopt;
     const bool along_one_axis =
-        absl::c_linear_search(std::array{"Concat", "Gather", "GatherElements",
-                                         "LogSoftmax", "LpNormalization", "Softmax", "Split"},
+        absl::c_linear_search(std::array{"Concat", "Gather", "GatherElements", "LogSoftmax",
+                                         "LpNormalization", "Softmax", "Split"},
                               node_.op);
     return along_one_axis ? AlongAxis(node_, node_.Int("axis")) : std::nullopt;
   }

@@ -1,7 +1,7 @@
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <cstddef>
 #include <vector>
 
 #include "converter/ops/elementwise.h"
@@ -17,7 +17,8 @@ namespace {
 
 // The axis that a Pad pads only at its end, if all axes after it have size 1.
 std::optional<size_t> AxisOfRows(const Site& site) {
-  const std::vector<int64_t> pads = KnownPads(site.graph, site.node).value_or(std::vector<int64_t>());
+  const std::vector<int64_t> pads =
+      KnownPads(site.graph, site.node).value_or(std::vector<int64_t>());
   const Shape shape = site.Output().type.shape.value_or(Shape());
   for (size_t axis = shape.size(); axis-- > 0 && pads.size() == 2 * shape.size();) {
     if (pads[axis] == 0 && pads[shape.size() + axis] > 0) return axis;
@@ -59,7 +60,8 @@ absl::Status PadByConcat(Rewriter& rewriter, const Site& site, const Violation& 
       joined.edit().AddConstant(output.name + "_border", Constant(BroadcastTo(level, shape)),
                                 QuantState::On(grid, Origin::kTarget, fact->id));
   joined.edit().NoteOriginal(border, Constant(BroadcastTo(fill->Reshaped({}), shape)));
-  return joined.Commit({"Concat", {pad.input(0), border}, {}, {{"axis", static_cast<int64_t>(axis)}}});
+  return joined.Commit(
+      {"Concat", {pad.input(0), border}, {}, {{"axis", static_cast<int64_t>(axis)}}});
 }
 
 }  // namespace

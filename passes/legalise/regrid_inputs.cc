@@ -13,8 +13,10 @@ namespace {
 bool IsOnOtherGrid(const Site& site, int operand) {
   const Encoding* grid = site.InputGrid(operand);
   const Encoding* output = site.OutputGrid();
-  if (grid == nullptr || output == nullptr || !grid->per_tensor() || !output->per_tensor()) return false;
-  return !grid->SameGrid(*output) && !(grid->zero_point() == output->zero_point() && IsAllZeros(site.Input(operand)));
+  if (grid == nullptr || output == nullptr || !grid->per_tensor() || !output->per_tensor())
+    return false;
+  return !grid->SameGrid(*output) &&
+         !(grid->zero_point() == output->zero_point() && IsAllZeros(site.Input(operand)));
 }
 
 // A Pad's constant, which the output's grid holds better than the input's.
@@ -42,11 +44,10 @@ absl::Status RegridInputs(Rewriter& rewriter, const Site& site, const Violation&
     if (!IsOnOtherGrid(site, use.operand)) continue;
     const Value& input = site.Input(use.operand);
     const std::string name = input.name + "_moved";
-    edit.Rewire(
-        use,
-        input.constant
-            ? edit.AddConstant(name, input.SimulatedConstant(), state)
-            : edit.Add({std::string(kRequantize), {site.node.input(use.operand)}}, name, state));
+    edit.Rewire(use, input.constant
+                         ? edit.AddConstant(name, input.SimulatedConstant(), state)
+                         : edit.Add({std::string(kRequantize), {site.node.input(use.operand)}},
+                                    name, state));
   }
   return rewriter.Commit(std::move(edit));
 }

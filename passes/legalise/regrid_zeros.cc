@@ -22,8 +22,11 @@ bool IsPadInDisguise(const Site& site) { return !BordersOf(site).empty(); }
 
 absl::Status RegridZeros(Rewriter& rewriter, const Site& site, const Violation& violation) {
   const Encoding& grid = *site.OutputGrid();
-  ABSL_ASSIGN_OR_RETURN(const Encoding coarser, Encoding::PerTensor(grid.type(), 2 * grid.scale(), grid.zero_point()));
-  Edit edit = rewriter.Begin(EditClass::kExact, "gave a Concat's zeros an encoding of their own, so that it stays a Concat");
+  ABSL_ASSIGN_OR_RETURN(const Encoding coarser,
+                        Encoding::PerTensor(grid.type(), 2 * grid.scale(), grid.zero_point()));
+  Edit edit =
+      rewriter.Begin(EditClass::kExact,
+                     "gave a Concat's zeros an encoding of their own, so that it stays a Concat");
   edit.Cite(*violation.fact);
   for (const ValueId id : BordersOf(site)) Renumber(edit, id, coarser);
   return rewriter.Commit(std::move(edit));
@@ -37,7 +40,11 @@ absl::Status RegridZeros(Rewriter& rewriter, const Site& site, const Violation& 
 // On one grid, the target would make a Pad of it. The zeros keep their codes.
 Legalisation ZeroBorders() {
   return {{{.name = "pad-in-disguise", .hazard = IsPadInDisguise}},
-          Remedy{"regrid-zeros", "Gives the constant zeros of a Concat a grid of their own", {"pad-in-disguise"}, {"Concat"}, RegridZeros}};
+          Remedy{"regrid-zeros",
+                 "Gives the constant zeros of a Concat a grid of their own",
+                 {"pad-in-disguise"},
+                 {"Concat"},
+                 RegridZeros}};
 }
 
 }  // namespace qconv

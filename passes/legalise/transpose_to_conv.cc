@@ -14,7 +14,8 @@ namespace {
 bool HasOutputBeyondTaps(const Site& site) {
   const absl::StatusOr<Window> window = WindowOfConv(site);
   return window.ok() && std::ranges::any_of(window->axes, [](const Window::Axis& axis) {
-           return axis.stride > axis.extent() || axis.pad_begin + axis.output > (axis.input - 1) * axis.stride + axis.extent();
+           return axis.stride > axis.extent() ||
+                  axis.pad_begin + axis.output > (axis.input - 1) * axis.stride + axis.extent();
          });
 }
 

@@ -8,13 +8,15 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "converter/base/text.h"
 #include "converter/analysis/ranges.h"
+#include "converter/base/text.h"
 #include "converter/quant/rounding.h"
 
 namespace qconv {
 
-bool IsAllZeros(const Value& value) { return value.constant && RangeOfConstant(value).magnitude() == 0; }
+bool IsAllZeros(const Value& value) {
+  return value.constant && RangeOfConstant(value).magnitude() == 0;
+}
 
 absl::Status ForEachNode(const Graph& graph, const std::function<absl::Status(NodeId)>& visit) {
   for (const NodeId id : graph.Nodes()) {

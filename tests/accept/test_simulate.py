@@ -110,3 +110,18 @@ def test_samples_in_any_form_and_floats_for_codes_give_one_result(tmp_path):
 def test_wrong_usage_is_named(tmp_path, flags, message):
     process = simulate(tmp_path, "--in", convert_files(tmp_path, *EXAMPLE_FLAGS).path, *SAMPLES, *flags)
     assert process.returncode == 2 and message in process.stderr and "Traceback" not in process.stderr
+
+
+def test_the_default_front_ends_conversions_run_in_integers(tmp_path):
+    model = model_of("g (float[1,4,8] q, float[1,8,4] k) => (float[1,4,4] y) { y = MatMul(q, k) }")
+    inputs = {"q": normal(1, 4, 8), "k": normal(1, 8, 4, seed=1)}
+    fixed = convert(tmp_path, model, calibrated(model, inputs))
+    np.savez(tmp_path / "in.npz", **inputs)
+    assert "Clip" in fixed.ops
+    assert simulate(tmp_path, "--in", fixed.path, "--inputs", "in.npz", "--dump", "output").returncode == 0
+
+
+@pytest.mark.parametrize(("soc", "has_float"), [("SA8295P", True), ("QCS6490", False)])
+def test_float_belongs_to_the_chip(tmp_path, soc, has_float):
+    process = simulate(tmp_path, "--in", EXAMPLE / "model.onnx", *SAMPLES, "--soc", soc)
+    assert ("On HTP    nothing" not in process.stdout and "Verdict" in process.stdout) == has_float

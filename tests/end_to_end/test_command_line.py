@@ -187,7 +187,7 @@ def test_a_kill_leaves_the_old_output_or_the_whole_new_one(tmp_path):
 def test_next_commands_survive_a_shell(tmp_path):
     name = "it's a $(model); é"
     fixed = convert_files(tmp_path, *EXAMPLE_FLAGS, "--frontend", "qairt", name=name)
-    (command,) = fixed.report["next_commands"]["qairt"]
+    command, _ = fixed.report["next_commands"]["qairt"]
     assert command in fixed.process.stdout
     assert shlex.split(command)[:5] == [
         "qairt-converter",

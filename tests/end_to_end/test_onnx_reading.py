@@ -186,7 +186,7 @@ def test_input_shape_fixes_a_symbol_in_every_input(tmp_path):
     }"""
     grids = {name: grid(-2, 2) for name in "aby"}
     fixed = convert(tmp_path, model_of(text), grids, "--input-shape", "a=3,2").assert_verified()
-    assert (fixed.ops, fixed.codes) == (["Add"], set())
+    assert (fixed.ops, fixed.codes) == (["Add"], {("batch-above-one", "a")})
     assert fixed.model.graph.output[0].type.tensor_type.shape.dim[0].dim_value == 3
 
 

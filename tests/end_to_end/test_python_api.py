@@ -177,10 +177,13 @@ def test_a_type_checker_sees_the_members(tmp_path, venv):
     assert re.findall(r":(\d): error", printed.stdout) == ["3", "4"], printed.stdout
 
 
-def test_the_simulator_has_the_programs_htp_targets(tmp_path, qconv):
-    rows = subcommand(tmp_path, "targets")[0]["targets"]
-    assert set(qconv._simulate.TARGETS) == {row["name"] for row in rows if "htp" in row["name"]}
-    assert [row["name"] for row in rows if row["default"]] == [qconv._simulate.DEFAULT_TARGET]
+def test_the_simulator_is_given_a_real_chip(qconv):
+    def number(target=None, soc=None):
+        return qconv._chips.choose_chip(target, soc).number
+
+    assert (number(), number("htp-v68"), number(soc="sa8775p")) == (43, 35, 52)
+    with pytest.raises(qconv.InputError, match="is of htp-v68"):
+        number("htp-v73", "QCS6490")
 
 
 def test_any_mapping_is_a_document(qconv):

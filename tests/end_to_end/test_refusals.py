@@ -29,11 +29,9 @@ def layer(folder, **changes):
 
 
 def miscomputed_form(folder):
-    text = """g (float[1,8,4,4] x) => (float[1,8,5,5] y) {
-        y = Conv<group = 8, pads = [1, 0, 0, 1]>(x, w) }"""
-    weight = normal(8, 1, 1, 1)
-    grids = {"x": grid(-3, 3), "w": weight_grid(weight, 0), "y": grid(-4, 4)}
-    return save_pair(folder, model_of(text, w=weight), grids)
+    """Its axis is too long for the matrix that would mend it."""
+    text = "g (float[5000,2] x) => (float[5000,2] y) { y = CumSum(x, axis) }"
+    return save_pair(folder, model_of(text, axis=0), {"x": grid(-3, 3), "y": grid(-200, 200)})
 
 
 def float_op_without_float_unit(folder):

@@ -88,4 +88,4 @@ def test_a_recurrent_op_passes_through_with_its_entries(tmp_path, op, gates):
     assert "run in float on a device with float16" in fixed.report["not_integer"][0]["reason"]
     before, after = (run_ort(version, inputs)["y"] for version in (model, fixed.model))
     np.testing.assert_allclose(after, before, atol=1e-3)
-    assert "has no float unit" in convert(tmp_path, model, grids, "--soc", "SM8350").process.stderr
+    assert "no float unit" in convert(tmp_path, model, grids, "--soc", "SM8350").process.stderr

@@ -149,7 +149,7 @@ def running_sum(op, net, x):
 @form_of("InstanceNormalization")
 def instance_norm(op, net, x):
     require(np.prod(spatial_sizes(net, x)) > 3)
-    return net.op(op, [x, net.gain(net.shape(x)[1]), net.bias(net.shape(x)[1])], epsilon=net.pick(None, 1e-3))
+    return net.op(op, [x, net.gain(net.shape(x)[1]), net.bias(net.shape(x)[1])], epsilon=net.pick(None, 1e-3, 0.1))
 
 
 @form_of("LayerNormalization", "RMSNormalization")
@@ -159,7 +159,7 @@ def layer_norm(op, net, x):
     require(np.prod(shape) > 3)
     shape = [1] * net.pick(0, 0, 0, len(net.shape(x)) - len(shape)) + shape
     biases = [net.bias(shape)] if op == "LayerNormalization" and net.chance(0.8) else []
-    return net.op(op, [x, net.gain(shape), *biases], axis=axis, epsilon=net.pick(None, 1e-3, 1e-12))
+    return net.op(op, [x, net.gain(shape), *biases], axis=axis, epsilon=net.pick(None, 1e-3, 1e-12, 0.1))
 
 
 def window(net, x, dilates):
@@ -389,7 +389,13 @@ def on_integers(_, net, x):
     elif op == "Where":
         net.op(op, [net.given(whole(0) % 2 == 0), first, second])
     elif op == "Cast":
-        net.op(op, [first], to=TensorProto.INT32 if dtype is bool else net.pick(TensorProto.BOOL, TensorProto.INT64 if dtype is np.int32 else TensorProto.INT32))
+        net.op(
+            op,
+            [first],
+            to=TensorProto.INT32
+            if dtype is bool
+            else net.pick(TensorProto.BOOL, TensorProto.INT64 if dtype is np.int32 else TensorProto.INT32),
+        )
     else:
         FORMS[op](net, first)
     return net.op("Neg", [x])

@@ -86,7 +86,8 @@ absl::Status JudgeGraph(const QuantizedModel& given, const QuantizedModel& fixed
                                    result.profile, toolkit));
   result.ops = std::ssize(imported.Nodes());
   Findings findings = Examine(imported, toolkit.ops, result.profile);
-  Append(findings, FindRequantizedConstants(given.source));
+  if (!result.profile.runs_float())
+    Append(findings, FindUnfoldedConstants(given.source, toolkit.ops));
   ThreadPool pool(result.options.threads);
   ABSL_ASSIGN_OR_RETURN(Diagnostics of_input,
                         FindRuinedWeights(given.model.graph, toolkit.ops, pool));
@@ -110,6 +111,9 @@ absl::Status JudgeGraph(const QuantizedModel& given, const QuantizedModel& fixed
                                       result.conversion_failure),
                          "correct that, and check again"}});
   }
+  // A QDQ model may go to any importer, unless the user names one.
+  if (!result.options.target.frontend.empty())
+    Append(findings, FindStackedPairs(given.model.graph, result.profile));
   Append(result.findings, findings);
   return absl::OkStatus();
 }

@@ -20,5 +20,5 @@ encodings:
   shifted: *wide
   silu: *wide
 expect: unchanged
-expect_diagnostics: [target-miscomputes scaled, inexact-on-target scaled, target-miscomputes padded,
+expect_diagnostics: [target-miscomputes scaled, inexact-on-target scaled, not-integer padded,
                      target-miscomputes silu]

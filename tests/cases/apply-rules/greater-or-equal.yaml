@@ -1,0 +1,7 @@
+version: 1
+run: [apply-rules]
+graph: |
+  g (float[4] a, float[4] b) => (bool[4] y) { y = GreaterOrEqual(a, b) }
+encodings: {a: &grid {type: uint8, scale: 0.5}, b: *grid}
+expect: |
+  g (float[4] a, float[4] b) => (bool[4] y) { opposite = Less(a, b)  y = Not(opposite) }
