@@ -85,11 +85,11 @@ facts:
   - id: rank-four
     says: These ops take at most four axes.
     ops: [And, ArgMax, ArgMin, Atan, Ceil, Cos, Elu, Floor, Gather, GatherElements, Gelu,
-          GlobalAveragePool, GlobalMaxPool, HardSwish, InstanceNormalization, LayerNormalization, Log,
-          LogSoftmax, LpNormalization, Neg, Not, Or, Pad, Pow, RMSNormalization, Round, Sign, Sin, Softplus, Sqrt,
-          Tanh, Xor]
+          GlobalAveragePool, GlobalMaxPool, HardSwish, InstanceNormalization, LayerNormalization,
+          Log, LogSoftmax, LpNormalization, Neg, Not, Or, PRelu, Pad, Pow, RMSNormalization,
+          Round, Sign, Sin, Softplus, Sqrt, Tanh, Where, Xor]
     max_rank: 4
-    evidence: {level: observed, source: "with five, each is left to the CPU or does not finalize"}
+    evidence: {level: observed, source: "with five, each is left to the CPU, does not finalize, or crashes at some sizes"}
 
   - id: dense-rank
     says: A MatMul by a vector, a constant matrix or a weight with several scales takes at most four axes.
@@ -313,8 +313,8 @@ facts:
   - id: softmax-range
     says: An 8-bit Softmax is inexact on a narrow output range.
     ops: [Softmax]
-    narrowest_output: {type: uint8, span: 0.05}
-    evidence: {level: observed, source: "57 steps of error for 0 to 0.005, 3 for 0 to 0.02, and 1 for 0 to 0.3"}
+    narrowest_output: {type: uint8, span: 0.15}
+    evidence: {level: observed, source: "57 steps of error for 0 to 0.005, 29 dB for 0 to 0.11, and 1 step for 0 to 0.3"}
 
   - id: nearest-resize
     says: Only floor with asymmetric, and round_prefer_ceil with half_pixel or align_corners, pick the right pixels at every size.
@@ -378,7 +378,7 @@ facts:
   - id: fused-clamp
     says: An op that is fused with the one before it loses the clamp of the grid between them.
     ops: [Clip, DepthToSpace, HardSwish, LeakyRelu, PRelu, Relu]
-    after: [Add, Conv, ConvTranspose, Gemm, MatMul, Mul, Sub]
+    after: [Add, Clip, Conv, ConvTranspose, Gemm, MatMul, Mul, Sub]
     forgets_input_clamp: true
     evidence: {level: observed, source: "a Conv on a narrow grid, then a LeakyRelu on a wider one, is not clipped"}
 
@@ -768,13 +768,34 @@ facts:
     barrier: true
     evidence: {level: observed, source: "x - 3.5 + 3.5 on a grid that clips gives 1 dB, and a 16-bit Conv before it 9"}
 
+  - id: wide-angles
+    says: An 8-bit Cos or Sin is inexact over many turns.
+    ops: [Cos, Sin]
+    when: {bits: 8, first_span: 64..}
+    otherwise: inexact
+    evidence: {level: observed, source: "on an input range 100 wide it gives 26 dB, even between conversions to 16 bits"}
+
+  - id: copied-border
+    says: A Pad that repeats its input skips the change of grid in what it adds.
+    ops: [Pad]
+    when: {mode: [edge, reflect]}
+    hazard: several-grids
+    evidence: {level: observed, source: "at 16 bits, an edge Pad onto a wider grid gives 16 dB"}
+
   # What the sweep tries, less what the facts above exclude. See tests/sweep/op_forms.py.
   - id: tested-functions
     says: These forms of the functions of one number were shown to be right.
-    ops: [Atan, Ceil, Cos, Elu, Exp, Floor, Gelu, HardSigmoid, HardSwish, LeakyRelu, Log, Neg,
+    ops: [Atan, Ceil, Cos, Elu, Exp, Floor, Gelu, HardSigmoid, HardSwish, Log, Neg,
           Reciprocal, Round, Sigmoid, Sign, Sin, Softplus, Sqrt, Tanh]
     forms:
       - {first_type: float32, alpha: 0..2, beta: 0..1, approximate: any}
+    otherwise: untested
+    evidence: {level: observed, source: "./dev sweep"}
+
+  - id: tested-leaks
+    says: These forms of LeakyRelu were shown to be right.
+    ops: [LeakyRelu]
+    forms: [{first_type: float32, alpha: 0.001..0.5}]
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}
 

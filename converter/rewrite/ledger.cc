@@ -17,8 +17,15 @@ struct History {
 };
 
 bool SameForm(const QuantState& a, const QuantState& b) {
-  if (a.encoding() && b.encoding()) return a.encoding()->SameGrid(*b.encoding(), kScaleRounding);
-  return a.form.index() == b.form.index();
+  const Encoding* before = a.encoding();
+  const Encoding* after = b.encoding();
+  if (before == nullptr || after == nullptr) return a.form.index() == b.form.index();
+  if (!before->per_axis() || !after->per_axis()) return before->SameGrid(*after, kScaleRounding);
+  // A weight may be stored transposed, with its channels on another axis.
+  return Encoding::Make(before->type(), after->granularity(), before->scales(),
+                        before->zero_points())
+      .value_or(*before)
+      .SameGrid(*after, kScaleRounding);
 }
 
 absl::StatusOr<LedgerRow> RowOf(const InputEntry& entry, const History& history,

@@ -117,6 +117,11 @@ Texts AxisSizes(const Site& site) {
   return sizes;
 }
 
+Texts SpanOfInput(const Site& site) {
+  if (site.InputGrid() == nullptr) return {};
+  return {absl::StrCat(site.InputGrid()->range().hi - site.InputGrid()->range().lo)};
+}
+
 // How many of the output's steps make one of the first input's.
 Texts StepRatio(const Site& site) {
   if (site.InputGrid() == nullptr || site.OutputGrid() == nullptr) return {};
@@ -180,6 +185,7 @@ const std::map<std::string_view, Texts (*)(const Site&)>& Traits() {
       {"first", KindOfInput<0>},
       {"first_rank", RankOfInput<0>},
       {"first_size", [](const Site& site) { return One(SizeOf(site.Input())); }},
+      {"first_span", SpanOfInput},
       {"first_type", TypeOfInput<0>},
       {"grouping", Grouping},
       {"output_rank", [](const Site& site) { return One(site.Output().type.rank()); }},

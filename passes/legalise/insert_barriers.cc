@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -17,10 +16,8 @@ namespace {
 bool ClipsInsideGrid(const Site& site) {
   if (site.OutputBits() == 0) return false;
   const Interval inside = site.OutputGrid()->range().Widened(-site.OutputGrid()->scale());
-  return std::ranges::any_of(std::array{1, 2}, [&](int input) {
-    const std::optional<Tensor> bound = site.graph.SmallConstant(site.node.input(input));
-    return bound && bound->size() == 1 && inside.Contains(bound->ToDoubles()[0]);
-  });
+  const std::optional<Interval> passed = PassedRange(site.graph, site.node);
+  return passed && !passed->Contains(inside);
 }
 
 // The Sigmoid's output, if the node is x * Sigmoid(x).

@@ -31,6 +31,7 @@ absl::Status LowerPower(Rewriter& rewriter, const Site& site, const Violation& v
   lowered.edit().Cite(*violation.fact);
   if (is_odd) {
     lowered.edit().DropErasedEncodings("it belonged to an exponent that was replaced");
+    if (ExponentOf(site) == 1) return lowered.CommitReshaped(power.input(0));
     power.operands[1] = lowered.Scalar(*ExponentOf(site) - 1);
     return lowered.CommitReshaped(lowered.Add(
         {"Mul", {lowered.Add(std::move(power), {Unspecified{16}}), site.node.input(0)}}));

@@ -10,7 +10,6 @@
 #include "absl/strings/str_cat.h"
 #include "converter/quant/grids.h"
 #include "converter/rewrite/remedy.h"
-#include "passes/support/common_edits.h"
 #include "passes/support/operand_grids.h"
 
 namespace qconv {
@@ -64,6 +63,12 @@ bool HasConstantOnSharedGrid(const Site& site) {
          std::ranges::all_of(site.Activations(), shares_grid);
 }
 
+// Any rounding of its thresholds turns some of a comparison's answers.
+bool IsBareThresholds(const Site& site, const Value& constant) {
+  return site.Output().type.dtype == DType::kBool && constant.quant.unspecified() != nullptr &&
+         constant.constant->size() > 1;
+}
+
 absl::Status MatchWidths(Rewriter& rewriter, const Site& site, const Violation& violation) {
   const Fact* fact = site.profile.Find(&Fact::activation_types);
   // An op that keeps its input's grid gets its conversion with any other change of grid.
@@ -85,7 +90,8 @@ absl::Status MatchWidths(Rewriter& rewriter, const Site& site, const Violation& 
         widest = std::max(widest, std::min(operand.encoding()->type().bits,
                                            WidestWeight(rewriter.profile(), node)));
       }
-      if (!is_weight && operand.constant && NeedsWideOp(rewriter, operand))
+      if (!is_weight && operand.constant &&
+          (NeedsWideOp(rewriter, operand) || IsBareThresholds(site, operand)))
         widest = std::max(widest, 16);
       if (!is_weight && !operand.constant) activations.push_back(&node.operands[use.operand]);
     }

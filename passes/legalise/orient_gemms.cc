@@ -35,7 +35,7 @@ absl::Status OrientGemm(Rewriter& rewriter, const Site& site, const Violation& v
   const auto fits = [&](const Form& form) { return !Misfit(site, gemm, form); };
   if (violation.effect == Effect::kUntested || std::ranges::none_of(*violation.fact->forms, fits))
     return absl::OkStatus();
-  Replacement oriented(rewriter, site.id, EditClass::kUnround,
+  Replacement oriented(rewriter, site.id, EditClass::kExact,
                        "transposed a Gemm's operands to the order that the vendor documents");
   oriented.edit().Cite(*violation.fact);
   for (const int operand : {0, 1}) {

@@ -20,7 +20,7 @@ absl::Status SplitGemm(Rewriter& rewriter, const Site& site, const Violation& /*
   const double alpha = gemm.Float("alpha");
   const double beta = gemm.Float("beta");
   const bool adds_plainly =
-      !gemm.has_input(2) || (beta == 1 && IsRowOfBiases(graph.value(gemm.input(2))));
+      !gemm.has_input(2) || (beta == 1 && site.Input(1).constant && IsRowOfBiases(site.Input(2)));
   const Value& result = graph.value(gemm.output());
   if ((alpha == 1 && adds_plainly) || result.encoding() == nullptr) return absl::OkStatus();
 
@@ -38,7 +38,8 @@ absl::Status SplitGemm(Rewriter& rewriter, const Site& site, const Violation& /*
 
 }  // namespace
 
-// For factors that no constant can take in, and for an addend that is no bias.
+// For factors that no constant can take in, and for an addend that is no bias. Beside a computed
+// weight none is, since that weight's scale could not give way to it.
 Legalisation GemmAddends() {
   return {{},
           Remedy{"split-gemm",

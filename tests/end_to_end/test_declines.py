@@ -32,7 +32,7 @@ DECLINES = [
     ("batch-norm-to-conv parameters-misfit", f"{IMAGE}, float[2] g", "y = BatchNormalization(x, g, pair, pair, pair)", {}),
     ("cast-float16-islands no-such-type", "float[1,4,4] x, float[1,1,4] s", "y = NonMaxSuppression(x, s)", {"x": HALF, "y": BARE}),
     ("convert-computed-weights no-such-type", f"{ROWS}, float[4,4] b", "y = MatMul(x, b)", {"b": weight_grid(normal(4, 4), 1)}),
-    ("derive-biases bias-overflows", f"{ROWS}, float[4,4] b", "y = Gemm(x, b, row)", {"x": grid(0, 1e-4, 16), "b": grid(0, 1e-4, 16)}),
+    ("derive-biases bias-overflows", f"{IMAGE}, float[2,2,3,3] b", "y = Conv(x, b, pair)", {"x": grid(0, 1e-4, 16), "b": grid(0, 1e-4, 16)}),
     ("derive-biases parameters-misfit", ROWS, "y = Gemm(x, matrix, infinite)", {}),
     ("flatten-arg-extremes dynamic-shape", ANY_IMAGE, "a = Neg(x) y = ArgMax<axis = 1>(a)", {"y": BARE}),
     ("flatten-conv-depth parameters-misfit", "float[1,2,D,4,4] x", "y = Conv(x, deep)", {"deep": weight_grid(normal(2, 2), 0, 4)}),

@@ -202,6 +202,8 @@ CASES = {
     "wide-softplus": (16, lambda n: n.op("Softplus", [n.x(2, 8)])),
     "bool-casts": (8, lambda n: (n.op("Neg", [n.x(6)]), n.op("Cast", [n.indices(-9, 9)], to=TensorProto.BOOL))),
     "folded-shift": (8, lambda n: n.op("Abs", [n.on(n.op("Add", [n.op("Sub", [n.x(1, 8, 8, 8), n.constant(3.5)]), n.constant(3.5)]), -1, 1)])),
+    "wide-angles": (8, lambda n: n.op("Cos", [n.x(4, 64, spread=16)])),
+    "copied-border": (16, lambda n: n.on(n.op("Pad", [n.op("Atan", [n.x(1, 2, 3)]), n.ints([0, 0, 1] * 2)], mode="edge"), -2, 2)),
 }  # fmt: skip
 
 WITHOUT_CASE = {

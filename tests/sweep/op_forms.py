@@ -11,6 +11,7 @@ from network import SAMPLES
 from onnx import TensorProto
 
 FORMS = {}
+MOST_PRODUCTS = 2e8  # more would take the simulator so long that it passed for a hang
 
 
 def form_of(*ops):
@@ -39,7 +40,7 @@ def of_positive(op, net, x):
 
 @form_of("Elu", "LeakyRelu")
 def with_alpha(op, net, x):
-    return net.op(op, [x], alpha=net.pick(None, 0.0, 0.1, 0.5, 2.0))
+    return net.op(op, [x], alpha=net.pick(None, 0.001, 0.1, 0.5, *[0.0, 2.0] * (op == "Elu")))
 
 
 @form_of("HardSigmoid")
@@ -192,6 +193,7 @@ def convolution(op, net, x):
     groups = net.pick(1, 1, 1, channels, 2 - channels % 2)
     filters = net.pick(1, 1, 2) if groups == channels > 1 else net.size()
     shape = [filters * groups, channels // groups] if op == "Conv" else [channels, filters]
+    require(np.prod(net.shape(x)) * filters * np.prod(attributes["kernel_shape"]) < MOST_PRODUCTS)
     inputs = [x, net.weight(shape + attributes["kernel_shape"], int(op != "Conv"))]
     inputs += [net.bias(filters * groups)] if net.chance(0.7) else []
     if op != "Conv" and "pads" in attributes and net.chance(0.4):
@@ -206,6 +208,7 @@ def pool(op, net, x):
     attributes["ceil_mode"] = int("pads" in attributes and net.chance(0.25))
     if op == "AveragePool":
         attributes["count_include_pad"] = net.pick(0, 1)
+    require(max(attributes["dilations"]) == 1 or min(attributes["kernel_shape"]) > 1)  # or ONNX Runtime gives NaN
     # ONNX Runtime takes a window that is larger than its input, and ONNX does not.
     reaches = zip(attributes["kernel_shape"], attributes["dilations"], attributes["strides"], net.shape(x)[2:])
     require(all((size - 1) * dilation < room and stride <= size + 1 for size, dilation, stride, room in reaches))
