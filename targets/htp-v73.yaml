@@ -696,11 +696,11 @@ facts:
     evidence: {level: observed, source: "on a grid that holds four fifths of its results it gives 0 dB"}
 
   - id: wrapping-softmax
-    says: A Softmax of one element wraps where its grid should clip.
+    says: A Softmax of a few elements wraps where its grid should clip.
     ops: [Softmax]
-    when: {axis_size: 1}
+    when: {axis_size: ..3}
     hazard: saturates
-    evidence: {level: observed, source: "on a grid that ends at 0.8 it gives 12 dB"}
+    evidence: {level: observed, source: "one of a single element, on a grid that ends at 0.8, gives 12 dB"}
 
   - id: shared-grid-bounds
     says: An 8-bit Max or Min does not take a constant array on the grid of its input and its output.
@@ -736,15 +736,21 @@ facts:
 
   - id: unit-range
     says: At 16 bits, these ops need an input range at least 1 wide.
-    ops: [Ceil, Elu, Reciprocal]
+    ops: [Ceil, Elu]
     narrowest_input: {type: uint16, span: 0.99}
-    evidence: {level: observed, source: "a Reciprocal on a grid that ends at 0.6 gives 8 dB, and the others on one 0.2 wide 0 dB"}
+    evidence: {level: observed, source: "on a grid 0.2 wide they give 0 dB"}
+
+  - id: wide-reciprocal-range
+    says: A 16-bit Reciprocal needs an input range that reaches 1 or -1, as any does that is 2 wide.
+    ops: [Reciprocal]
+    narrowest_input: {type: uint16, span: 2}
+    evidence: {level: observed, source: "on a grid that ends at 0.6 it gives 8 dB"}
 
   - id: reciprocal-range
-    says: An 8-bit Reciprocal needs an input range at least 1 wide.
+    says: An 8-bit Reciprocal needs an input range that reaches 1 or -1, as any does that is 2 wide.
     ops: [Reciprocal]
-    narrowest_input: {type: uint8, span: 0.99}
-    evidence: {level: observed, source: "on a grid that ends at 0.8 it gives 13 dB"}
+    narrowest_input: {type: uint8, span: 2}
+    evidence: {level: observed, source: "on a grid from -0.7 to 0.7 it gives 10 dB"}
 
   - id: wide-softplus
     says: A 16-bit Softplus is little better than an 8-bit one.
@@ -776,11 +782,31 @@ facts:
     evidence: {level: observed, source: "on an input range 100 wide it gives 26 dB, even between conversions to 16 bits"}
 
   - id: copied-border
-    says: A Pad that repeats its input skips the change of grid in what it adds.
+    says: A Pad that repeats its input onto another grid loses the clamp of the input's.
     ops: [Pad]
     when: {mode: [edge, reflect]}
     hazard: several-grids
     evidence: {level: observed, source: "at 16 bits, an edge Pad onto a wider grid gives 16 dB"}
+
+  - id: narrow-flat-softmax
+    says: An 8-bit Softmax is inexact on an input range under 1 wide.
+    ops: [Softmax]
+    narrowest_input: {type: uint8, span: 1.01}
+    evidence: {level: observed, source: "on a grid that ends at 0.7 it gives 25 dB"}
+
+  - id: last-window
+    says: With ceil_mode, a MaxPool keeps a last window that starts beyond its input.
+    ops: [MaxPool]
+    hazard: drops-last-window
+    otherwise: fails
+    evidence: {level: observed, source: "a kernel of 2 with strides of 3 on 3 x 4 crashes"}
+
+  - id: softmax-zero-point
+    says: An 8-bit Softmax writes a grid that starts at zero.
+    ops: [Softmax]
+    when: {bits: 8}
+    hazard: unused-negatives
+    evidence: {level: observed, source: "on a grid from -0.2 to 1 it gives 6 dB or less"}
 
   # What the sweep tries, less what the facts above exclude. See tests/sweep/op_forms.py.
   - id: tested-functions
@@ -857,9 +883,18 @@ facts:
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}
 
-  - id: tested-extremes
-    says: These forms of ArgMax and ArgMin were shown to be right.
-    ops: [ArgMax, ArgMin]
+  - id: tested-arg-max
+    says: These forms of ArgMax were shown to be right.
+    ops: [ArgMax]
+    forms:
+      - {first_type: float32, axis: any, keepdims: any}
+      - {first_type: int32, rank: ..2, axis: any, keepdims: any}
+    otherwise: untested
+    evidence: {level: observed, source: "./dev sweep"}
+
+  - id: tested-arg-min
+    says: These forms of ArgMin were shown to be right.
+    ops: [ArgMin]
     forms:
       - {first_type: float32, axis: any, keepdims: any}
     otherwise: untested

@@ -396,6 +396,12 @@ constexpr auto kSubcommands = std::to_array<Subcommand>({
     {"test", "Run the case files of a rule or a pass", DeclareTest},
 });
 
+// The wheel's command takes these words for itself.
+constexpr auto kOfTheWheel = std::to_array<std::pair<const char*, const char*>>({
+    {"simulate", "Run a model on Qualcomm's HTP simulator; needs qconv[htp]"},
+    {"compile", "Compile a model into a context binary for one chip; needs qconv[htp]"},
+});
+
 }  // namespace
 
 absl::StatusOr<Invocation> ParseFlags(int argc, const char* const* argv) {
@@ -409,11 +415,13 @@ absl::StatusOr<Invocation> ParseFlags(int argc, const char* const* argv) {
   std::list<Command> subcommands;
   for (const auto& [name, about, declare] : kSubcommands)
     declare(subcommands.emplace_back(*app.add_subcommand(name, about)));
-  // The wheel's command takes this word for itself.
-  app.add_subcommand("simulate", "Run a model on Qualcomm's HTP simulator; needs qconv[htp]");
-  if (argc > 1 && std::string_view(argv[1]) == "simulate") {
-    return BadInput("`qconv simulate` is in the Python package; install the wheel with its extra, ",
-                    "qconv[htp], and run that command");
+  for (const auto& [word, about] : kOfTheWheel) {
+    app.add_subcommand(word, about);
+    if (argc > 1 && std::string_view(argv[1]) == word) {
+      return BadInput("`qconv ", word,
+                      "` is in the Python package; install the wheel with its extra, ",
+                      "qconv[htp], and run that command");
+    }
   }
 
   try {
@@ -425,7 +433,9 @@ absl::StatusOr<Invocation> ParseFlags(int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     return BadInput(error.what(), "; see --help");
   }
-  if (app.got_subcommand("simulate")) return BadInput("the word simulate must stand first");
+  for (const auto& [word, about] : kOfTheWheel) {
+    if (app.got_subcommand(word)) return BadInput("the word ", word, " must stand first");
+  }
   const auto chosen = std::ranges::find_if(
       subcommands, [](const Command& command) { return command.app().parsed(); });
   if (chosen == subcommands.end()) return convert.Finish();

@@ -56,7 +56,7 @@ void ChooseChip(const Chip& chip, Profile& profile) {
        .evidence = Evidence::kObserved,
        .source = "a float Conv on the simulator, by the chip's number",
        .no_float = {!*chip.has_float},
-       .float16_casts = {*chip.has_float}});
+       .float16_casts = {chip.has_float}});
 }
 
 }  // namespace qconv

@@ -1,6 +1,7 @@
 #include "converter/target/profile_check.h"
 
 #include <algorithm>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -25,15 +26,19 @@ absl::Status CheckOp(const std::string& op) {
   return hint.empty() ? absl::OkStatus() : BadInput("ONNX has no op ", Quoted(op), hint);
 }
 
+bool MayBeAttribute(const Fact& fact, const std::string& name) {
+  const auto has_it = [&](const std::string& op) {
+    return !HasSchema({.op = op}) || HasAttribute(op, name);
+  };
+  return fact.ops.empty() || std::ranges::any_of(fact.ops, has_it);
+}
+
 absl::Status CheckForms(const Fact& fact) {
   std::vector<Form> forms = fact.forms.value_or(std::vector<Form>());
   forms.push_back(fact.when);
   for (const Form& form : forms) {
-    for (const auto& [name, values] : form) {
-      const auto may_have_it = [&](const std::string& op) {
-        return !HasSchema({.op = op}) || HasAttribute(op, name);
-      };
-      if (!IsTrait(name) && !fact.ops.empty() && std::ranges::none_of(fact.ops, may_have_it))
+    for (const std::string& name : std::views::keys(form)) {
+      if (!IsTrait(name) && !MayBeAttribute(fact, name))
         return BadInput(Quoted(name), " is neither a trait nor an attribute of these ops");
     }
   }

@@ -247,10 +247,9 @@ std::optional<std::string> Misfit(const Site& site, const Form& form) {
 
 std::optional<std::string> Misfit(const Site& site, const Node& node, const Form& form) {
   for (const auto& [name, allowed] : form) {
-    const auto fits = [&](const std::string& value) {
-      return std::ranges::any_of(allowed, std::bind_front(Matches, value));
-    };
-    if (!std::ranges::all_of(ValuesOf(site, node, name), fits)) return name;
+    for (const std::string& value : ValuesOf(site, node, name)) {
+      if (std::ranges::none_of(allowed, std::bind_front(Matches, value))) return name;
+    }
   }
   return std::nullopt;
 }

@@ -12,6 +12,12 @@ bool MaySaturate(const Site& site) {
          site.judge.ranges().MayClip(site.node.output());
 }
 
+// The output's grid reaches below zero, and the op's results cannot.
+bool HasUnusedNegatives(const Site& site) {
+  return site.OutputGrid() != nullptr && site.OutputGrid()->range().lo < 0 &&
+         site.judge.ranges().Produced(site.id).lo >= 0;
+}
+
 absl::Status ClipAfterwards(Rewriter& rewriter, const Site& site, const Violation& violation) {
   const Interval produced = site.judge.ranges().Produced(site.id);
   if (!produced.bounded()) {
@@ -19,10 +25,9 @@ absl::Status ClipAfterwards(Rewriter& rewriter, const Site& site, const Violatio
     return absl::OkStatus();
   }
   // The target's own error must not carry a result over the end either.
-  constexpr double kMargin = 1.0 / 64;
-  ABSL_ASSIGN_OR_RETURN(
-      const Encoding whole,
-      CoveringGrid(produced.Widened(kMargin * produced.magnitude()), site.OutputGrid()->type()));
+  constexpr double kMargin = 1 + 1.0 / 64;
+  ABSL_ASSIGN_OR_RETURN(const Encoding whole, CoveringGrid(produced * Interval::Point(kMargin),
+                                                           {.bits = site.OutputBits()}));
   Edit edit =
       rewriter.Begin(EditClass::kRegrid,
                      "ran an op on an encoding that holds all its results, and clipped after it");
@@ -37,10 +42,11 @@ absl::Status ClipAfterwards(Rewriter& rewriter, const Site& site, const Violatio
 // Before: y {-0.3 to 0.4} = LpNormalization(x)
 // After:  y {-0.3 to 0.4} = Requantize(LpNormalization(x) {-1 to 1})
 Legalisation Saturations() {
-  return {{{.name = "saturates", .hazard = MaySaturate}},
+  return {{{.name = "saturates", .hazard = MaySaturate},
+           {.name = "unused-negatives", .hazard = HasUnusedNegatives}},
           Remedy{"clip-afterwards",
-                 "Gives an op that cannot saturate a grid that holds all its results",
-                 {"saturates"},
+                 "Runs an op on a grid that holds just its results, and changes the grid after it",
+                 {"saturates", "unused-negatives"},
                  {},
                  ClipAfterwards}};
 }

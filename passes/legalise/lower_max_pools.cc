@@ -10,6 +10,17 @@
 namespace qconv {
 namespace {
 
+// Whether ceil_mode asks for a window that ONNX leaves out, since it starts beyond the input.
+bool DropsLastWindow(const Site& site) {
+  const absl::StatusOr<Window> window =
+      WindowOf(site.node, site.InputShape(), site.node.Ints("kernel_shape"));
+  return site.node.Flag("ceil_mode") && window.ok() &&
+         std::ranges::any_of(window->axes, [](const Window::Axis& axis) {
+           return (axis.output - 1) * axis.stride + axis.extent() <
+                  axis.pad_begin + axis.input + axis.pad_end;
+         });
+}
+
 // A window that padding cuts short repeats its last tap.
 ValueId LargestAlong(Replacement& lowered, ValueId input, const AxisMap& map) {
   if (const std::optional<std::vector<int64_t>> picks = PicksOf(map))
@@ -50,10 +61,10 @@ absl::Status LowerMaxPool(Rewriter& rewriter, const Site& site, const Violation&
 // Before: y = MaxPool<kernel_shape = [2], dilations = [2]>(x)
 // After:  y = ReduceMax(Reshape(Gather(x, [0, 2, 1, 3, ...])))
 Legalisation MaxPools() {
-  return {{},
+  return {{{.name = "drops-last-window", .hazard = DropsLastWindow}},
           Remedy{"lower-max-pools",
                  "Writes a MaxPool as a Gather and a ReduceMax for each axis",
-                 {"forms", "ranks"},
+                 {"drops-last-window", "forms", "ranks"},
                  {"MaxPool"},
                  LowerMaxPool}};
 }

@@ -67,7 +67,7 @@ class Lowering {
 
   std::optional<absl::Status> Run(const OpDef& def) {
     if (node_.Is("Transpose")) return Transpose();
-    if (def.unary || def.broadcasts || node_.Is("Expand")) return Elementwise();
+    if (def.unary || def.broadcasts || node_.Is("Expand") || node_.Is("Not")) return Elementwise();
     if (node_.Is("MatMul")) return Product();
     if (node_.op.starts_with("Reduce")) return Reduction();
     if (node_.Is("Slice")) return Slice();

@@ -46,9 +46,9 @@ ValueId MultiplyAlong(Replacement& lowered, ValueId input, const AxisMap& map,
   const int64_t columns = shape[map.axis] = std::ssize(map.taps);
   Tensor matrix(DType::kFloat32, {around[1], columns});
   for (int64_t column = 0; column < columns; ++column) {
+    float* entries = matrix.mutable_elements<float>().data() + column;
     for (const Tap tap : map.taps[column])
-      matrix.mutable_elements<float>()[tap.position * columns + column] +=
-          static_cast<float>(tap.weight);
+      entries[tap.position * columns] += static_cast<float>(tap.weight);
   }
   const int bits = CommonUnit(matrix) ? 8 : kWideBits;
   const ValueId weight = lowered.edit().AddConstant(name, Constant(matrix), {Unspecified{bits}});

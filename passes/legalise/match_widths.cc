@@ -69,6 +69,16 @@ bool IsBareThresholds(const Site& site, const Value& constant) {
          constant.constant->size() > 1;
 }
 
+// The width that a weight or a constant needs its op to have; 0 if any will do.
+int BitsAskedBy(const Rewriter& rewriter, const Site& site, const Value& operand, bool is_weight) {
+  if (!is_weight)
+    return operand.constant && (NeedsWideOp(rewriter, operand) || IsBareThresholds(site, operand))
+               ? 16
+               : 0;
+  if (operand.encoding() == nullptr) return 0;
+  return std::min(operand.encoding()->type().bits, WidestWeight(site.profile, site.node));
+}
+
 absl::Status MatchWidths(Rewriter& rewriter, const Site& site, const Violation& violation) {
   const Fact* fact = site.profile.Find(&Fact::activation_types);
   // An op that keeps its input's grid gets its conversion with any other change of grid.
@@ -82,17 +92,11 @@ absl::Status MatchWidths(Rewriter& rewriter, const Site& site, const Violation& 
   const bool must_widen = violation.fact != nullptr && violation.fact->widen;
   int widest = must_widen ? 16 : 0;
   for (const Role role : {Role::kData, Role::kWeight}) {
-    for (const Use use : rewriter.ops().FloatOperands(graph, id, role)) {
-      const Value& operand = graph.value(node.operands[use.operand]);
+    for (const Use use : site.ops.FloatOperands(graph, id, role)) {
+      const Value& operand = site.Input(use.operand);
       const bool is_weight =
           role == Role::kWeight || site.ComputedWeightFact(use.operand) != nullptr;
-      if (is_weight && operand.encoding() != nullptr) {
-        widest = std::max(widest, std::min(operand.encoding()->type().bits,
-                                           WidestWeight(rewriter.profile(), node)));
-      }
-      if (!is_weight && operand.constant &&
-          (NeedsWideOp(rewriter, operand) || IsBareThresholds(site, operand)))
-        widest = std::max(widest, 16);
+      widest = std::max(widest, BitsAskedBy(rewriter, site, operand, is_weight));
       if (!is_weight && !operand.constant) activations.push_back(&node.operands[use.operand]);
     }
   }

@@ -70,7 +70,7 @@ absl::Status QuantizeOperands(Rewriter& rewriter, const Site& site,
   if (!type) return absl::OkStatus();
   for (const Use use : rewriter.ops().FloatOperands(graph, id, Role::kData)) {
     const Value& value = graph.value(node.operands[use.operand]);
-    const bool open = value.encoding() || value.quant.unspecified();
+    const bool open = value.encoding() != nullptr || value.quant.unspecified() != nullptr;
     if (value.constant && value.has_one_reader() && open && value.type.dtype == DType::kFloat32) {
       ABSL_RETURN_IF_ERROR(Store(rewriter, use, *type));
     }

@@ -16,7 +16,7 @@ bool IsOnOtherGrid(const Site& site, int operand) {
   if (grid == nullptr || output == nullptr || !grid->per_tensor() || !output->per_tensor())
     return false;
   return !grid->SameGrid(*output) &&
-         !(grid->zero_point() == output->zero_point() && IsAllZeros(site.Input(operand)));
+         (grid->zero_point() != output->zero_point() || !IsAllZeros(site.Input(operand)));
 }
 
 // A Pad's constant, which the output's grid holds better than the input's.

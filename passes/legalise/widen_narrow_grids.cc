@@ -14,8 +14,8 @@ Violations FindNarrowGrid(const Site& site) {
   for (const auto& [field, grid] : {std::pair(&Fact::narrowest_output, site.OutputGrid()),
                                     {&Fact::narrowest_input, site.InputGrid()}}) {
     if (grid == nullptr || !site.node.domain.empty()) continue;
-    const auto has_its_type = [&](const NarrowestGrid& limit) {
-      return limit.type == grid->type();
+    const auto has_its_type = [type = grid->type()](const NarrowestGrid& limit) {
+      return limit.type == type;
     };
     const Fact* fact = site.profile.Find(field, site.node.op, has_its_type);
     if (fact != nullptr && grid->range().hi - grid->range().lo < (fact->*field)->span)

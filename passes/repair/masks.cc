@@ -153,7 +153,7 @@ class Tracer {
     const Value& value = graph_.value(id);
     if (value.constant || value.type.dtype == DType::kBool) return ranges_.Of(id);
     // Its grid was measured on numbers that no switch holds.
-    if (value.encoding() && value.encoding()->range().magnitude() > kBeyondASwitch)
+    if (value.encoding() != nullptr && value.encoding()->range().magnitude() > kBeyondASwitch)
       return value.encoding()->range();
     const Node* node = hops > 0 ? graph_.ProducerOf(id) : nullptr;
     const auto of_input = [&](int input) {

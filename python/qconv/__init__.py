@@ -6,6 +6,7 @@ with onnx, onnxruntime, torch or AIMET.
 
 from qconv import reports
 from qconv._commands import check, compare, convert, run
+from qconv._compile import Compilation, compile
 from qconv._program import version as _version
 from qconv._simulate import Simulation, simulate
 from qconv.errors import InputError, InternalError, ModelError, QconvError, QconvWarning
@@ -13,6 +14,7 @@ from qconv.errors import InputError, InternalError, ModelError, QconvError, Qcon
 __version__ = _version()
 
 __all__ = [
+    "Compilation",
     "InputError",
     "InternalError",
     "ModelError",
@@ -21,6 +23,7 @@ __all__ = [
     "Simulation",
     "check",
     "compare",
+    "compile",
     "convert",
     "reports",
     "run",

@@ -57,7 +57,7 @@ def expose_tensors(model: Any) -> dict[str, str]:
 def check_is_free(folder: Path) -> None:
     """Files of an earlier run would pass for this one's."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} is not an empty folder; remove it, or dump elsewhere")
+        raise InputError(f"{folder} is not an empty folder; remove it, or name another")
     if not folder.resolve().parent.is_dir():
         raise InputError(f"{folder}: its parent folder does not exist")
 

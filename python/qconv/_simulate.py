@@ -69,12 +69,14 @@ def read_samples(model: PathLike, inputs: Samples, channel_last: bool, scratch: 
     return path
 
 
-def run_process(model: PathLike, inputs: PathLike, chip: Chip, timeout: float | None) -> Simulation:
+def run_process(
+    model: PathLike, inputs: PathLike, chip: Chip, timeout: float | None, **job: object
+) -> Simulation:
     """The arrays have a first axis of samples, whatever the inputs have."""
     with tempfile.TemporaryDirectory(prefix="qconv-") as name:
         folder = Path(name)
         paths = {"model": os.path.abspath(model), "inputs": os.path.abspath(inputs)}
-        (folder / "job.json").write_text(json.dumps({**paths, "soc_model": chip.number}))
+        (folder / "job.json").write_text(json.dumps({**paths, **job, "soc_model": chip.number}))
         # The process must find what this one does, and may litter its own folder only.
         search = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
         try:
@@ -136,14 +138,25 @@ def expose(model: PathLike, scratch: Scratch) -> tuple[Path, dict[str, str]]:
     return path, shown
 
 
-def check_model_file(path: PathLike) -> None:
+def check_is_installed() -> None:
+    if importlib.util.find_spec("onnxruntime_qnn") is None:
+        raise InputError(
+            "the simulator is not installed; install qconv[htp], with Python 3.11 or later"
+        )
+
+
+def qdq_file(model: PathLike | ModelProto, scratch: Scratch) -> PathLike:
     import onnx
 
+    path, encodings = scratch.model(model, None)
+    if encodings is not None:
+        raise InputError("the simulator needs a QDQ model; convert the model first")
     try:
         if not onnx.load(path, format="protobuf", load_external_data=False).HasField("graph"):
             raise ValueError("it has no graph")
     except Exception as error:
         raise InputError(f"{path}: cannot read it as an ONNX model: {error}") from error
+    return path
 
 
 def simulate(
@@ -158,17 +171,11 @@ def simulate(
 ) -> Simulation:
     """Run a QDQ model. `dump` is a new folder, which `compare` then takes as its `device`."""
     chip = choose_chip(target, soc)
-    if importlib.util.find_spec("onnxruntime_qnn") is None:
-        raise InputError(
-            "the simulator is not installed; install qconv[htp], with Python 3.11 or later"
-        )
+    check_is_installed()
     if dump is not None:
         check_is_free(Path(dump))
     with scratch_folder() as scratch:
-        path, encodings = scratch.model(model, None)
-        if encodings is not None:
-            raise InputError("the simulator needs a QDQ model; convert the model first")
-        check_model_file(path)
+        path = qdq_file(model, scratch)
         samples = read_samples(path, inputs, channel_last, scratch)
         path = as_for_the_provider(path, scratch)
         result = run_process(path, samples, chip, timeout)

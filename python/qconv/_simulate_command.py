@@ -7,15 +7,15 @@ import json
 import os
 import shlex
 import shutil
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from qconv._console import print_lines, reporting_errors, tally
 from qconv._files import data_files, save_arrays
 from qconv._program import version
 from qconv._simulate import Simulation, simulate
-from qconv.errors import InputError, QconvError
+from qconv.errors import InputError
 
 REPORT_VERSION = 1
 
@@ -80,10 +80,6 @@ def report_text(flags: argparse.Namespace, result: Simulation) -> str:
     return json.dumps({**head, "model": flags.model, **results}, indent=2) + "\n"
 
 
-def tally(counts: dict[str, int]) -> str:
-    return ", ".join(f"{count} {op}" for op, count in sorted(counts.items())) or "nothing"
-
-
 def summary_lines(flags: argparse.Namespace, result: Simulation) -> list[str]:
     lines = [
         f"Ran {flags.model} on the simulator of the {result.soc}, of {result.target}",
@@ -102,29 +98,21 @@ def summary_lines(flags: argparse.Namespace, result: Simulation) -> list[str]:
     return lines
 
 
-def printable(text: str) -> str:
-    """A name from a model must not steer the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
+@reporting_errors
 def main(arguments: list[str]) -> int:
     flags = make_parser().parse_args(arguments)
-    try:
-        check_outputs(flags)
-        result = simulate(
-            flags.model,
-            inputs=flags.inputs,
-            channel_last=flags.channel_last,
-            target=flags.target,
-            soc=flags.soc,
-            dump=flags.dump,
-        )
-        if flags.outputs:
-            replace_file(flags.outputs, lambda draft: save_arrays(result.arrays, draft))
-        if flags.report:
-            replace_file(flags.report, lambda draft: draft.write_text(report_text(flags, result)))
-    except (QconvError, OSError) as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
-        return (error if isinstance(error, QconvError) else InputError).exit_status
-    print("\n".join(map(printable, summary_lines(flags, result))))
+    check_outputs(flags)
+    result = simulate(
+        flags.model,
+        inputs=flags.inputs,
+        channel_last=flags.channel_last,
+        target=flags.target,
+        soc=flags.soc,
+        dump=flags.dump,
+    )
+    if flags.outputs:
+        replace_file(flags.outputs, lambda draft: save_arrays(result.arrays, draft))
+    if flags.report:
+        replace_file(flags.report, lambda draft: draft.write_text(report_text(flags, result)))
+    print_lines(summary_lines(flags, result))
     return 0 if result.all_integer else 1

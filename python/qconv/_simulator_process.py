@@ -34,7 +34,7 @@ def load_provider() -> tuple[Any, Any]:
     return ort, qnn
 
 
-def open_session(model: str, soc_model: int, folder: Path) -> Any:
+def open_session(job: dict[str, Any], folder: Path) -> Any:
     ort, qnn = load_provider()
     (folder / "graphs").mkdir()
     options = ort.SessionOptions()
@@ -46,11 +46,16 @@ def open_session(model: str, soc_model: int, folder: Path) -> Any:
         "offload_graph_io_quantization": "0",
         "dump_json_qnn_graph": "1",
         "json_qnn_graph_dir": str(folder / "graphs"),
-        "soc_model": str(soc_model),  # a generation alone would simulate no real chip
+        "soc_model": str(job["soc_model"]),  # a generation alone would simulate no real chip
     }
+    if "mode" in job:
+        settings["htp_graph_finalization_optimization_mode"] = str(job["mode"])
+    if "context" in job:
+        options.add_session_config_entry("ep.context_enable", "1")
+        options.add_session_config_entry("ep.context_file_path", job["context"])
     devices = [device for device in ort.get_ep_devices() if device.ep_name == PROVIDER]
     options.add_provider_for_devices(devices, settings)
-    session = ort.InferenceSession(model, sess_options=options)
+    session = ort.InferenceSession(job["model"], sess_options=options)
     session.disable_fallback()
     return session
 
@@ -92,7 +97,7 @@ def count_cpu_ops(profile: Path) -> Counter[str]:
 
 def work(folder: Path) -> dict[str, Any]:
     job = json.loads((folder / "job.json").read_bytes())
-    session = open_session(job["model"], job["soc_model"], folder)
+    session = open_session(job, folder)
     outputs, is_stacked = run_samples(session, load_arrays(job["inputs"]))
     save_arrays(outputs, folder / "outputs.npz")
     cpu_ops = count_cpu_ops(Path(session.end_profiling()))

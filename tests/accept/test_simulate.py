@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -27,17 +28,22 @@ from support import (
     sqnr_db,
 )
 
+import htp
+
 SAMPLES = ["--inputs", EXAMPLE / "inputs.npz"]
 
 
-def simulate(folder, *flags):
+def wheel_command(word, folder, *flags):
     """From a copy of the package that has the program, as the wheel's has."""
     if not (package := folder / "site" / "qconv").exists():
         shutil.copytree(ROOT / "python" / "qconv", package)
         (package / "bin").symlink_to(Path(PROGRAM).parent)
-    command = [sys.executable, "-m", "qconv", "simulate", *flags]
+    command = [sys.executable, "-m", "qconv", word, *flags]
     environment = {**os.environ, "PYTHONPATH": str(package.parent)}
     return subprocess.run(command, capture_output=True, text=True, cwd=folder, env=environment)
+
+
+simulate, compile_model = partial(wheel_command, "simulate"), partial(wheel_command, "compile")
 
 
 @pytest.mark.parametrize("target", ["htp-v68", "htp-v73", "htp-v79", "htp-v81"])
@@ -57,9 +63,10 @@ def test_the_manuals_commands_work(tmp_path):
     convert_files(tmp_path, *EXAMPLE_FLAGS)
     shutil.copy(EXAMPLE / "inputs.npz", tmp_path / "in.npz")
     page = (ROOT / "docs" / "simulate.md").read_text()
-    first, second = (line.split() for line in page.splitlines() if line.startswith("qconv "))
+    first, second, third = (line.split() for line in page.splitlines() if line.startswith("qconv "))
     assert simulate(tmp_path, *first[2:]).returncode == 0
     assert qconv(*second[1:], cwd=tmp_path).returncode == 0
+    assert compile_model(tmp_path, *third[2:]).returncode == 0
 
 
 def test_a_float_model_is_not_all_in_integers(tmp_path):
@@ -125,3 +132,22 @@ def test_the_default_front_ends_conversions_run_in_integers(tmp_path):
 def test_float_belongs_to_the_chip(tmp_path, soc, has_float):
     process = simulate(tmp_path, "--in", EXAMPLE / "model.onnx", *SAMPLES, "--soc", soc)
     assert ("On HTP    nothing" not in process.stdout and "Verdict" in process.stdout) == has_float
+
+
+def test_compiled_files_can_be_moved_and_compute_the_model(tmp_path):
+    fixed = convert_files(tmp_path, *EXAMPLE_FLAGS)
+    process = compile_model(tmp_path, "--in", fixed.path, "--soc", "sm8650", "--out", "device", *SAMPLES)
+    assert process.returncode == 0 and "for the SM8650" in process.stdout, process.stderr
+    moved = (tmp_path / "device").rename(tmp_path / "moved")
+    assert sorted(path.name for path in moved.iterdir()) == ["model.onnx", "model_qnn.bin"]
+    _, device = htp.simulate(moved / "model.onnx", EXAMPLE / "inputs.npz")
+    assert htp.worst_sqnr_db(htp.run_reference(fixed.path, htp.load(EXAMPLE / "inputs.npz")), device) > 30
+
+
+def test_nothing_is_compiled_over_files_or_for_the_cpu(tmp_path):
+    model = model_of("g (float[2,2] x) => (float y) { a = Neg(x)  y = Det(a) }")
+    flags = ["--in", convert(tmp_path, model, calibrated(model, {"x": normal(2, 2)})).path, "--soc", "SM8550"]
+    assert "not an empty folder" in compile_model(tmp_path, *flags, "--out", ".").stderr
+    process = compile_model(tmp_path, *flags, "--out", "device")
+    assert process.returncode == 1 and "Det" in process.stderr
+    assert not (tmp_path / "device").exists() and not list(tmp_path.glob(".qconv-*"))

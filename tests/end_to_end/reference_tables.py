@@ -32,7 +32,9 @@ def commands(_):
 
 
 def flags(_):
-    names = [name for name, _ in help_entries([], "SUBCOMMANDS") if name != "simulate"]
+    names = [
+        name for name, _ in help_entries([], "SUBCOMMANDS") if name not in ("simulate", "compile")
+    ]
     takers = {}
     for command in [[], *([name] for name in names)]:
         entries = [*help_entries(command, "POSITIONALS"), *help_entries(command, "OPTIONS")]

@@ -85,11 +85,12 @@ def test_raw_images_are_read_in_the_models_order_and_it_is_said(tmp_path):
     ["Reshape(v, shape)", "Gather<axis = 1>(v, columns)", "Transpose<perm = [1, 0, 2, 3]>(v)"],
 )
 def test_check_follows_a_weight_through_moves(tmp_path, move, requantized, per_channel):
-    """The simulator folds a Transpose behind a DQ, and runs any other move only between pairs of one scale."""
+    """The importer folds a Transpose, and runs any other move only between pairs of one scale."""
     axis = int(move.startswith("Transpose"))
     again = "q = QuantizeLinear<axis = 0>(m, ws, wz)  w = DequantizeLinear<axis = 0>(q, ws, wz)"
     text = f"""g (float[1,4,2,2] x) => (float[1,4,2,2] y) {{
-      v = DequantizeLinear<axis = {axis}>(codes, ws, wz)  m = {move}  {again if requantized else "w = Identity(m)"}
+      v = DequantizeLinear<axis = {axis}>(codes, ws, wz)  m = {move}
+      {again if requantized else "w = Identity(m)"}
       xq = QuantizeLinear(x, s, z)  xd = DequantizeLinear(xq, s, z)  o = Conv(xd, w)
       oq = QuantizeLinear(o, s, z)  y = DequantizeLinear(oq, s, z) }}"""
     scales = np.float32([0.01, 0.02, 0.03, 0.04]) if per_channel else np.float32(0.01)

@@ -103,7 +103,7 @@ def test_the_guides_commands_end_as_it_says(tmp_path):
         ("passes/legalise/*.cc", r'\.name = "([a-z0-9-]+)",', "profiles"),
         ("converter/target/traits.cc", r'\n      \{"(\w+)",', "profiles"),
         ("converter/cli/flags.cc", r'"(--(?!version)[a-z-]+)",', "command-line"),
-        ("python/qconv/_simulate_command.py", r'add\("(--[a-z-]+)",', "simulate"),
+        ("python/qconv/_*_command.py", r'add\("(--[a-z-]+)",', "simulate"),
     ],
 )
 def test_every_name_is_documented(sources, pattern, page):

@@ -18,7 +18,6 @@ from support import (
     convert_files,
     run_ort,
     sqnr_db,
-    subcommand,
     succeed,
 )
 from support import qconv as command

@@ -1,8 +1,9 @@
 """Grows a seeded network one op at a time, with encodings that have the quantizers' habits and gaps."""
 
 import numpy as np
-from network import MOVES, SAMPLES, Network, activation_grid, channel_grid, run_node
 from onnx import helper
+
+from network import MOVES, SAMPLES, Network, activation_grid, channel_grid, run_node
 
 MOST_ELEMENTS = 400_000
 FUSED_WITH_CLAMPS = {"Add", "Conv", "ConvTranspose", "Gemm"}

@@ -1,9 +1,10 @@
 """For each observed fact of the HTP, the smallest network that the simulator gets wrong without it."""
 
 import numpy as np
+from onnx import TensorProto
+
 from builder import Builder
 from network import SAMPLES, activation_grid, channel_grid
-from onnx import TensorProto
 
 
 class Case(Builder):
@@ -135,31 +136,63 @@ CASES = {
     "pad-one-axis": (8, lambda n: n.conv(n.move("Pad", n.image(), [0, 0, 1, 0, 0, 0, 0, 2])), "pad-end-of-rows"),
     "pad-end-of-rows": (16, lambda n: n.conv(n.move("Pad", n.image(), [0, 0, 0, 0, 0, 0, 0, 2]))),
     "gemm-factors": (8, lambda n: n.op("Gemm", [n.x(2, 8), n.w(4, 8)], transB=1, alpha=0.5)),
-    "undilated-transpose": (8, lambda n: n.op("ConvTranspose", [n.x(1, 2, 4, 4), n.w(2, 2, 2, 2, axis=1)], dilations=[2, 2])),
+    "undilated-transpose": (
+        8,
+        lambda n: n.op("ConvTranspose", [n.x(1, 2, 4, 4), n.w(2, 2, 2, 2, axis=1)], dilations=[2, 2]),
+    ),
     "undilated-pool": (8, lambda n: n.move("MaxPool", n.x(1, 2, 6, 6), kernel_shape=[2, 2], dilations=[2, 2])),
-    "average-pool-rounding": (16, lambda n: n.op("AveragePool", [n.x(1, 2, 6, 6)], kernel_shape=[3, 3], strides=[2, 2], ceil_mode=1, count_include_pad=1)),
+    "average-pool-rounding": (
+        16,
+        lambda n: n.op(
+            "AveragePool", [n.x(1, 2, 6, 6)], kernel_shape=[3, 3], strides=[2, 2], ceil_mode=1, count_include_pad=1
+        ),
+    ),
     "log-range": (16, lambda n: n.op("LogSoftmax", [n.x(2, 2, positive=True)])),
     "hard-sigmoid-range": (16, lambda n: n.on(n.op("HardSigmoid", [n.x(2, 8)]), 0, 0.55)),
     "flat-softmax": (16, softmax_of_flat_scores),
     "softmax-range": (8, lambda n: n.op("Softmax", [n.x(2, 512, spread=0.2)])),
     "nearest-resize": (8, lambda n: n.resize((1, 2, 6, 6), [1, 1, 1.5, 1.5], nearest_mode="floor")),
-    "depthwise-symmetric": (16, lambda n: n.op("Conv", [n.x(1, 4, 8, 8), n.w(4, 1, 1, 1, axis=None, symmetric=False)], group=4), "narrow-weights"),
+    "depthwise-symmetric": (
+        16,
+        lambda n: n.op("Conv", [n.x(1, 4, 8, 8), n.w(4, 1, 1, 1, axis=None, symmetric=False)], group=4),
+        "narrow-weights",
+    ),
     "depthwise-pads": (8, lambda n: n.conv(n.image(), group=8, pads=[1, 0, 0, 1]), "conv-pads"),
     "fused-silu": (16, lambda n: n.silu(n.conv(n.x(1, 4, 10, 10), filters=4)), "clipped-silu"),
     "fused-group-norm": (16, clipped_group_norm),
-    "scaled-softmax-clamp": (16, lambda n: n.op("Softmax", [n.on(n.op("Mul", [n.x(1, 2, 8, 8, spread=9), n.constant(0.2)]), -1, 1)])),
+    "scaled-softmax-clamp": (
+        16,
+        lambda n: n.op("Softmax", [n.on(n.op("Mul", [n.x(1, 2, 8, 8, spread=9), n.constant(0.2)]), -1, 1)]),
+    ),
     "lone-channel-slopes": (16, lambda n: n.op("PRelu", [n.x(1, 4, 4, 4), n.gain([4, 1, 1])])),
     "concat-clamp": (8, lambda n: n.op("Concat", [n.on(n.op("Add", [n.x(2, 8), n.x(2, 8)]), 0, 4), n.x(2, 8)], axis=1)),
     "fused-clamp": (8, lambda n: n.on(n.op("LeakyRelu", [n.on(n.conv(), -1, 1)]), -1, 9)),
     "fused-clip": (8, lambda n: n.on(n.op("Clip", [n.conv(), n.constant(1), n.constant(6)]), 0, 6)),
-    "pad-before-pool": (8, lambda n: n.op("AveragePool", [n.move("Pad", n.conv(), [0, 0, 1, 1] * 2)], kernel_shape=[3, 3], pads=[0, 0, 1, 1])),
-    "no-empty-tensors": (8, lambda n: n.op("Concat", [n.x(1, 4, 8), n.move("Slice", "x0", [0], [0], [1]), n.x(1, 4, 8)], axis=1)),
+    "pad-before-pool": (
+        8,
+        lambda n: n.op(
+            "AveragePool", [n.move("Pad", n.conv(), [0, 0, 1, 1] * 2)], kernel_shape=[3, 3], pads=[0, 0, 1, 1]
+        ),
+    ),
+    "no-empty-tensors": (
+        8,
+        lambda n: n.op("Concat", [n.x(1, 4, 8), n.move("Slice", "x0", [0], [0], [1]), n.x(1, 4, 8)], axis=1),
+    ),
     "resize-axes": (8, lambda n: n.resize((1, 4, 4, 3), [1, 2, 2, 1], **LINEAR)),
     "resize-options": (8, lambda n: n.resize((1, 2, 8, 8), [1, 1, 0.5, 0.5], antialias=1, **LINEAR)),
     "resize-scales": (8, lambda n: n.resize((1, 2, 7, 7), [1, 1, 1.5, 1.5], **LINEAR)),
-    "cubic-resize": (16, lambda n: n.resize((1, 2, 8, 8), [1, 1, 2, 2], mode="cubic", coordinate_transformation_mode="align_corners")),
-    "pool-pads": (8, lambda n: n.op("AveragePool", [n.x(1, 4, 9, 9, positive=True)], kernel_shape=[3, 3], pads=[2, 2, 0, 0])),
-    "flat-average-pool": (16, lambda n: n.op("AveragePool", [n.x(1, 4, 4, 6, 6)], kernel_shape=[3] * 3, pads=[1] * 6, count_include_pad=1)),
+    "cubic-resize": (
+        16,
+        lambda n: n.resize((1, 2, 8, 8), [1, 1, 2, 2], mode="cubic", coordinate_transformation_mode="align_corners"),
+    ),
+    "pool-pads": (
+        8,
+        lambda n: n.op("AveragePool", [n.x(1, 4, 9, 9, positive=True)], kernel_shape=[3, 3], pads=[2, 2, 0, 0]),
+    ),
+    "flat-average-pool": (
+        16,
+        lambda n: n.op("AveragePool", [n.x(1, 4, 4, 6, 6)], kernel_shape=[3] * 3, pads=[1] * 6, count_include_pad=1),
+    ),
     "one-output": (8, lambda n: n.op("MaxPool", [n.x(1, 2, 4, 4)], 2, kernel_shape=[2, 2])),
     "forward-sum": (16, lambda n: n.op("CumSum", [n.x(2, 8), n.ints(1)], reverse=1)),
     "narrow-sum-axis": (8, lambda n: n.op("CumSum", [n.x(2, 8), n.ints(0)])),
@@ -179,32 +212,82 @@ CASES = {
     "strided-dilation": (8, lambda n: n.conv(n.x(1, 8, 16), kernel=[3], group=8, strides=[2], dilations=[2])),
     "deep-conv": (16, lambda n: n.op("Conv", [n.x(1, 8, 4, 8, 8), n.w(8, 8, 3, 3, 3, bits=16)], pads=[1] * 6)),
     "flat-transpose": (8, lambda n: n.op("ConvTranspose", [n.x(*FIVE), n.w(2, 1, 2, 2, 2, axis=None)], group=2)),
-    "grouped-transpose-forms": (8, lambda n: n.op("ConvTranspose", [n.x(1, 4, 2, 5), n.w(4, 1, 3, 3, axis=None)], group=4, strides=[3, 3], pads=[1] * 4, output_padding=[0, 1])),
-    "output-padding": (8, lambda n: n.op("ConvTranspose", [n.x(1, 8, 4, 4), n.w(8, 8, 2, 2, axis=1), n.bias(8)], strides=[2, 2], output_padding=[1, 1])),
+    "grouped-transpose-forms": (
+        8,
+        lambda n: n.op(
+            "ConvTranspose",
+            [n.x(1, 4, 2, 5), n.w(4, 1, 3, 3, axis=None)],
+            group=4,
+            strides=[3, 3],
+            pads=[1] * 4,
+            output_padding=[0, 1],
+        ),
+    ),
+    "output-padding": (
+        8,
+        lambda n: n.op(
+            "ConvTranspose",
+            [n.x(1, 8, 4, 4), n.w(8, 8, 2, 2, axis=1), n.bias(8)],
+            strides=[2, 2],
+            output_padding=[1, 1],
+        ),
+    ),
     "small-depthwise-codes": (16, lambda n: n.op("Conv", [n.x(1, 8, 8, 8), n.w(8, 1, 3, 3, bits=4)], group=8)),
-    "small-transposed-codes": (16, lambda n: n.op("ConvTranspose", [n.x(1, 8, 4, 4), n.w(8, 8, 2, 2, axis=1, bits=4)], strides=[2, 2])),
+    "small-transposed-codes": (
+        16,
+        lambda n: n.op("ConvTranspose", [n.x(1, 8, 4, 4), n.w(8, 8, 2, 2, axis=1, bits=4)], strides=[2, 2]),
+    ),
     "norm-parameters": (8, lambda n: n.norm("LayerNormalization", (1, 2, 8), n.gain([1, 1, 8]))),
     "instance-norm-epsilon": (8, lambda n: n.norm("InstanceNormalization", (1, 4, 4, 4), n.gain(4), epsilon=0.0)),
-    "grid-sample-modes": (8, lambda n: n.op("GridSample", [n.x(1, 2, 4, 4), n.x(1, 3, 3, 2, spread=0.5)], mode="cubic")),
+    "grid-sample-modes": (
+        8,
+        lambda n: n.op("GridSample", [n.x(1, 2, 4, 4), n.x(1, 3, 3, 2, spread=0.5)], mode="cubic"),
+    ),
     "clipped-silu": (8, lambda n: n.op("Mul", [n.x(4, 6, 1, 3, positive=True), n.on(n.op("Sigmoid", ["x0"]), 0, 0.7)])),
     "unit-axes": (16, lambda n: n.op("ReduceSum", [n.op("MatMul", [n.x(1, 8, positive=True), n.w(8, 8, axis=1)])])),
     "lone-row": (16, lambda n: n.op("MatMul", [n.x(1, 1), n.w(1, 8, axis=1)])),
-    "square-products": (16, lambda n: n.move("Reshape", n.op("MatMul", [n.x(6, 3, 3), n.w(3, 3, axis=None)]), [2, 1, 3, 3, 3])),
+    "square-products": (
+        16,
+        lambda n: n.move("Reshape", n.op("MatMul", [n.x(6, 3, 3), n.w(3, 3, axis=None)]), [2, 1, 3, 3, 3]),
+    ),
     "sliced-transpose": (16, sliced_transpose),
     "wrapping-norm": (16, lambda n: n.on(n.op("LpNormalization", [n.x(3, 8)]), -0.4, 0.4)),
     "wrapping-softmax": (16, lambda n: n.on(n.op("Softmax", [n.x(4, 1)]), 0, 0.8)),
-    "shared-grid-bounds": (8, lambda n: n.on_grid_of("x0", n.op("Max", [n.x(1, 4, positive=True), n.constant([[0, 1, 0, 1]])]))),
+    "shared-grid-bounds": (
+        8,
+        lambda n: n.on_grid_of("x0", n.op("Max", [n.x(1, 4, positive=True), n.constant([[0, 1, 0, 1]])])),
+    ),
     "nearest-images": (8, lambda n: n.resize((2, 5, 3), [1, 1, 2], nearest_mode="round_prefer_ceil")),
     "transposed-indices": (8, lambda n: n.op("ArgMax", [n.conv()], axis=1)),
     "deep-indices": (8, lambda n: n.op("ArgMin", [n.x(*FIVE)], axis=1)),
-    "unit-range": (16, lambda n: n.op("Reciprocal", [n.given(n.random.uniform(0.3, 0.6, [SAMPLES, 9]).astype("f"))])),
-    "reciprocal-range": (8, lambda n: n.op("Reciprocal", [n.given(n.random.uniform(0.3, 0.6, [SAMPLES, 9]).astype("f"))])),
+    "wide-reciprocal-range": (
+        16,
+        lambda n: n.op("Reciprocal", [n.given(n.random.uniform(0.3, 0.6, [SAMPLES, 9]).astype("f"))]),
+    ),
+    "reciprocal-range": (
+        8,
+        lambda n: n.op("Reciprocal", [n.given(n.random.uniform(0.3, 0.6, [SAMPLES, 9]).astype("f"))]),
+    ),
     "wide-softplus": (16, lambda n: n.op("Softplus", [n.x(2, 8)])),
     "bool-casts": (8, lambda n: (n.op("Neg", [n.x(6)]), n.op("Cast", [n.indices(-9, 9)], to=TensorProto.BOOL))),
-    "folded-shift": (8, lambda n: n.op("Abs", [n.on(n.op("Add", [n.op("Sub", [n.x(1, 8, 8, 8), n.constant(3.5)]), n.constant(3.5)]), -1, 1)])),
+    "folded-shift": (
+        8,
+        lambda n: n.op(
+            "Abs", [n.on(n.op("Add", [n.op("Sub", [n.x(1, 8, 8, 8), n.constant(3.5)]), n.constant(3.5)]), -1, 1)]
+        ),
+    ),
+    "unit-range": (16, lambda n: n.op("Elu", [n.x(2, 8, spread=0.03)], alpha=2.0)),
+    "narrow-flat-softmax": (8, lambda n: n.op("Softmax", [n.x(32, 3, spread=0.2, positive=True)])),
+    "last-window": (8, lambda n: n.move("MaxPool", n.x(1, 20, 3, 4), kernel_shape=[2, 2], strides=[3, 3], ceil_mode=1)),
+    "softmax-zero-point": (8, lambda n: n.on(n.op("Softmax", [n.x(4, 8)]), -0.2, 1)),
     "wide-angles": (8, lambda n: n.op("Cos", [n.x(4, 64, spread=16)])),
-    "copied-border": (16, lambda n: n.on(n.op("Pad", [n.op("Atan", [n.x(1, 2, 3)]), n.ints([0, 0, 1] * 2)], mode="edge"), -2, 2)),
-}  # fmt: skip
+    "copied-border": (
+        16,
+        lambda n: n.on(
+            n.op("Pad", [n.on(n.op("Atan", [n.x(1, 2, 3)]), -0.5, 0.5), n.ints([0, 0, 1] * 2)], mode="edge"), -2, 2
+        ),
+    ),
+}
 
 WITHOUT_CASE = {
     # They say what the target or its importer does do, and ask for no remedy.

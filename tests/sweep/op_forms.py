@@ -6,9 +6,10 @@ It gets the builder and a float tensor, and returns another.
 from functools import partial
 
 import numpy as np
+from onnx import TensorProto
+
 from builder import require
 from network import SAMPLES
-from onnx import TensorProto
 
 FORMS = {}
 MOST_PRODUCTS = 2e8  # more would take the simulator so long that it passed for a hang
@@ -165,7 +166,10 @@ def layer_norm(op, net, x):
 
 def window(net, x, dilates):
     rank = len(spatial_sizes(net, x))
-    each = lambda *options: [net.pick(*options)] * rank if net.chance(0.7) else [net.pick(*options) for _ in range(rank)]  # fmt: skip
+
+    def each(*options):
+        return [net.pick(*options)] * rank if net.chance(0.7) else [net.pick(*options) for _ in range(rank)]
+
     kernel, dilations = each(1, 2, 3, 3, 5), each(1, 1, 1, 2) if dilates else [1] * rank
     attributes = {"kernel_shape": kernel, "strides": each(1, 1, 2, 2, 3), "dilations": dilations}
     if net.is_large and rank < 3 and net.chance(0.4):  # as in a stem, or in the patches of a transformer
@@ -373,7 +377,21 @@ def gather(op, net, x):
     return net.op(op, [x, chosen], axis=axis)
 
 
-INTEGER_MOVES = ["Concat", "Expand", "Flatten", "Gather", "GatherElements", "Pad", "Reshape", "Slice", "Split", "Squeeze", "Tile", "Transpose", "Unsqueeze"]  # fmt: skip
+INTEGER_MOVES = [
+    "Concat",
+    "Expand",
+    "Flatten",
+    "Gather",
+    "GatherElements",
+    "Pad",
+    "Reshape",
+    "Slice",
+    "Split",
+    "Squeeze",
+    "Tile",
+    "Transpose",
+    "Unsqueeze",
+]
 INTEGER_PAIRS = ["Add", "Div", "Equal", "Greater", "GreaterOrEqual", "Less", "LessOrEqual", "Max", "Min", "Mul", "Sub"]
 
 
@@ -381,8 +399,27 @@ INTEGER_PAIRS = ["Add", "Div", "Equal", "Greater", "GreaterOrEqual", "Less", "Le
 def on_integers(_, net, x):
     """Masks, positions and indices, beside the float tensors."""
     dtype, shape = net.pick(np.int32, np.int64, np.int32, np.int64, bool), net.shape(x)
-    whole = lambda low: net.random.integers(low, 9, [SAMPLES, *shape]).clip(max=1 if dtype is bool else 9).astype(dtype)  # fmt: skip
-    first, op = net.given(whole(-9 * (dtype is not bool))), net.pick(*INTEGER_MOVES, *INTEGER_PAIRS, "Abs", "Neg", "Where", "Cast", "CumSum", "ReduceMax", "ReduceMin", "ReduceSum")  # fmt: skip
+
+    def whole(low):
+        return net.random.integers(low, 9, [SAMPLES, *shape]).clip(max=1 if dtype is bool else 9).astype(dtype)
+
+    first, op = (
+        net.given(whole(-9 * (dtype is not bool))),
+        net.pick(
+            *INTEGER_MOVES,
+            *INTEGER_PAIRS,
+            "Abs",
+            "Neg",
+            "Where",
+            "Cast",
+            "CumSum",
+            "ArgMax",
+            "ArgMin",
+            "ReduceMax",
+            "ReduceMin",
+            "ReduceSum",
+        ),
+    )
     second = net.given(whole(1)) if net.chance() else net.constant(whole(1)[0], dtype)
     if op in INTEGER_PAIRS:
         require(dtype is not bool)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+
 from network import bits_of
 from simulator import ROOT, SIMULATOR
 

@@ -1,0 +1,53 @@
+"""`qconv compile`: its flags, and what it prints."""
+
+from __future__ import annotations
+
+import argparse
+import shlex
+
+from qconv._compile import MODE, Compilation, compile
+from qconv._console import print_lines, reporting_errors, tally
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="qconv compile",
+        description="Compile a model into a context binary for one chip, with no SDK.",
+        epilog="Example: qconv compile --in fixed.onnx --soc SM8550 --out device",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--in", dest="model", required=True, metavar="FILE", help="A model with Q/DQ nodes")
+    add("--soc", required=True, metavar="CHIP", help="The chip, such as QCS6490")
+    add("--out", required=True, metavar="DIR", help="A new or empty folder")
+    add("--inputs", metavar="FILE", help="Samples to check the files on; by default, a seeded one")
+    add("--channel-last", action="store_true", help="The samples' raw files are channel-last")
+    return parser
+
+
+def summary_lines(flags: argparse.Namespace, result: Compilation) -> list[str]:
+    samples = f"{result.samples} of your samples" if flags.inputs else "a seeded sample"
+    binary = shlex.quote(result.binary.name)
+    return [
+        f"Compiled {flags.model} for the {result.soc}, of {result.target}",
+        f"Wrote     {result.binary}, and its wrapper {result.wrapper}",
+        f"In float  {tally(result.float_ops)}",
+        f"Checked   loaded back on the simulator, it equals the graph on {samples}, at mode {MODE}",
+        "",
+        "On the device, open the wrapper with ONNX Runtime's QNN provider, or run:",
+        f"  qnn-net-run --backend libQnnHtp.so --retrieve_context {binary} --input_list LIST",
+    ]
+
+
+@reporting_errors
+def main(arguments: list[str]) -> int:
+    flags = make_parser().parse_args(arguments)
+    result = compile(
+        flags.model,
+        soc=flags.soc,
+        out=flags.out,
+        inputs=flags.inputs,
+        channel_last=flags.channel_last,
+    )
+    print_lines(summary_lines(flags, result))
+    return 0

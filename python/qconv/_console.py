@@ -1,0 +1,32 @@
+"""What the commands that are written in Python print with."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+
+from qconv.errors import InputError, QconvError
+
+
+def tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count} {op}" for op, count in sorted(counts.items())) or "nothing"
+
+
+def printable(text: str) -> str:
+    """A name from a model must not steer the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def print_lines(lines: list[str]) -> None:
+    print("\n".join(map(printable, lines)))
+
+
+def reporting_errors(main: Callable[[list[str]], int]) -> Callable[[list[str]], int]:
+    def guarded(arguments: list[str]) -> int:
+        try:
+            return main(arguments)
+        except (QconvError, OSError) as error:
+            print(f"error: {printable(str(error))}", file=sys.stderr)
+            return (error if isinstance(error, QconvError) else InputError).exit_status
+
+    return guarded
