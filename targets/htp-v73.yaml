@@ -87,7 +87,8 @@ facts:
     ops: [And, ArgMax, ArgMin, Atan, Ceil, Cos, Elu, Floor, Gather, GatherElements, Gelu,
           GlobalAveragePool, GlobalMaxPool, HardSwish, InstanceNormalization, LayerNormalization,
           Log, LogSoftmax, LpNormalization, Neg, Not, Or, PRelu, Pad, Pow, RMSNormalization,
-          Round, Sign, Sin, Softplus, Sqrt, Tanh, Where, Xor]
+          ReduceMax, ReduceMean, ReduceMin, ReduceSum, Round, Sign, Sin, Softplus, Sqrt, Tanh,
+          Where, Xor]
     max_rank: 4
     evidence: {level: observed, source: "with five, each is left to the CPU, does not finalize, or crashes at some sizes"}
 
@@ -313,8 +314,8 @@ facts:
   - id: softmax-range
     says: An 8-bit Softmax is inexact on a narrow output range.
     ops: [Softmax]
-    narrowest_output: {type: uint8, span: 0.15}
-    evidence: {level: observed, source: "57 steps of error for 0 to 0.005, 29 dB for 0 to 0.11, and 1 step for 0 to 0.3"}
+    narrowest_output: {type: uint8, span: 0.05}
+    evidence: {level: observed, source: "57 steps of error for 0 to 0.005, 3 for 0 to 0.02, and 1 for 0 to 0.3"}
 
   - id: nearest-resize
     says: Only floor with asymmetric, and round_prefer_ceil with half_pixel or align_corners, pick the right pixels at every size.
@@ -600,12 +601,12 @@ facts:
     evidence: {level: observed, source: "a 3-D one does not finalize with groups or int16 weights, and is wrong with many strides and pads"}
 
   - id: grouped-transpose-forms
-    says: A grouped ConvTranspose has strides of 1 or 2.
+    says: A grouped ConvTranspose has strides of 1 or 2, and a kernel of at most 4.
     ops: [ConvTranspose]
     when: {grouping: [depthwise, groups]}
-    forms: [{strides: ..2}]
+    forms: [{strides: ..2, kernel_shape: ..4}]
     otherwise: wrong
-    evidence: {level: observed, source: "a depthwise one with strides of 3 and an output_padding gives -1 dB"}
+    evidence: {level: observed, source: "a depthwise one with strides of 3 and an output_padding gives -1 dB, and one of 5 x 5 12 dB"}
 
   - id: output-padding
     says: Some tap of a ConvTranspose reaches each position of its output.
@@ -807,6 +808,28 @@ facts:
     when: {bits: 8}
     hazard: unused-negatives
     evidence: {level: observed, source: "on a grid from -0.2 to 1 it gives 6 dB or less"}
+
+  - id: saturating-sum
+    says: A 16-bit CumSum carries on from a sum that its grid has clipped.
+    ops: [CumSum]
+    when: {bits: 16}
+    hazard: saturates
+    otherwise: inexact
+    evidence: {level: observed, source: "on a grid that holds half its results it gives 24 dB"}
+
+  - id: staged-pool
+    says: A large AveragePool runs in stages, which its output's grid clips.
+    ops: [AveragePool]
+    when: {kernel_shape: 4.., strides: 4..}
+    hazard: saturates
+    evidence: {level: observed, source: "at 16 bits, a kernel and strides of 4 give 31 dB, and of 16 20 dB"}
+
+  - id: gathered-grids
+    says: A Concat skips the change of grid of what a GatherElements gives.
+    ops: [Concat]
+    after: [GatherElements]
+    hazard: several-grids
+    evidence: {level: observed, source: "at 16 bits it gives -2 dB"}
 
   # What the sweep tries, less what the facts above exclude. See tests/sweep/op_forms.py.
   - id: tested-functions

@@ -192,10 +192,16 @@ class Lowering {
 
   std::optional<absl::Status> Reduction() {
     const std::optional<Tensor> given = graph_.SmallConstant(node_.input(1));
-    if (!given || given->size() == 0) return std::nullopt;
+    const bool lists_axes = given && given->size() > 0;
+    if (!lists_axes && ((node_.has_input(1) && !given) || node_.Flag("noop_with_empty_axes")))
+      return std::nullopt;
     std::vector<bool> reduced(In().size());
-    for (const int64_t axis : NormalizeAxes(given->ToInts(), In().size()).value_or(Axes()))
+    for (const int64_t axis :
+         AxesOrAll(lists_axes ? given->ToInts() : Axes(), In().size()).value_or(Axes()))
       reduced[axis] = true;
+    for (size_t axis = 1; axis < In().size(); ++axis) {
+      if (In()[axis] == 1) reduced[axis] = reduced[axis - 1];
+    }
     const Shape merged = Merged(In(), reduced);
     if (merged.size() > limit_) return std::nullopt;
     Axes axes;

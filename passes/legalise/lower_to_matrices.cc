@@ -64,6 +64,9 @@ absl::Status LowerToMatrices(Rewriter& rewriter, const Site& site, const Violati
   if (site.InputGrid() == nullptr || site.OutputGrid() == nullptr ||
       site.ops.FlowOf(site.node) == Flow::kSelects)
     return absl::OkStatus();
+  // An average has bounds, so a wider grid keeps it from saturating, at less cost.
+  if (violation.fact->hazard == "saturates" && site.ops.FlowOf(site.node) == Flow::kBlends)
+    return absl::OkStatus();
   absl::StatusOr<AxisMaps> maps = AxisMapsOf(site, site.node);
   const auto is_too_large = [&](const AxisMap& map) {
     return site.InputShape()[map.axis] * std::ssize(map.taps) > kLargestAxisMap;
@@ -109,7 +112,7 @@ Legalisation LinearMaps() {
   return {{{.name = "lopsided-pool-pads", .hazard = HasLopsidedPads}},
           Remedy{"lower-to-matrices",
                  "Writes a Resize, an AveragePool or a CumSum as one MatMul for each axis",
-                 {"forms", "lopsided-pool-pads"},
+                 {"forms", "lopsided-pool-pads", "saturates"},
                  {"AveragePool", "CumSum", "Resize"},
                  LowerToMatrices}};
 }

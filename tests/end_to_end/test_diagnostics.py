@@ -115,3 +115,9 @@ def test_every_code_is_met_by_some_test():
     text = "".join(path.read_text(errors="replace") for path in files)
     as_enumerator = {code: "Code::k" + code.title().replace("-", "") for code in codes}
     assert [code for code in codes if code not in text and as_enumerator[code] not in text] == []
+
+
+def test_an_output_that_turns_out_constant_is_named(tmp_path):
+    text = "g (float[1,4] x) => (float[1,4] y, float[4] z) { y = Neg(x)  z = Abs(c) }"
+    fixed = convert(tmp_path, model_of(text, c=normal(4)), GRIDS | {"z": grid(0, 4)})
+    assert fixed.assert_verified().codes == {("not-integer", "z")}

@@ -280,6 +280,19 @@ CASES = {
     "narrow-flat-softmax": (8, lambda n: n.op("Softmax", [n.x(32, 3, spread=0.2, positive=True)])),
     "last-window": (8, lambda n: n.move("MaxPool", n.x(1, 20, 3, 4), kernel_shape=[2, 2], strides=[3, 3], ceil_mode=1)),
     "softmax-zero-point": (8, lambda n: n.on(n.op("Softmax", [n.x(4, 8)]), -0.2, 1)),
+    "saturating-sum": (16, lambda n: n.on(n.op("CumSum", [n.x(8, 9, 2), n.ints(1)]), -2, 2)),
+    "staged-pool": (
+        16,
+        lambda n: n.op("AveragePool", [n.x(1, 4, 32, 32, positive=True)], kernel_shape=[8, 8], strides=[8, 8]),
+    ),
+    "gathered-grids": (
+        16,
+        lambda n: n.on(
+            n.op("Concat", [n.move("GatherElements", n.x(5, 5, 2), np.ones([5, 1, 2]), axis=1), n.x(5, 5, 2)], axis=1),
+            -1,
+            9,
+        ),
+    ),
     "wide-angles": (8, lambda n: n.op("Cos", [n.x(4, 64, spread=16)])),
     "copied-border": (
         16,

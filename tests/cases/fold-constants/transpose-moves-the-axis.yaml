@@ -7,4 +7,4 @@ encodings: {w: {type: int8, scale: [0.5, 0.25]}}
 expect: |
   g (float[1,2] x) => (float[1,2] y) <float[2,2] t = {1, 3, 2, 4}> { y = MatMul(x, t) }
 expect_encodings: {t: {type: int8, scale: [0.5, 0.25], axis: 1}}
-expect_ledger: {w: changed}
+expect_ledger: {w: moved}
