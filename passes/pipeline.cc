@@ -35,6 +35,7 @@ Legalisation KnownOperands();
 Legalisation LastExtremes();
 Legalisation LinearMaps();
 Legalisation LoneRows();
+Legalisation LoneScales();
 Legalisation MaxPools();
 Legalisation MixedWidths();
 Legalisation NarrowGrids();
@@ -175,6 +176,7 @@ std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
   manager.Add({"widen-costly-weights", kLegalise, WidenCostlyWeights,
                "Gives 16 bits to a weight whose new grid cost accuracy in an earlier try"});
   legalise(Weights, kLegalise);
+  legalise(LoneScales, kLegalise);
   legalise(ComputedWeights, kLegalise);
   legalise(DroppedPairs, kLegalise);
   legalise(OnlyInt8, kLegalise);

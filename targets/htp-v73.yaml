@@ -86,9 +86,8 @@ facts:
     says: These ops take at most four axes.
     ops: [And, ArgMax, ArgMin, Atan, Ceil, Cos, Elu, Floor, Gather, GatherElements, Gelu,
           GlobalAveragePool, GlobalMaxPool, HardSwish, InstanceNormalization, LayerNormalization,
-          Log, LogSoftmax, LpNormalization, Neg, Not, Or, PRelu, Pad, Pow, RMSNormalization,
-          ReduceMax, ReduceMean, ReduceMin, ReduceSum, Round, Sign, Sin, Softplus, Sqrt, Tanh,
-          Where, Xor]
+          Log, LogSoftmax, LpNormalization, Neg, Not, Or, Pad, Pow, RMSNormalization, ReduceMax,
+          ReduceMean, ReduceMin, ReduceSum, Round, Sign, Sin, Softplus, Sqrt, Tanh, Where, Xor]
     max_rank: 4
     evidence: {level: observed, source: "with five, each is left to the CPU, does not finalize, or crashes at some sizes"}
 
@@ -831,13 +830,40 @@ facts:
     hazard: several-grids
     evidence: {level: observed, source: "at 16 bits it gives -2 dB"}
 
+  - id: depthwise-scales
+    says: At 16 bits, a 1 x 1 depthwise Conv needs a scale for each channel.
+    ops: [Conv]
+    when: {bits: 16, grouping: depthwise, second_bits: 8}
+    hazard: pointwise-on-one-scale
+    evidence: {level: observed, source: "with one scale for its int8 weight it gives 20 dB"}
+
+  - id: repeated-input
+    says: A Concat of one tensor with itself skips the change of grid.
+    ops: [Concat]
+    hazard: repeats-on-other-grid
+    evidence: {level: observed, source: "onto a grid half as wide it gives 15 dB"}
+
+  - id: wrapping-hard-sigmoid
+    says: A 16-bit HardSigmoid is wrong where its grid should clip.
+    ops: [HardSigmoid]
+    when: {bits: 16}
+    hazard: saturates
+    evidence: {level: observed, source: "on a grid from -0.5 to 0.5 it gives 17 dB"}
+
   # What the sweep tries, less what the facts above exclude. See tests/sweep/op_forms.py.
   - id: tested-functions
     says: These forms of the functions of one number were shown to be right.
-    ops: [Atan, Ceil, Cos, Elu, Exp, Floor, Gelu, HardSigmoid, HardSwish, Log, Neg,
-          Reciprocal, Round, Sigmoid, Sign, Sin, Softplus, Sqrt, Tanh]
+    ops: [Atan, Ceil, Cos, Elu, Exp, Floor, HardSigmoid, HardSwish, Log, Neg, Reciprocal, Round,
+          Sigmoid, Sign, Sin, Softplus, Sqrt, Tanh]
     forms:
-      - {first_type: float32, alpha: 0..2, beta: 0..1, approximate: any}
+      - {first_type: float32, alpha: 0..2, beta: 0..1}
+    otherwise: untested
+    evidence: {level: observed, source: "./dev sweep"}
+
+  - id: tested-gelus
+    says: These forms of Gelu were shown to be right.
+    ops: [Gelu]
+    forms: [{first_type: float32, approximate: any, step_ratio: ..100}]
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}
 
@@ -868,7 +894,7 @@ facts:
     says: These forms of PRelu were shown to be right.
     ops: [PRelu]
     forms:
-      - {first_type: float32, second: constant}
+      - {first_type: float32, second: constant, rank: ..4}
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}
 
@@ -994,7 +1020,8 @@ facts:
     says: These forms of GridSample were shown to be right.
     ops: [GridSample]
     forms:
-      - {first_type: float32, mode: any, padding_mode: any, align_corners: any}
+      - {first_type: float32, spatial_sizes: 2.., mode: any, padding_mode: any, align_corners: any}
+      - {first_type: float32, mode: any, padding_mode: any}
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}
 

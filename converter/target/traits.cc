@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <ranges>
 #include <variant>
 #include <vector>
 
@@ -117,6 +118,14 @@ Texts AxisSizes(const Site& site) {
   return sizes;
 }
 
+Texts SpatialSizes(const Site& site) {
+  Texts sizes;
+  for (const int64_t size : site.InputShape() | std::views::drop(2)) {
+    if (size != kDynamic) sizes.push_back(absl::StrCat(size));
+  }
+  return sizes;
+}
+
 Texts SpanOfInput(const Site& site) {
   if (site.InputGrid() == nullptr) return {};
   return {absl::StrCat(site.InputGrid()->range().hi - site.InputGrid()->range().lo)};
@@ -204,6 +213,7 @@ const std::map<std::string_view, Texts (*)(const Site&)>& Traits() {
       {"second_rank", RankOfInput<1>},
       {"second_type", TypeOfInput<1>},
       {"shares_grid", SharesGrid},
+      {"spatial_sizes", SpatialSizes},
       {"step_ratio", StepRatio},
       {"third", KindOfInput<2>},
       {"third_rank", RankOfInput<2>},

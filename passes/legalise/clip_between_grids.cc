@@ -22,9 +22,11 @@ absl::Status ClipBetweenGrids(Rewriter& rewriter, const Site& site, const Violat
                              "put a change of encoding on a Clip, which optimisers leave in place");
   edit.Cite(*violation.fact);
   edit.Remove(site.id);
-  Node clip =
-      ClipNode(edit, site.node.input(0),
-               site.OutputGrid()->range().ClampedTo(site.InputGrid()->range()), site.Output().name);
+  // A grid that the target fixes may end a step short of its op's results, which is no clamp.
+  const bool clamps = site.Input().quant.quantized()->origin != Origin::kTarget;
+  const Interval bounds =
+      site.OutputGrid()->range().ClampedTo(clamps ? site.InputGrid()->range() : Interval{});
+  Node clip = ClipNode(edit, site.node.input(0), bounds, site.Output().name);
   clip.outputs = site.node.outputs;
   clip.name = site.node.name;
   edit.Define(std::move(clip));

@@ -33,6 +33,12 @@ bool HasSeveralGrids(const Site& site) {
                              [&](Use use) { return IsOnOtherGrid(site, use.operand); });
 }
 
+bool RepeatsOnOtherGrid(const Site& site) {
+  return std::ranges::count(site.node.inputs(), site.node.input(0)) ==
+             std::ssize(site.node.inputs()) &&
+         IsOnOtherGrid(site, 0);
+}
+
 absl::Status RegridInputs(Rewriter& rewriter, const Site& site, const Violation& violation) {
   if (site.ops.FlowOf(site.node) != Flow::kSelects) return absl::OkStatus();
   const QuantState state = CopiedFrom(site.Output());
@@ -60,10 +66,11 @@ absl::Status RegridInputs(Rewriter& rewriter, const Site& site, const Violation&
 // These ops only select, so rounding before them gives the same as rounding after.
 Legalisation InputGrids() {
   return {{{.name = "level-outside-input", .hazard = HasLevelOutsideInput},
+           {.name = "repeats-on-other-grid", .hazard = RepeatsOnOtherGrid},
            {.name = "several-grids", .hazard = HasSeveralGrids}},
           Remedy{"regrid-inputs",
                  "Puts the inputs of a Pad or a Concat on its output's grid",
-                 {"level-outside-input", "several-grids"},
+                 {"level-outside-input", "repeats-on-other-grid", "several-grids"},
                  {},
                  RegridInputs}};
 }

@@ -163,3 +163,9 @@ def test_a_spelled_out_norm_may_read_an_integer_input(tmp_path):
     fixed = convert(tmp_path, model, grids, "--io", "integer", "--strict").assert_verified()
     assert qconv("check", "--in", fixed.path).returncode == 0
     convert_files(tmp_path, "--in", fixed.path, name="again").assert_verified()
+
+
+def test_a_saturated_tanh_on_a_finer_grid_than_the_fixed_one_is_verified(tmp_path):
+    model = model_of("g (float[64] x) => (float[64] y) { y = Tanh(x) }")
+    grids = {"x": grid(-0.375, 10.4, 16), "y": grid(-0.358, 1, 16)}
+    convert(tmp_path, model, grids).assert_verified()

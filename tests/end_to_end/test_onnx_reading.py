@@ -59,7 +59,10 @@ def test_meaning_survives_a_change_of_opset(tmp_path, opset, nodes, constants, l
     outputs, _ = run(tmp_path, save_pair(tmp_path, model, None), X, "float")
     np.testing.assert_allclose(outputs["y"], expected, rtol=1e-5, atol=1e-6)
 
-    fixed = convert(tmp_path, model, calibrated(model, X, bits=8)).assert_verified()
+    grids = calibrated(model, X, bits=8)
+    fixed = convert(tmp_path, model, grids).assert_verified()
+    assert sqnr_db(expected, run_ort(fixed.model, X)["y"]) > 30
+    fixed = convert(tmp_path, model, grids, "--target", "onnx").assert_verified()  # it lowers no op
     assert [(o.domain, o.version) for o in fixed.model.opset_import] == [("", lowest)]
     assert sqnr_db(expected, run_ort(fixed.model, X)["y"]) > 30
 

@@ -14,6 +14,7 @@ from support import (
     qconv,
     run,
     run_ort,
+    save_pair,
     sqnr_db,
     weight_grid,
 )
@@ -112,3 +113,12 @@ def test_integer_layer_is_within_a_step_of_onnx_runtime(
     assert "In float  nothing" in process.stdout
     difference = np.abs(outputs["y"] - run_ort(fixed.model, inputs)["y"])
     assert np.round(difference / grids["y"]["y_scale"]).max() <= 1
+
+
+@pytest.mark.parametrize("mode", ["constant", "edge", "reflect", "wrap"])
+@pytest.mark.parametrize("pads", [[2, -1], [-1, 3], [-2, -1]])
+def test_a_pad_cuts_before_it_repeats(tmp_path, mode, pads):
+    model = model_of(f'g (float[6] x) => (float[n] y) {{ y = Pad<mode = "{mode}">(x, p) }}', p=pads)
+    inputs = {"x": normal(6)}
+    outputs, _ = run(tmp_path, save_pair(tmp_path, model, None), inputs, "float")
+    np.testing.assert_equal(outputs, run_ort(model, inputs))

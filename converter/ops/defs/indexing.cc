@@ -85,8 +85,13 @@ absl::StatusOr<Tensors> EvalPad(const OpCall& call) {
   Tables tables;
   const std::string mode = call.node.Text("mode");
   for (size_t axis = 0; axis < in.size(); ++axis) {
-    for (int64_t& at : tables.emplace_back(Progression(-pads[axis], out[axis]))) {
-      at = PaddedPosition(at, in[axis], mode);
+    // Negative amounts cut first, so that what is cut is not repeated.
+    const int64_t first = std::max<int64_t>(-pads[axis], 0);
+    const int64_t kept =
+        std::max<int64_t>(in[axis] - first + std::min<int64_t>(pads[in.size() + axis], 0), 0);
+    for (int64_t& at : tables.emplace_back(Progression(-pads[axis] - first, out[axis]))) {
+      at = PaddedPosition(at, kept, mode);
+      if (at >= 0) at += first;
     }
   }
   return Tensors{Select(call[0], tables, call.has(2) && call[2].size() > 0 ? &call[2] : nullptr)};
