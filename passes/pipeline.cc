@@ -36,6 +36,7 @@ Legalisation LastExtremes();
 Legalisation LinearMaps();
 Legalisation LoneRows();
 Legalisation LoneScales();
+Legalisation LongWindows();
 Legalisation MaxPools();
 Legalisation MixedWidths();
 Legalisation NarrowGrids();
@@ -177,6 +178,7 @@ std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
                "Gives 16 bits to a weight whose new grid cost accuracy in an earlier try"});
   legalise(Weights, kLegalise);
   legalise(LoneScales, kLegalise);
+  legalise(LongWindows, kLegalise);
   legalise(ComputedWeights, kLegalise);
   legalise(DroppedPairs, kLegalise);
   legalise(OnlyInt8, kLegalise);

@@ -736,7 +736,7 @@ facts:
 
   - id: unit-range
     says: At 16 bits, these ops need an input range at least 1 wide.
-    ops: [Ceil, Elu]
+    ops: [Ceil, Cos, Elu]
     narrowest_input: {type: uint16, span: 0.99}
     evidence: {level: observed, source: "on a grid 0.2 wide they give 0 dB"}
 
@@ -850,6 +850,13 @@ facts:
     hazard: saturates
     evidence: {level: observed, source: "on a grid from -0.5 to 0.5 it gives 17 dB"}
 
+  - id: wide-sparse-windows
+    says: With 16-bit weights, a kernel is at most 7 long or 3 strides, and only a depthwise one is dilated.
+    ops: [Conv, ConvTranspose]
+    when: {second_bits: 16}
+    hazard: long-window
+    evidence: {level: observed, source: "a dilated 3 x 3 gives 22 dB, and a 9 x 9 12 dB"}
+
   # What the sweep tries, less what the facts above exclude. See tests/sweep/op_forms.py.
   - id: tested-functions
     says: These forms of the functions of one number were shown to be right.
@@ -919,7 +926,7 @@ facts:
     says: These forms of Where were shown to be right.
     ops: [Where]
     forms:
-      - {second_type: [float32, int32, int64]}
+      - {second_type: [float32, int32, int64], rank: 1..}
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}
 
@@ -965,6 +972,13 @@ facts:
       - {first_type: float32, second: constant, axis: any, epsilon: 0..0.1}
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}
+
+  - id: tested-rows
+    says: These lengths of a norm's rows were shown to be right.
+    ops: [LayerNormalization, RMSNormalization]
+    forms: [{axis_size: ..32768, axis: any, epsilon: any}]
+    otherwise: untested
+    evidence: {level: observed, source: "./dev sweep; at 65,536 an 8-bit layer norm gives 1 dB"}
 
   - id: tested-convolutions
     says: These forms of the convolutions were shown to be right.

@@ -88,7 +88,7 @@ Legalisation TransposedConvs() {
   return {{{.name = "output-beyond-taps", .hazard = HasOutputBeyondTaps}},
           Remedy{"transpose-to-conv",
                  "Writes a ConvTranspose as a Conv on its input, spread out with zeros",
-                 {"forms", "output-beyond-taps"},
+                 {"forms", "long-window", "output-beyond-taps"},
                  {"ConvTranspose"},
                  TransposeToConv}};
 }

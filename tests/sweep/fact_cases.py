@@ -296,6 +296,10 @@ CASES = {
     "depthwise-scales": (16, lambda n: n.op("Conv", [n.x(1, 8, 1, 2), n.w(8, 1, 1, 1, axis=None)], group=8)),
     "repeated-input": (8, lambda n: n.on(n.op("Concat", [n.x(1, 9, 9, 5), "x0"], axis=1), -1.5, 1.5)),
     "wrapping-hard-sigmoid": (16, lambda n: n.on(n.op("HardSigmoid", [n.x(4, 8)]), -0.502, 0.502, True)),
+    "wide-sparse-windows": (
+        16,
+        lambda n: n.op("Conv", [n.x(1, 8, 8, 8, positive=True), n.w(6, 8, 3, 3, bits=16)], dilations=[2, 2]),
+    ),
     "wide-angles": (8, lambda n: n.op("Cos", [n.x(4, 64, spread=16)])),
     "copied-border": (
         16,
