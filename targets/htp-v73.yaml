@@ -736,7 +736,7 @@ facts:
 
   - id: unit-range
     says: At 16 bits, these ops need an input range at least 1 wide.
-    ops: [Ceil, Cos, Elu]
+    ops: [Ceil, Elu]
     narrowest_input: {type: uint16, span: 0.99}
     evidence: {level: observed, source: "on a grid 0.2 wide they give 0 dB"}
 

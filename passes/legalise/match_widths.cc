@@ -71,10 +71,11 @@ bool IsBareThresholds(const Site& site, const Value& constant) {
 
 // The width that a weight or a constant needs its op to have; 0 if any will do.
 int BitsAskedBy(const Rewriter& rewriter, const Site& site, const Value& operand, bool is_weight) {
-  if (!is_weight)
+  if (!is_weight) {
     return operand.constant && (NeedsWideOp(rewriter, operand) || IsBareThresholds(site, operand))
                ? 16
                : 0;
+  }
   if (operand.encoding() == nullptr) return 0;
   return std::min(operand.encoding()->type().bits, WidestWeight(site.profile, site.node));
 }
