@@ -454,7 +454,7 @@ facts:
     says: An AveragePool pads one position at the end, or half its kernel around windows that overlap.
     ops: [AveragePool]
     hazard: lopsided-pool-pads
-    evidence: {level: observed, source: "a 3 x 3 pool with pads [2,2,0,0], or with stride 3 and pads of 1, gives under 20 dB"}
+    evidence: {level: observed, source: "a 3 x 3 pool with pads [2,2,0,0], or with stride 3 and pads of 1, is wrong"}
 
   - id: flat-average-pool
     says: An AveragePool has at most two spatial axes.
