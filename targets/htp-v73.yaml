@@ -926,7 +926,8 @@ facts:
     says: These forms of Where were shown to be right.
     ops: [Where]
     forms:
-      - {second_type: [float32, int32, int64], rank: 1..}
+      - {second_type: float32, rank: 1..}
+      - {second_type: [int32, int64]}
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}
 
