@@ -18,6 +18,13 @@ std::optional<Interval> PassedRange(const Graph& graph, const Node& node) {
   return range;
 }
 
+Interval BoundsBetween(const Value& from, const Value& to) {
+  // A grid that the target fixes may end a step short of its op's results, which is no clamp.
+  const bool clamps =
+      from.encoding() != nullptr && from.quant.quantized()->origin != Origin::kTarget;
+  return to.encoding()->range().ClampedTo(clamps ? from.encoding()->range() : Interval{});
+}
+
 bool LeavesAlone(Interval passed, Interval range) {
   return passed.Widened(kScaleRounding * range.magnitude()).Contains(range);
 }

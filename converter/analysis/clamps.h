@@ -12,6 +12,9 @@ namespace qconv {
 // The numbers that a node returns unchanged, if it is a clamp with known bounds.
 std::optional<Interval> PassedRange(const Graph& graph, const Node& node);
 
+// The bounds of a Clip that stands for a Requantize between two tensors. `to` must have a grid.
+Interval BoundsBetween(const Value& from, const Value& to);
+
 // Whether a clamp to `passed` does nothing to the numbers of `range`, but for float32's rounding.
 bool LeavesAlone(Interval passed, Interval range);
 

@@ -40,6 +40,8 @@ class OpExaminer {
       for (const Violation& violation : judge_.Decisive(id)) Report(id, violation);
       ReportOverruledGrid(id);
     }
+    for (const Diagnostic& found : FindConstantOutputs(graph_, profile_))
+      findings_.push_back({found, Severity::kWarning});
     for (const StarvedBranch& branch : StarvedBranches(graph_, ops_)) {
       Add(branch.concat, Severity::kWarning, Code::kStarvedBranch, branch.description,
           kRemedyForStarvation);

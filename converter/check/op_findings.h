@@ -10,8 +10,9 @@ namespace qconv {
 // starved branches.
 Findings FindOpFaults(const ImporterView& view, const OpRegistry& ops, const Profile& profile);
 
-// The ops that read a constant which the model's own Q/DQ nodes quantize twice. `source` is the
-// model as read: once the nodes are lifted, the chain is one constant.
+// The ops that read a constant which the model's own Q/DQ nodes quantize twice, and the moves that
+// stand behind a constant's DQ. `source` is the model as read: once the nodes are lifted, such a
+// chain is one constant.
 Findings FindUnfoldedConstants(const Graph& source, const OpRegistry& ops);
 
 // For a front end that cannot take them. `lifted` is the graph before any pass.

@@ -13,6 +13,7 @@
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "converter/base/text.h"
+#include "converter/target/violation.h"
 
 namespace qconv {
 namespace {
@@ -99,8 +100,7 @@ Diagnostics FrontendObstacles(const Profile& profile, const Graph& graph,
     if (fact == nullptr || input.type.rank() < 2 || input.type.shape->front() <= 1) continue;
     found.push_back(
         {Code::kBatchAboveOne, input.name,
-         absl::StrCat("this input is ", input.type.ToString(), ". ", fact->says, " (", fact->id,
-                      ")"),
+         absl::StrCat("this input is ", input.type.ToString(), ". ", Against(*fact).reason),
          "if the quantizer refuses it, convert with a batch of 1, or give --frontend qairt"});
     break;
   }

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "converter/analysis/clamps.h"
 #include "converter/base/text.h"
 #include "converter/formats/onnx/onnx_metadata.h"
 #include "converter/ops/axes.h"
@@ -65,8 +66,7 @@ void WriteAsClip(Graph& graph, Node& requantize) {
   const Value& output = graph.value(requantize.output());
   requantize.op = output.encoding() ? "Clip" : "Identity";
   if (output.encoding() == nullptr) return;
-  const Encoding* from = graph.value(requantize.input(0)).encoding();
-  const Interval range = output.encoding()->range().ClampedTo(from ? from->range() : Interval{});
+  const Interval range = BoundsBetween(graph.value(requantize.input(0)), output);
   requantize.operands.push_back(
       graph.AddConstant(output.name + "_min", Constant(Tensor::FloatScalar(range.lo))));
   requantize.operands.push_back(

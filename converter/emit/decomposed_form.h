@@ -11,8 +11,8 @@ namespace qconv {
 // The metadata by which a model with such a spelling names the front end that they are meant for.
 inline constexpr std::string_view kSpelledForKey = "qconv.frontend";
 
-// Makes a Clip of a Requantize, to the range that both its grids hold. Simplifiers would delete an
-// Identity, and the grid on it.
+// Makes a Clip of a Requantize, at the ends of its grids. Simplifiers would delete an Identity, and
+// the grid on it.
 void WriteAsClip(Graph& graph, Node& requantize);
 
 // The same model in the spelling of the target's importer; all that differs between front ends.

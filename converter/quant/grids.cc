@@ -117,6 +117,12 @@ absl::StatusOr<Encoding> CentredGrid(CodeType type, Granularity granularity,
   return Encoding::Make(type, granularity, std::move(scales), std::move(zeros));
 }
 
+absl::StatusOr<Encoding> SpreadGrid(const Encoding& grid, int axis, size_t channels) {
+  return Encoding::Make(grid.type(), Granularity::PerAxis(axis),
+                        std::vector(channels, grid.scale()),
+                        std::vector(channels, grid.zero_point()));
+}
+
 absl::StatusOr<Encoding> WidenedGrid(const Encoding& encoding, CodeType type) {
   const Encoding narrow = encoding.WithSign(type.is_signed);
   ABSL_ASSIGN_OR_RETURN(const Encoding wide, Encoding::Make(type, narrow.granularity(),

@@ -38,6 +38,9 @@ double CentredScale(Interval range, int64_t lowest, int64_t highest);
 absl::StatusOr<Encoding> CentredGrid(CodeType type, Granularity granularity,
                                      std::vector<float> scales);
 
+// A per-tensor grid, with its scale and zero point repeated for each channel along `axis`.
+absl::StatusOr<Encoding> SpreadGrid(const Encoding& grid, int axis, size_t channels);
+
 // The same scales and real zero in a type that is at least as wide.
 absl::StatusOr<Encoding> WidenedGrid(const Encoding& encoding, CodeType type);
 

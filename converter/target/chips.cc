@@ -9,8 +9,9 @@
 #include "converter/base/yaml.h"
 
 namespace qconv {
+namespace {
 
-absl::StatusOr<std::vector<Chip>> BuiltinChips() {
+absl::StatusOr<std::vector<Chip>> ReadChips() {
   const std::string path = "targets/chips/chips.yaml";
   ABSL_ASSIGN_OR_RETURN(const Yaml table, Yaml::Parse(EmbeddedText(path), path));
   std::vector<Chip> chips;
@@ -25,6 +26,13 @@ absl::StatusOr<std::vector<Chip>> BuiltinChips() {
       ABSL_ASSIGN_OR_RETURN(chip.has_float, row.Choice("float", {"false", "true"}));
     }
   }
+  return chips;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<Chip>> BuiltinChips() {
+  static const absl::StatusOr<std::vector<Chip>> chips = ReadChips();
   return chips;
 }
 

@@ -26,20 +26,16 @@ bool ComesAfter(const Fact& fact, const Site& site, ValueId input) {
 }
 
 // With `after`, one for each operand that such an op computes.
-Violations Hazards(const Constraint& constraint, const Site& site) {
-  Violations found;
-  for (const Fact& fact : site.profile.facts) {
-    if (fact.hazard != constraint.name || !IsAbout(fact, site)) continue;
-    for (int i = 0; i < std::ssize(site.node.inputs()); ++i) {
-      if (!site.node.has_input(i) || site.Input(i).constant ||
-          !ComesAfter(fact, site, site.node.input(i)))
-        continue;
-      if (!constraint.hazard(site)) break;
-      found.push_back(Against(fact, fact.otherwise).AtOperand(i));
-      if (fact.after.empty()) break;
-    }
+void AddHazard(const Fact& fact, const Constraint& constraint, const Site& site,
+               Violations& found) {
+  for (int i = 0; i < std::ssize(site.node.inputs()); ++i) {
+    if (!site.node.has_input(i) || site.Input(i).constant ||
+        !ComesAfter(fact, site, site.node.input(i)))
+      continue;
+    if (!constraint.hazard(site)) return;
+    found.push_back(Against(fact, fact.otherwise).AtOperand(i));
+    if (fact.after.empty()) return;
   }
-  return found;
 }
 
 std::vector<ValueId> OwnTensors(const Site& site) {
@@ -56,6 +52,15 @@ std::vector<ValueId> OwnTensors(const Site& site) {
 
 }  // namespace
 
+const std::vector<const Fact*>& Judge::HazardsOf(const std::string& op) {
+  const auto [known, is_new] = hazards_.try_emplace(op);
+  if (!is_new) return known->second;
+  for (const Fact& fact : profile_.facts) {
+    if (!fact.hazard.empty() && fact.AppliesTo(op)) known->second.push_back(&fact);
+  }
+  return known->second;
+}
+
 Violations Judge::ViolationsAt(NodeId id, Names only) {
   Violations found;
   if (profile_.constraints == nullptr) return found;
@@ -68,7 +73,11 @@ Violations Judge::ViolationsAt(NodeId id, Names only) {
     has_tensor_tests |= constraint.at_tensor != nullptr;
     if (is_border) continue;
     if (constraint.at_node != nullptr) Append(found, constraint.at_node(site));
-    if (constraint.hazard != nullptr) Append(found, Hazards(constraint, site));
+    if (constraint.hazard == nullptr) continue;
+    for (const Fact* fact : HazardsOf(site.node.op)) {
+      if (fact->hazard == constraint.name && IsAbout(*fact, site))
+        AddHazard(*fact, constraint, site, found);
+    }
   }
   if (has_tensor_tests) {
     for (const ValueId tensor : OwnTensors(site)) Append(found, ViolationsAt(tensor, only));

@@ -1,8 +1,10 @@
 #ifndef QCONV_TARGET_JUDGE_H_
 #define QCONV_TARGET_JUDGE_H_
 
+#include <map>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -51,10 +53,13 @@ class Judge {
   RangeAnalysis& ranges() { return ranges_ ? *ranges_ : ranges_.emplace(graph_, ops_); }
 
  private:
+  const std::vector<const Fact*>& HazardsOf(const std::string& op);
+
   const Profile& profile_;
   const OpRegistry& ops_;
   const Graph& graph_;
   std::optional<RangeAnalysis> ranges_;
+  std::map<std::string, std::vector<const Fact*>> hazards_;  // by op
 };
 
 // A node under judgement. Its tensors may lack grids, and their shapes may be unknown.

@@ -110,20 +110,21 @@ Texts AxisPlaces(const Site& site) {
   return places;
 }
 
-Texts AxisSizes(const Site& site) {
-  Texts sizes;
-  for (const int64_t size : Taken<int64_t>(site.InputShape(), OwnAxes(site))) {
-    if (size != kDynamic) sizes.push_back(absl::StrCat(size));
+Texts KnownSizes(const std::ranges::range auto& sizes) {
+  Texts texts;
+  for (const int64_t size : sizes) {
+    if (size != kDynamic) texts.push_back(absl::StrCat(size));
   }
-  return sizes;
+  return texts;
+}
+
+Texts AxisSizes(const Site& site) {
+  return KnownSizes(Taken<int64_t>(site.InputShape(), OwnAxes(site)));
 }
 
 Texts SpatialSizes(const Site& site) {
-  Texts sizes;
-  for (const int64_t size : site.InputShape() | std::views::drop(2)) {
-    if (size != kDynamic) sizes.push_back(absl::StrCat(size));
-  }
-  return sizes;
+  const Shape shape = site.InputShape();
+  return KnownSizes(shape | std::views::drop(2));
 }
 
 Texts SpanOfInput(const Site& site) {

@@ -31,4 +31,16 @@ Diagnostic Describe(const Graph& graph, NodeId id, const Violation& violation) {
   }
 }
 
+Diagnostics FindConstantOutputs(const Graph& graph, const Profile& profile) {
+  Diagnostics found;
+  for (const ValueId id : graph.outputs()) {
+    const Value& output = graph.value(id);
+    if (profile.runs_float() || !output.constant || output.encoding() == nullptr) continue;
+    found.push_back({Code::kNotInteger, output.name,
+                     "this output is a constant, which will be dequantized on the CPU",
+                     "nothing, if it is meant to be one"});
+  }
+  return found;
+}
+
 }  // namespace qconv

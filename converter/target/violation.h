@@ -39,6 +39,10 @@ using Violations = std::vector<Violation>;
 // As a conversion reports it.
 Diagnostic Describe(const Graph& graph, NodeId id, const Violation& violation);
 
+// The outputs that are quantized constants. Their DQ feeds no op, so no importer hands it to an
+// NPU.
+Diagnostics FindConstantOutputs(const Graph& graph, const Profile& profile);
+
 inline Violation Against(const Fact& fact, Effect effect = Effect::kRefused) {
   return {effect, absl::StrCat(fact.says, " (", fact.id, ")"), &fact};
 }

@@ -21,25 +21,14 @@ void ReportDynamicInputs(Rewriter& rewriter) {
   }
 }
 
-// Its DQ feeds no op, so no importer hands it to the NPU.
-void ReportConstantOutputs(Rewriter& rewriter) {
-  for (const ValueId id : rewriter.graph().outputs()) {
-    const Value& output = rewriter.graph().value(id);
-    if (rewriter.profile().runs_float() || !output.constant || output.encoding() == nullptr)
-      continue;
-    rewriter.Report({Code::kNotInteger, output.name,
-                     "this output is a constant, which will be dequantized on the CPU",
-                     "nothing, if it is meant to be one"});
-  }
-}
-
 }  // namespace
 
 // Whatever the remedies have left, or have brought about.
 absl::Status CheckTarget(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
   ReportDynamicInputs(rewriter);
-  ReportConstantOutputs(rewriter);
+  for (Diagnostic& found : FindConstantOutputs(graph, rewriter.profile()))
+    rewriter.Report(std::move(found));
   Judge judge(rewriter.profile(), rewriter.ops(), graph);
   const Fact* no_float = rewriter.profile().Find(&Fact::no_float);
   for (const NodeId id : graph.Nodes()) {

@@ -1,5 +1,6 @@
 #include <utility>
 
+#include "converter/analysis/clamps.h"
 #include "converter/rewrite/remedy.h"
 #include "passes/support/common_edits.h"
 
@@ -22,10 +23,7 @@ absl::Status ClipBetweenGrids(Rewriter& rewriter, const Site& site, const Violat
                              "put a change of encoding on a Clip, which optimisers leave in place");
   edit.Cite(*violation.fact);
   edit.Remove(site.id);
-  // A grid that the target fixes may end a step short of its op's results, which is no clamp.
-  const bool clamps = site.Input().quant.quantized()->origin != Origin::kTarget;
-  const Interval bounds =
-      site.OutputGrid()->range().ClampedTo(clamps ? site.InputGrid()->range() : Interval{});
+  const Interval bounds = BoundsBetween(site.Input(), site.Output());
   Node clip = ClipNode(edit, site.node.input(0), bounds, site.Output().name);
   clip.outputs = site.node.outputs;
   clip.name = site.node.name;
@@ -35,8 +33,11 @@ absl::Status ClipBetweenGrids(Rewriter& rewriter, const Site& site, const Violat
 
 }  // namespace
 
-// Two Q/DQ pairs in a row get merged. A Clip to the range that both grids share changes no number,
-// keeps them apart, and still clips if the target fuses it with the op before.
+// Before: y {B} = Requantize(x {A})
+// After:  y {B} = Clip(x {A}, low, high)
+//
+// Optimisers merge two Q/DQ pairs in a row. A Clip at the grids' ends changes no number, keeps the
+// pairs apart, and still clips if the target fuses it with the op before.
 Legalisation PairsInARow() {
   return {{{"pairs-in-a-row", FindPairsInARow}},
           Remedy{"clip-between-grids",

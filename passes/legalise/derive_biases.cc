@@ -69,10 +69,7 @@ Encoding WeightByChannel(const Site& site) {
   const std::optional<WeightRules> rules = WeightRulesAt(site);
   if (!grid.per_tensor() || !rules || !rules->channel_axis) return grid;
   const size_t channels = site.InputShape(1)[*rules->channel_axis];
-  const Encoding spread =
-      Encoding::Make(grid.type(), Granularity::PerAxis(*rules->channel_axis),
-                     std::vector(channels, grid.scale()), std::vector(channels, grid.zero_point()))
-          .value_or(grid);
+  const Encoding spread = SpreadGrid(grid, *rules->channel_axis, channels).value_or(grid);
   return TakesWeight(rules->types, spread, rules->channel_axis) ? spread : grid;
 }
 

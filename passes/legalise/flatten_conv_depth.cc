@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -23,9 +22,7 @@ absl::Status FlattenConvDepth(Rewriter& rewriter, const Site& site, const Violat
   const Window::Axis& depth = window->axes[0];
   const Window::Axis& rows = window->axes[1];
   const Window::Axis& columns = window->axes[2];
-  std::vector<int64_t> planes(depth.output * depth.kernel);
-  for (int64_t i = 0; i < std::ssize(planes); ++i)
-    planes[i] = std::max<int64_t>(window->TapAlong(depth, i / depth.kernel, i % depth.kernel), -1);
+  const std::vector<int64_t> planes = TapPositions(*window, depth);
 
   Replacement flat(rewriter, site.id, EditClass::kUnround,
                    "ran a 3-D Conv as a 2-D one, with its kernel's planes as channels");

@@ -26,7 +26,9 @@ absl::Status FlattenNormAxes(Rewriter& rewriter, const Site& site, const Violati
   const auto is_vector = [&](ValueId parameter) {
     return parameter == ValueId::kNone || graph.value(parameter).type.rank() == 1;
   };
-  const bool is_flat = shape.size() <= 4 && site.Input().type.IsLastAxis(node.Int("axis")) &&
+  const Fact* limit = site.Find(&Fact::max_rank);
+  const bool is_flat = (limit == nullptr || site.Input().type.rank() <= *limit->max_rank) &&
+                       site.Input().type.IsLastAxis(node.Int("axis")) &&
                        std::ranges::all_of(node.inputs().subspan(1), is_vector);
   if (!axis.ok() || node.outputs.size() != 1 || is_flat) return absl::OkStatus();
   const int64_t width = ElementCount(shape, *axis, shape.size());

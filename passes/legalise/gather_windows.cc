@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "converter/rewrite/remedy.h"
+#include "converter/target/traits.h"
 #include "passes/support/along_axis.h"
 
 namespace qconv {
@@ -12,7 +13,7 @@ namespace {
 bool HasLongWindow(const Site& site) {
   const absl::StatusOr<Window> window = WindowOfConv(site);
   if (!window.ok()) return false;
-  const bool is_depthwise = site.node.Int("group") > 1 && site.InputShape(1)[1] == 1;
+  const bool is_depthwise = !Misfit(site, {{"grouping", {"depthwise"}}});
   return std::ranges::any_of(window->axes, [&](const Window::Axis& axis) {
     return (axis.extent() > axis.kernel && !is_depthwise) ||
            axis.kernel > std::max<int64_t>(7, 3 * axis.stride);
@@ -26,12 +27,8 @@ absl::Status GatherWindows(Rewriter& rewriter, const Site& site, const Violation
   lowered.edit().Cite(*violation.fact);
   Node conv = site.node;
   int64_t number = 2;
-  for (const Window::Axis& axis : window.axes) {
-    std::vector<int64_t> positions(axis.output * axis.kernel);
-    for (int64_t i = 0; i < std::ssize(positions); ++i)
-      positions[i] = std::max<int64_t>(window.TapAlong(axis, i / axis.kernel, i % axis.kernel), -1);
-    conv.operands[0] = GatherAlong(lowered, conv.input(0), number++, positions);
-  }
+  for (const Window::Axis& axis : window.axes)
+    conv.operands[0] = GatherAlong(lowered, conv.input(0), number++, TapPositions(window, axis));
   const Shape kernel = window.Sizes(&Window::Axis::kernel);
   conv.attributes = {{"group", conv.Int("group")}, {"kernel_shape", kernel}, {"strides", kernel}};
   return lowered.Commit(std::move(conv));

@@ -1,5 +1,3 @@
-#include <vector>
-
 #include "converter/quant/grids.h"
 #include "converter/rewrite/remedy.h"
 #include "passes/support/weight_edits.h"
@@ -16,10 +14,8 @@ bool IsPointwiseOnOneScale(const Site& site) {
 }
 
 absl::Status SpreadScale(Rewriter& rewriter, const Site& site, const Violation& violation) {
-  const Encoding& grid = *site.InputGrid(1);
   ABSL_ASSIGN_OR_RETURN(const Encoding spread,
-                        CentredGrid({grid.type().bits, true}, Granularity::PerAxis(0),
-                                    std::vector(site.InputShape(1)[0], grid.scale())));
+                        SpreadGrid(site.InputGrid(1)->WithSign(true), 0, site.InputShape(1)[0]));
   return MoveWeight(rewriter, site, *violation.fact, WeightGrid{spread, 0});
 }
 

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <functional>
-#include <string>
 #include <utility>
 
 #include "converter/rewrite/remedy.h"
@@ -34,11 +33,8 @@ absl::Status TieGrids(Rewriter& rewriter, const Site& site, const Violation& vio
   edit.Remove(site.id);
   Node tied = site.node;
   for (ValueId& output : tied.outputs) {
-    if (!ChangesGrid(site, output)) continue;
-    const Value& value = site.graph.value(output);
-    const ValueId given = std::exchange(
-        output, edit.Declare(value.name + "_tied", value.type, CopiedFrom(site.Input())));
-    edit.Define({std::string(kRequantize), {output}, {given}});
+    if (ChangesGrid(site, output))
+      output = RequantizedInto(edit, output, "_tied", CopiedFrom(site.Input()));
   }
   edit.Define(std::move(tied));
   return rewriter.Commit(std::move(edit));

@@ -26,6 +26,13 @@ absl::StatusOr<Window> WindowOfConv(const Site& site) {
   return WindowOf(site.node, site.InputShape(), Shape(weight.begin() + 2, weight.end()));
 }
 
+std::vector<int64_t> TapPositions(const Window& window, const Window::Axis& axis) {
+  std::vector<int64_t> positions(axis.output * axis.kernel);
+  for (int64_t i = 0; i < std::ssize(positions); ++i)
+    positions[i] = std::max<int64_t>(window.TapAlong(axis, i / axis.kernel, i % axis.kernel), -1);
+  return positions;
+}
+
 std::optional<std::vector<int64_t>> PicksOf(const AxisMap& map) {
   std::vector<int64_t> picks;
   for (const std::vector<Tap>& taps : map.taps) {

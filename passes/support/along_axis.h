@@ -20,6 +20,9 @@ absl::StatusOr<AxisMaps> AxisMapsOf(const Site& site, const Node& node);
 // Of a Conv or a ConvTranspose, whose sizes must be known.
 absl::StatusOr<Window> WindowOfConv(const Site& site);
 
+// The input position of each tap of each window in turn, along one axis. -1 stands for padding.
+std::vector<int64_t> TapPositions(const Window& window, const Window::Axis& axis);
+
 // The position that each output takes, if the map blends none. -1 stands for zero.
 std::optional<std::vector<int64_t>> PicksOf(const AxisMap& map);
 

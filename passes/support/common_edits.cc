@@ -84,6 +84,13 @@ void RequantizeAfter(Edit& edit, const Graph& graph, ValueId id, std::string_vie
       {std::string(kRequantize), {Detach(edit, graph, id, suffix, std::move(state))}, {id}});
 }
 
+ValueId RequantizedInto(Edit& edit, ValueId id, std::string_view suffix, QuantState state) {
+  const Value& value = edit.value(id);
+  const ValueId own = edit.Declare(absl::StrCat(value.name, suffix), value.type, std::move(state));
+  edit.Define({std::string(kRequantize), {own}, {id}});
+  return own;
+}
+
 Node ClipNode(Edit& edit, ValueId input, Interval range, const std::string& stem) {
   return {"Clip",
           {input, edit.AddParameter(stem + "_min", Tensor::FloatScalar(range.lo)),

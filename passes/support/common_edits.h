@@ -47,6 +47,9 @@ ValueId Detach(Edit& edit, const Graph& graph, ValueId id, std::string_view suff
 void RequantizeAfter(Edit& edit, const Graph& graph, ValueId id, std::string_view suffix,
                      QuantState state);
 
+// The same, for one output of a node that the caller defines anew. Returns what it is to write.
+ValueId RequantizedInto(Edit& edit, ValueId id, std::string_view suffix, QuantState state);
+
 inline Node CastNode(DType to, ValueId input, std::vector<ValueId> outputs = {}) {
   return {"Cast", {input}, std::move(outputs), {{"to", static_cast<int64_t>(to)}}};
 }

@@ -6,22 +6,19 @@ import argparse
 import shlex
 
 from qconv._compile import MODE, Compilation, compile
-from qconv._console import print_lines, reporting_errors, tally
+from qconv._console import command_parser, print_lines, reporting_errors, tally
 
 
 def make_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="qconv compile",
-        description="Compile a model into a context binary for one chip, with no SDK.",
-        epilog="Example: qconv compile --in fixed.onnx --soc SM8550 --out device",
-        allow_abbrev=False,
+    parser = command_parser(
+        "compile",
+        "Compile a model into a context binary for one chip, with no SDK.",
+        "--in fixed.onnx --soc SM8550 --out device",
     )
     add = parser.add_argument
-    add("--in", dest="model", required=True, metavar="FILE", help="A model with Q/DQ nodes")
     add("--soc", required=True, metavar="CHIP", help="The chip, such as QCS6490")
     add("--out", required=True, metavar="DIR", help="A new or empty folder")
     add("--inputs", metavar="FILE", help="Samples to check the files on; by default, a seeded one")
-    add("--channel-last", action="store_true", help="The samples' raw files are channel-last")
     return parser
 
 

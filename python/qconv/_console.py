@@ -2,10 +2,25 @@
 
 from __future__ import annotations
 
+import argparse
 import sys
 from collections.abc import Callable
 
 from qconv.errors import InputError, QconvError
+
+
+def command_parser(name: str, description: str, example: str) -> argparse.ArgumentParser:
+    """With the flags that each of these commands has."""
+    parser = argparse.ArgumentParser(
+        prog=f"qconv {name}",
+        description=description,
+        epilog=f"Example: qconv {name} {example}",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--in", dest="model", required=True, metavar="FILE", help="A model with Q/DQ nodes")
+    add("--channel-last", action="store_true", help="The samples' raw files are channel-last")
+    return parser
 
 
 def tally(counts: dict[str, int]) -> str:

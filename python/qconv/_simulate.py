@@ -117,11 +117,17 @@ def as_for_the_provider(path: PathLike, scratch: Scratch) -> PathLike:
     pairs = [node for node in nodes if len(node.input) == 3]
     before = {n.output[0]: types.get(n.input[2]) for n in pairs if n.op_type == "DequantizeLinear"}
     after = {n.input[0]: types.get(n.input[2]) for n in pairs if n.op_type == "QuantizeLinear"}
-    for clip in (node for node in nodes if node.op_type == "Clip"):
+
+    def changes_type(clip: Any) -> bool:
         ends = {before.get(clip.input[0]), after.get(clip.output[0])}
-        if len(ends) == 2 and None not in ends:
-            clip.op_type = "Identity"
-            del clip.input[1:]
+        return len(ends) == 2 and None not in ends
+
+    clips = [node for node in nodes if node.op_type == "Clip" and changes_type(node)]
+    if not clips:
+        return path
+    for clip in clips:
+        clip.op_type = "Identity"
+        del clip.input[1:]
     onnx.load_external_data_for_model(model, os.path.dirname(path))
     save_model(model, scratch.folder / "twin.onnx")
     return scratch.folder / "twin.onnx"

@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from qconv._console import print_lines, reporting_errors, tally
+from qconv._console import command_parser, print_lines, reporting_errors, tally
 from qconv._files import data_files, save_arrays
 from qconv._program import version
 from qconv._simulate import Simulation, simulate
@@ -21,16 +21,13 @@ REPORT_VERSION = 1
 
 
 def make_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="qconv simulate",
-        description="Run a model on Qualcomm's HTP simulator, and say what ran in integers.",
-        epilog="Example: qconv simulate --in fixed.onnx --inputs in.npz --dump output",
-        allow_abbrev=False,
+    parser = command_parser(
+        "simulate",
+        "Run a model on Qualcomm's HTP simulator, and say what ran in integers.",
+        "--in fixed.onnx --inputs in.npz --dump output",
     )
     add = parser.add_argument
-    add("--in", dest="model", required=True, metavar="FILE", help="A model with Q/DQ nodes")
     add("--inputs", required=True, metavar="FILE", help="Samples, in any form that `run` takes")
-    add("--channel-last", action="store_true", help="The samples' raw files are channel-last")
     add("--target", metavar="NAME", help="A generation, whose first chip is simulated")
     add("--soc", metavar="CHIP", help="The chip to simulate, such as QCS6490")
     add("--outputs", metavar="FILE", help="The .npz to write")

@@ -199,3 +199,10 @@ def test_every_word_of_a_report_is_explained(tmp_path):
     for word in words - {None}:
         assert qconv("explain", word).returncode == 0, word
     assert "A 16-bit Sigmoid writes a fixed grid" in qconv("explain", "(sigmoid-grid)").stdout
+
+
+def test_an_output_that_is_a_constant_is_named(tmp_path):
+    text = "g (float[4] x) => (float[4] y, float[4] k) { y = Relu(x) }"
+    grids = {"x": grid(-1, 1), "y": grid(0, 1), "k": grid(0, 4)}
+    report = check_model(tmp_path, text, grids, k=[1.0, 2, 3, 4])
+    assert "is a constant" in found(report, "not-integer")["k"]["cause"]

@@ -266,8 +266,7 @@ class Converter {
         fact != nullptr && written.opset > *fact->max_opset) {
       result_.diagnostics.push_back(
           {Code::kOpsetTooNew, "",
-           absl::StrCat("the output needs opset ", written.opset, ". ", fact->says, " (", fact->id,
-                        ")"),
+           absl::StrCat("the output needs opset ", written.opset, ". ", Against(*fact).reason),
            "export the model without its newest ops and types, or choose another --frontend"});
     }
     Append(result_.diagnostics,
