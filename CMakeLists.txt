@@ -94,11 +94,12 @@ qconv_module(converter/verify USES bind exec)
 qconv_module(converter/check USES bind)
 qconv_module(converter/compare USES verify)
 qconv_module(converter/precision USES verify LINKS re2::re2)
+qconv_module(converter/proof USES emit verify LINKS absl::crc32c nlohmann_json::nlohmann_json)
 qconv_module(converter/cases USES emit match verify)
 qconv_module(passes USES exec match)
 qconv_module(converter/plugin USES rewrite LINKS qconv::plugin ${CMAKE_DL_LIBS})
 qconv_module(converter/toolkit USES passes plugin)
-qconv_module(converter/driver USES cases check compare precision toolkit
+qconv_module(converter/driver USES cases check compare precision proof toolkit
              LINKS nlohmann_json::nlohmann_json)
 qconv_module(converter/cli USES driver LINKS CLI11::CLI11)
 

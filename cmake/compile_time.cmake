@@ -13,8 +13,8 @@ add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=524288>)
 # These have no loops over a tensor's numbers. Optimised for size, they compile in half the time.
 set(QCONV_COLD_TARGETS
     qconv_analysis qconv_bind qconv_cases qconv_check qconv_cli qconv_driver qconv_emit qconv_match
-    qconv_passes qconv_plugin qconv_precision qconv_rewrite qconv_target qconv_tests
-    qconv_toolkit)
+    qconv_passes qconv_plugin qconv_precision qconv_proof qconv_rewrite qconv_target
+    qconv_tests qconv_toolkit)
 
 # Highway includes a vector kernel's source again for each instruction set, which CMake's batches
 # cannot do. So those sources get a batch of their own, and it is that which Highway includes.

@@ -388,6 +388,7 @@ facts:
     after: [Add, Conv, ConvTranspose, Gemm, MatMul, Mul, Sub]
     hazard: clip-inside-grid
     barrier: true
+    guards: output
     evidence: {level: observed, source: "a Conv, then a Clip on a grid wider than its bounds, gives 5 dB or less"}
 
   - id: pad-before-pool
@@ -656,6 +657,7 @@ facts:
     after: [Sigmoid]
     hazard: clipped-silu
     barrier: true
+    guards: input
     evidence: {level: observed, source: "at 8 bits, with a gate that ends at 0.7"}
 
   - id: unit-axes
@@ -772,6 +774,7 @@ facts:
     after: [Add, Conv, ConvTranspose, Gemm, MatMul, Sub]
     hazard: clipped-shift
     barrier: true
+    guards: output
     evidence: {level: observed, source: "x - 3.5 + 3.5 on a grid that clips gives 1 dB, and a 16-bit Conv before it 9"}
 
   - id: wide-angles
@@ -1086,3 +1089,29 @@ facts:
       - {rank: ..4}
     otherwise: untested
     evidence: {level: observed, source: "./dev sweep"}
+
+# What the proof tries at an op that the simulator gets wrong. Most are the hazards of facts above,
+# without the conditions under which those were seen.
+remedies:
+  - {id: put-barrier, says: a barrier before it, hazard: always, barrier: true}
+  - {id: use-16-bits, says: 16 bits, when: {bits: 8}, hazard: always, widen: true}
+  - {id: use-whole-grid, says: a grid that holds all its results, hazard: saturates}
+  - {id: start-at-zero, says: a grid that starts at zero, hazard: unused-negatives}
+  - {id: share-grid, says: its inputs on its output's grid, ops: [Concat, Max, Min, Pad], hazard: several-grids}
+  - id: respell
+    says: other ops in its place
+    ops: [AveragePool, Conv, ConvTranspose, CumSum, MaxPool, Pad, Pow, Resize]
+  - {id: gather-windows, says: its windows side by side, ops: [Conv], hazard: long-window}
+  - {id: pad-before, says: a Pad for its pads, ops: [Conv], hazard: pads-beyond-kernel}
+  - {id: even-pads, says: a Pad for its uneven pads, ops: [Conv], hazard: grouped-uneven-pads}
+  - {id: centre-weight, says: a symmetric weight, ops: [Conv], hazard: grouped-asymmetric-weight}
+  - {id: spread-scale, says: a scale for each channel, ops: [Conv], hazard: pointwise-on-one-scale}
+  - {id: enlarge-codes, says: larger codes for its weight, ops: [Conv, ConvTranspose], hazard: small-codes}
+  - {id: multiply-blocks, says: its blocks multiplied out, ops: [MatMul], hazard: odd-lpbq}
+  - {id: concat-zeros, says: a Concat of zeros, ops: [Pad], hazard: pads-end-of-rows}
+  - {id: regrid-zeros, says: another grid for its zeros, ops: [Concat], hazard: pad-in-disguise}
+  - {id: guard-indices, says: a guard against negative indices, ops: [Gather, GatherElements], hazard: negative-indices}
+  - {id: spell-out-slopes, says: its slopes spelled out, ops: [PRelu], hazard: lone-channel-slopes}
+  - {id: slice-first, says: its Slices before it, ops: [Transpose], hazard: read-by-slices}
+  - {id: flatten-indices, says: a flat input, ops: [ArgMax, ArgMin], hazard: transposed-indices}
+  - {id: use-float16, says: float16, float16: true}

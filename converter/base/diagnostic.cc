@@ -67,6 +67,8 @@ CodeInfo InfoOf(Code code) {
       return {"not-integer", kWarning, kError};
     case Code::kNotPlainJson:
       return {"not-plain-json", kWarning, kError};
+    case Code::kNotProved:
+      return {"not-proved", kWarning, kError};
     case Code::kOpsetTooNew:
       return {"opset-too-new", kWarning, kWarning};
     case Code::kPartialPipeline:
@@ -85,6 +87,8 @@ CodeInfo InfoOf(Code code) {
       return {"shifted-grid", kNote, kNote};
     case Code::kSimulationFarFromFloat:
       return {"simulation-far-from-float", kWarning, kWarning};
+    case Code::kStaleProof:
+      return {"stale-proof", kWarning, kWarning};
     case Code::kStarvedBranch:
       return {"starved-branch", kWarning, kWarning};
     case Code::kStrictlySymmetric:

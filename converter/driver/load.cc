@@ -135,6 +135,7 @@ absl::StatusOr<QuantizedModel> LoadQuantized(const InputFiles& files, const OpRe
                         files.config.empty() ? Config() : ReadConfig(files.config));
   ABSL_ASSIGN_OR_RETURN(QuantizedModel result, Read(files));
   result.config.renames = config.renames;
+  result.config.proof = config.proof;
   EncodingsFile file;
   if (!files.encodings.empty()) {
     ABSL_ASSIGN_OR_RETURN(file, ReadEncodings(files.encodings, bad_entries));

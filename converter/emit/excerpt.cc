@@ -56,24 +56,15 @@ class Cutter {
     }
   }
 
-  Graph Build(ValueId around) && {
-    out_.title = graph_.title;
-    for (const NodeId id : graph_.Nodes()) {
-      if (!nodes_.contains(id)) continue;
-      Node node = graph_.node(id);
-      for (ValueId& operand : node.operands) operand = Copy(operand);
-      for (ValueId& output : node.outputs) output = Copy(output);
-      out_.AddNode(std::move(node));
-    }
-    for (const auto& [id, copy] : copies_) {
-      const Value& value = out_.value(copy);
-      if (value.is_dangling()) out_.AddInput(copy);
-      // An output in the middle would keep a target from fusing what it fused in the whole model.
-      const bool is_seen =
-          value.uses.empty() || graph_.value(id).is_output || (id == around && CanBeBorder(id));
-      if (value.producer != NodeId::kNone && is_seen) out_.AddOutput(copy);
-    }
-    return std::move(out_);
+  Graph Build(ValueId around) const {
+    std::vector<NodeId> nodes = graph_.Nodes();
+    std::erase_if(nodes, [&](NodeId id) { return !nodes_.contains(id); });
+    Graph out = Subgraph(graph_, nodes);
+    const ValueId copy = out.Find(graph_.value(around).name);
+    if (copy != ValueId::kNone && out.value(copy).producer != NodeId::kNone &&
+        !out.value(copy).is_output && CanBeBorder(around))
+      out.AddOutput(copy);
+    return out;
   }
 
  private:
@@ -83,29 +74,46 @@ class Cutter {
                                     value.quant.entry != EntryId::kNone);
   }
 
-  ValueId Copy(ValueId id) {
-    if (id == ValueId::kNone) return id;
-    if (copies_.contains(id)) return copies_[id];
-    const Value& value = graph_.value(id);
-    return copies_[id] = value.constant ? out_.AddConstant(value.name, *value.constant, value.quant)
-                                        : out_.AddValue(value.name, value.type, value.quant);
-  }
-
   const Graph& graph_;
   std::set<ValueId> varies_;  // with the inputs
   std::set<NodeId> nodes_;
-  Graph out_;
-  std::map<ValueId, ValueId> copies_;
 };
 
 }  // namespace
+
+Graph Subgraph(const Graph& graph, const std::vector<NodeId>& nodes) {
+  Graph out;
+  out.title = graph.title;
+  std::map<ValueId, ValueId> copies;
+  const auto copy_of = [&](ValueId id) {
+    if (id == ValueId::kNone) return id;
+    if (copies.contains(id)) return copies[id];
+    const Value& value = graph.value(id);
+    return copies[id] = value.constant ? out.AddConstant(value.name, *value.constant, value.quant)
+                                       : out.AddValue(value.name, value.type, value.quant);
+  };
+  for (const NodeId id : nodes) {
+    Node node = graph.node(id);
+    for (ValueId& operand : node.operands) operand = copy_of(operand);
+    for (ValueId& output : node.outputs) output = copy_of(output);
+    out.AddNode(std::move(node));
+  }
+  for (const auto& [id, copy] : copies) {
+    const Value& value = out.value(copy);
+    if (value.is_dangling()) out.AddInput(copy);
+    // An output in the middle would keep a target from fusing what it fused in the whole model.
+    if (value.producer != NodeId::kNone && (value.uses.empty() || graph.value(id).is_output))
+      out.AddOutput(copy);
+  }
+  return out;
+}
 
 Graph Excerpt(const Graph& graph, ValueId around, int before, int after) {
   Cutter cutter(graph);
   const bool is_computed = graph.value(around).producer != NodeId::kNone;
   cutter.TakeAfter(around, is_computed ? after : std::max(after, 1));
   cutter.TakeBefore(around, std::max(before, 1));
-  return std::move(cutter).Build(around);
+  return cutter.Build(around);
 }
 
 }  // namespace qconv

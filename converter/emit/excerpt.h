@@ -1,9 +1,14 @@
 #ifndef QCONV_EMIT_EXCERPT_H_
 #define QCONV_EMIT_EXCERPT_H_
 
+#include <vector>
 #include "converter/ir/graph.h"
 
 namespace qconv {
+
+// These nodes, in the graph's order, as a graph of their own with the same names and states. Its
+// outputs are the graph's own, and the tensors that none of the nodes reads.
+Graph Subgraph(const Graph& graph, const std::vector<NodeId>& nodes);
 
 // The ops around a tensor, as a graph of their own with the same names and states.
 //

@@ -78,6 +78,26 @@ absl::StatusOr<PrecisionRule> ReadRule(const Yaml& yaml) {
   return rule;
 }
 
+absl::StatusOr<Config::Proof> ReadProof(const Yaml& yaml) {
+  ABSL_RETURN_IF_ERROR(
+      yaml.ExpectKeys({"chip", "model", "remedies", "needless_barriers", "speedups"}));
+  Config::Proof proof;
+  ABSL_ASSIGN_OR_RETURN(proof.chip, yaml.Text("chip"));
+  ABSL_ASSIGN_OR_RETURN(proof.model, yaml.Text("model"));
+  ABSL_ASSIGN_OR_RETURN(const auto barriers, OneOrMore(yaml, "needless_barriers"));
+  proof.tuning.needless_barriers.insert(barriers.begin(), barriers.end());
+  ABSL_ASSIGN_OR_RETURN(const auto speedups, OneOrMore(yaml, "speedups"));
+  proof.tuning.speedups.insert(speedups.begin(), speedups.end());
+  const Yaml* remedies = yaml.Find("remedies");
+  if (remedies == nullptr) return proof;
+  if (!remedies->is_map()) return remedies->Error("'remedies' must map each remedy to its tensors");
+  for (const Yaml& remedy : remedies->children()) {
+    ABSL_ASSIGN_OR_RETURN(const auto tensors, OneOrMore(*remedies, remedy.key()));
+    proof.tuning.remedies[remedy.key()].insert(tensors.begin(), tensors.end());
+  }
+  return proof;
+}
+
 std::string YamlQuoted(const std::string& text) {
   return absl::StrCat("\"", Printable(absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}})),
                       "\"");
@@ -107,11 +127,26 @@ std::string ToYaml(const PrecisionRule& rule) {
   return absl::StrCat("  - ", absl::StrJoin(fields, "\n    "), "\n");
 }
 
+std::string ToYaml(const Config::Proof& proof) {
+  std::string text = absl::StrCat("proof:\n  chip: ", YamlQuoted(proof.chip),
+                                  "\n  model: ", YamlQuoted(proof.model), "\n");
+  const auto add_list = [&](std::string_view indent, std::string_view key, const auto& names) {
+    if (!names.empty()) absl::StrAppend(&text, indent, key, ":\n");
+    for (const std::string& name : names)
+      absl::StrAppend(&text, indent, "  - ", YamlQuoted(name), "\n");
+  };
+  if (!proof.tuning.remedies.empty()) text += "  remedies:\n";
+  for (const auto& [id, tensors] : proof.tuning.remedies) add_list("    ", YamlQuoted(id), tensors);
+  add_list("  ", "needless_barriers", proof.tuning.needless_barriers);
+  add_list("  ", "speedups", proof.tuning.speedups);
+  return text;
+}
+
 }  // namespace
 
 absl::StatusOr<Config> ParseConfig(std::string_view text, const std::string& file) {
   ABSL_ASSIGN_OR_RETURN(const Yaml root, Yaml::Parse(text, file));
-  ABSL_RETURN_IF_ERROR(root.ExpectKeys({"version", "rename", "tensors"}));
+  ABSL_RETURN_IF_ERROR(root.ExpectKeys({"version", "rename", "tensors", "proof"}));
   ABSL_RETURN_IF_ERROR(root.ExpectVersion(kConfigVersion));
   Config config;
   if (const Yaml* renames = root.Find("rename")) {
@@ -125,6 +160,9 @@ absl::StatusOr<Config> ParseConfig(std::string_view text, const std::string& fil
   ABSL_ASSIGN_OR_RETURN(const auto rules, root.List("tensors"));
   for (const Yaml& rule : rules) {
     ABSL_ASSIGN_OR_RETURN(config.rules.emplace_back(), ReadRule(rule));
+  }
+  if (const Yaml* proof = root.Find("proof")) {
+    ABSL_ASSIGN_OR_RETURN(config.proof, ReadProof(*proof));
   }
   return config;
 }
@@ -141,6 +179,7 @@ std::string ToYaml(const Config& config) {
     absl::StrAppend(&text, "  ", YamlQuoted(rename.from), ": ", YamlQuoted(rename.to), "\n");
   text += config.rules.empty() ? "tensors: []\n" : "tensors:\n";
   for (const PrecisionRule& rule : config.rules) text += ToYaml(rule);
+  if (config.proof) text += ToYaml(*config.proof);
   return text;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "converter/target/tuning.h"
 #include "converter/quant/interval.h"
 
 namespace qconv {
@@ -34,8 +35,16 @@ struct Config {
     std::string place;
   };
 
+  // What a proof chose, and for what.
+  struct Proof {
+    std::string chip;
+    std::string model;  // a checksum of its ops, shapes and grids
+    Tuning tuning;
+  };
+
   std::vector<Rename> renames;
   std::vector<PrecisionRule> rules;  // applied in order
+  std::optional<Proof> proof;
 };
 
 absl::StatusOr<Config> ParseConfig(std::string_view text, const std::string& file);

@@ -57,7 +57,9 @@ absl::Status PassManager::Run(Graph& graph, const OpRegistry& ops, const Profile
                               Journal& journal, PassOptions options) const {
   std::map<Stage, std::vector<const Pass*>> by_stage;
   for (const Pass& pass : passes_) {
-    if (options.disabled.contains(pass.name)) continue;
+    if (options.disabled.contains(pass.name) ||
+        (pass.is_speedup && !profile.tuning.speedups.contains(pass.name)))
+      continue;
     if (!pass.integer_only || !profile.runs_float()) by_stage[pass.stage].push_back(&pass);
   }
   Rewriter rewriter(graph, ops, profile, journal, std::move(options));

@@ -45,6 +45,8 @@ struct Pass {
   // It pays only on a target where an op without grids is a fault, and is skipped for the others.
   bool integer_only = false;
   std::string plugin;  // its file, unless it is built in
+  // It pays only on some models, and runs only where a proof has found that it does.
+  bool is_speedup = false;
 };
 
 // Runs the passes of each stage in the order in which they were added, again and again until they

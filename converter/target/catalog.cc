@@ -62,7 +62,11 @@ absl::StatusOr<Profile> Catalog::Parse(const Source& source, std::vector<std::st
     return profile;
   }
   ABSL_ASSIGN_OR_RETURN(profile.chips, BuiltinChips());
+  for (const Chip& chip : profile.chips) {
+    if (absl::c_linear_search(chip.estimates_for, profile.name)) profile.estimating_chip = chip;
+  }
   std::erase_if(profile.chips, [&](const Chip& chip) { return chip.target != profile.name; });
+  if (!profile.chips.empty()) profile.simulated_chip = profile.chips.front();
   return profile;
 }
 

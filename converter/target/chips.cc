@@ -16,9 +16,10 @@ absl::StatusOr<std::vector<Chip>> ReadChips() {
   ABSL_ASSIGN_OR_RETURN(const Yaml table, Yaml::Parse(EmbeddedText(path), path));
   std::vector<Chip> chips;
   for (const Yaml& row : table.children()) {
-    ABSL_RETURN_IF_ERROR(row.ExpectKeys({"names", "target", "number", "float"}));
+    ABSL_RETURN_IF_ERROR(row.ExpectKeys({"names", "target", "number", "float", "estimates_for"}));
     Chip& chip = chips.emplace_back();
     ABSL_ASSIGN_OR_RETURN(chip.names, row.Texts("names"));
+    ABSL_ASSIGN_OR_RETURN(chip.estimates_for, row.Texts("estimates_for"));
     chip.target = row.Text("target").value_or("");
     if (const absl::StatusOr<double> number = row.Number("number"); number.ok())
       chip.number = static_cast<int>(*number);
@@ -52,6 +53,7 @@ const Chip* FindChip(const std::vector<Chip>& chips, std::string_view name) {
 
 void ChooseChip(const Chip& chip, Profile& profile) {
   profile.soc = chip.names.front();
+  if (chip.number) profile.simulated_chip = chip;
   if (!chip.has_float || *chip.has_float == (profile.Find(&Fact::no_float) == nullptr)) return;
   std::erase_if(profile.facts, [](const Fact& fact) { return fact.id == "float-unit"; });
   profile.facts.push_back(

@@ -25,7 +25,7 @@ bool ComesAfter(const Fact& fact, const Site& site, ValueId input) {
          fact.AppliesAfter(site.graph.ProducerOf(ClampedAt(site.graph, site.ops, input)));
 }
 
-// With `after`, one for each operand that such an op computes.
+// With `after`, one for each operand that such an op computes. Each needs a barrier of its own.
 void AddHazard(const Fact& fact, const Constraint& constraint, const Site& site,
                Violations& found) {
   for (int i = 0; i < std::ssize(site.node.inputs()); ++i) {
@@ -34,8 +34,15 @@ void AddHazard(const Fact& fact, const Constraint& constraint, const Site& site,
       continue;
     if (!constraint.hazard(site)) return;
     found.push_back(Against(fact, fact.otherwise).AtOperand(i));
-    if (fact.after.empty()) return;
+    if (fact.after.empty() && !fact.barrier) return;
   }
+}
+
+// A proof has shown that this model needs no barrier there.
+bool IsWaived(const Violation& violation, const Site& site) {
+  const Fact* fact = violation.fact;
+  return fact != nullptr && fact->AsksForBarrier() && fact->at.empty() &&
+         site.profile.tuning.needless_barriers.contains(site.Input(violation.operand).name);
 }
 
 std::vector<ValueId> OwnTensors(const Site& site) {
@@ -82,6 +89,7 @@ Violations Judge::ViolationsAt(NodeId id, Names only) {
   if (has_tensor_tests) {
     for (const ValueId tensor : OwnTensors(site)) Append(found, ViolationsAt(tensor, only));
   }
+  std::erase_if(found, [&](const Violation& violation) { return IsWaived(violation, site); });
   std::ranges::stable_sort(found, {}, &Violation::effect);
   return found;
 }

@@ -17,6 +17,7 @@
 #include "converter/ir/node.h"
 #include "converter/quant/encoding.h"
 #include "converter/quant/rounding.h"
+#include "converter/target/tuning.h"
 #include "converter/tensor/dtype.h"
 
 namespace qconv {
@@ -66,6 +67,9 @@ struct Flag {
   explicit operator bool() const { return value.value_or(false); }
 };
 
+// The clamp that a barrier keeps: that of the tensor before it, or that of the op after it.
+enum class Clamp : uint8_t { kOfInput, kOfOutput };
+
 // One thing that is known about a target, and how it is known. docs/profiles.md has the fields.
 struct Fact {
   std::string id;
@@ -77,6 +81,7 @@ struct Fact {
 
   Form when;                                 // the nodes that it is about; empty: all
   std::set<std::string, std::less<>> after;  // the producers of the input at fault; empty: all
+  TensorNames at;                            // of a remedy: the outputs of its nodes; empty: all
 
   Flag integer;
   Flag not_integer;
@@ -94,6 +99,7 @@ struct Fact {
   Flag forgets_input_clamp;
   Flag barrier;
   Flag widen;
+  Flag float16;
   Flag drops_qdq_pairs;
   Flag only_int8;
   Flag zero_centred;
@@ -122,10 +128,12 @@ struct Fact {
   std::optional<double> highest_lpbq_multiplier;
   std::optional<double> bias_limit;
   std::optional<double> min_multiplier;
+  std::optional<Clamp> guards;
   std::string hazard;                 // the name of a constraint
   Effect otherwise = Effect::kWrong;  // of another form, or of the hazard
 
   bool AppliesTo(std::string_view op) const { return ops.empty() || ops.contains(op); }
+  bool AsksForBarrier() const { return barrier || forgets_input_clamp; }
   // `producer` is null for an input of the graph.
   bool AppliesAfter(const Node* producer) const {
     return after.empty() || (producer != nullptr && after.contains(producer->op));
@@ -145,6 +153,7 @@ struct Chip {
   std::string target;              // empty if it has no HTP
   std::optional<int> number;       // the SDK's soc_model
   std::optional<bool> has_float;
+  std::vector<std::string> estimates_for;  // the targets whose cycles are estimated on this chip
 };
 
 struct Constraint;
@@ -160,6 +169,10 @@ struct Profile {
   std::string frontend;                // the chosen one, if the target has any
   std::vector<std::string> rules;
   std::vector<Fact> facts;
+  std::vector<Fact> remedies;  // what a proof may try at an op that fails; each holds only there
+  Tuning tuning;
+  std::optional<Chip> simulated_chip;  // absent if no simulator runs this target
+  std::optional<Chip> estimating_chip;
   std::vector<Toolchain> toolchains;
   std::shared_ptr<const std::vector<Constraint>> constraints;  // that read the facts
 
@@ -193,6 +206,9 @@ struct Profile {
     return fact ? *fact->ties : Ties::kToEven;
   }
 };
+
+// The profile with each remedy of `tuning` as a fact about its tensors. It must have no tuning yet.
+absl::StatusOr<Profile> Tuned(Profile profile, const Tuning& tuning);
 
 }  // namespace qconv
 

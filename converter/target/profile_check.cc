@@ -48,7 +48,9 @@ absl::Status CheckForms(const Fact& fact) {
 }  // namespace
 
 absl::Status CheckFacts(const Profile& profile) {
-  for (const Fact& fact : profile.facts) {
+  std::vector<Fact> facts = profile.facts;
+  facts.insert(facts.end(), profile.remedies.begin(), profile.remedies.end());
+  for (const Fact& fact : facts) {
     for (const auto* names : {&fact.ops, &fact.after}) {
       for (const std::string& op : *names) ABSL_RETURN_IF_ERROR(Within(fact.place, CheckOp(op)));
     }

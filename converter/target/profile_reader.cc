@@ -40,6 +40,7 @@ constexpr auto kFlags = std::to_array<std::pair<std::string_view, Flag Fact::*>>
     {"forgets_input_clamp", &Fact::forgets_input_clamp},
     {"barrier", &Fact::barrier},
     {"widen", &Fact::widen},
+    {"float16", &Fact::float16},
     {"drops_qdq_pairs", &Fact::drops_qdq_pairs},
     {"only_int8", &Fact::only_int8},
     {"zero_centred", &Fact::zero_centred},
@@ -148,6 +149,10 @@ absl::Status ReadFault(const Yaml& yaml, Fact& fact) {
       ABSL_ASSIGN_OR_RETURN(fact.forms->emplace_back(), ReadForm(item));
     }
   }
+  if (yaml.Find("guards")) {
+    ABSL_ASSIGN_OR_RETURN(const int clamp, yaml.Choice("guards", {"input", "output"}));
+    fact.guards = static_cast<Clamp>(clamp);
+  }
   if (const Yaml* when = yaml.Find("when")) {
     if (!fact.forms && fact.hazard.empty())
       return when->Error("'when' needs 'otherwise' or a 'hazard'");
@@ -195,6 +200,7 @@ absl::StatusOr<Fact> ReadFact(const Yaml& yaml) {
                                         "weights",
                                         "forms",
                                         "otherwise",
+                                        "guards",
                                         "hazard"};
   std::ranges::copy(std::views::keys(kFlags), std::back_inserter(keys));
   std::ranges::copy(std::views::keys(kLimits), std::back_inserter(keys));
@@ -238,16 +244,35 @@ absl::StatusOr<Fact> ReadFact(const Yaml& yaml) {
   return fact;
 }
 
+// It has no evidence but the proof that chooses it, and that proof alone says whether it worked.
+absl::StatusOr<Fact> ReadRemedy(const Yaml& yaml) {
+  ABSL_RETURN_IF_ERROR(
+      yaml.ExpectKeys({"id", "says", "ops", "when", "hazard", "barrier", "widen", "float16"}));
+  Fact remedy{.evidence = Evidence::kObserved,
+              .source = "the proof of this model",
+              .place = yaml.place(),
+              .otherwise = Effect::kUndecided};
+  ABSL_ASSIGN_OR_RETURN(remedy.id, yaml.Text("id"));
+  ABSL_ASSIGN_OR_RETURN(remedy.says, yaml.Text("says"));
+  ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> ops, yaml.Texts("ops"));
+  remedy.ops.insert(ops.begin(), ops.end());
+  ABSL_RETURN_IF_ERROR(ReadFlagsAndLimits(yaml, remedy));
+  if (!yaml.Find("hazard") && !remedy.float16) remedy.forms.emplace();  // no form of the op will do
+  ABSL_RETURN_IF_ERROR(ReadFault(yaml, remedy));
+  return remedy;
+}
+
 // A fact replaces the one of its id in an earlier layer.
-absl::Status AddFacts(const Yaml& layer, Profile& profile) {
-  ABSL_ASSIGN_OR_RETURN(const auto items, layer.List("facts"));
+absl::Status AddFacts(const Yaml& layer, std::string_view key,
+                      absl::StatusOr<Fact> (*read)(const Yaml&), std::vector<Fact>& facts) {
+  ABSL_ASSIGN_OR_RETURN(const auto items, layer.List(key));
   std::set<std::string> ids;
   for (const Yaml& item : items) {
-    ABSL_ASSIGN_OR_RETURN(Fact fact, ReadFact(item));
+    ABSL_ASSIGN_OR_RETURN(Fact fact, read(item));
     if (!ids.insert(fact.id).second)
       return item.Error(absl::StrCat("the id ", Quoted(fact.id), " is taken"));
-    const auto earlier = std::ranges::find(profile.facts, fact.id, &Fact::id);
-    (earlier == profile.facts.end() ? profile.facts.emplace_back() : *earlier) = std::move(fact);
+    const auto earlier = std::ranges::find(facts, fact.id, &Fact::id);
+    (earlier == facts.end() ? facts.emplace_back() : *earlier) = std::move(fact);
   }
   return absl::OkStatus();
 }
@@ -259,7 +284,7 @@ absl::StatusOr<Profile> ParseProfile(std::string_view text, const std::string& f
   ABSL_ASSIGN_OR_RETURN(const Yaml yaml, Yaml::Parse(text, file));
   ABSL_RETURN_IF_ERROR(yaml.ExpectVersion(kProfileVersion));
   ABSL_RETURN_IF_ERROR(yaml.ExpectKeys({"version", "target", "extends", "about", "socs",
-                                        "frontends", "rules", "facts", "commands"}));
+                                        "frontends", "rules", "facts", "remedies", "commands"}));
   Profile profile;
   if (const Yaml* parent = yaml.Find("extends")) {
     const absl::StatusOr<Profile> loaded = load_parent(parent->text());
@@ -280,7 +305,8 @@ absl::StatusOr<Profile> ParseProfile(std::string_view text, const std::string& f
     if (yaml.Find(key) == nullptr) continue;
     ABSL_ASSIGN_OR_RETURN(*list, yaml.Texts(key));
   }
-  ABSL_RETURN_IF_ERROR(AddFacts(yaml, profile));
+  ABSL_RETURN_IF_ERROR(AddFacts(yaml, "facts", ReadFact, profile.facts));
+  ABSL_RETURN_IF_ERROR(AddFacts(yaml, "remedies", ReadRemedy, profile.remedies));
   if (const Yaml* commands = yaml.Find("commands")) {
     if (!commands->is_map())
       return commands->Error("'commands' maps each toolchain to its commands");
@@ -304,7 +330,7 @@ absl::Status AddFrontend(std::string_view text, const std::string& file, Profile
   ABSL_ASSIGN_OR_RETURN(toolchain.commands, yaml.Texts("commands"));
   ABSL_ASSIGN_OR_RETURN(toolchain.overrides_commands, yaml.Texts("overrides_commands"));
   ABSL_ASSIGN_OR_RETURN(toolchain.overrides_versions, yaml.Texts("overrides_versions"));
-  if (toolchain.name == profile.frontend) ABSL_RETURN_IF_ERROR(AddFacts(yaml, profile));
+  if (toolchain.name == profile.frontend) ABSL_RETURN_IF_ERROR(AddFacts(yaml, "facts", ReadFact, profile.facts));
   // The profile's own commands for this toolchain win.
   if (std::ranges::count(profile.toolchains, toolchain.name, &Toolchain::name) == 0)
     profile.toolchains.push_back(std::move(toolchain));

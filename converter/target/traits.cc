@@ -248,6 +248,17 @@ bool Matches(const std::string& value, const std::string& allowed) {
          number <= high;
 }
 
+// An op may yet take the name of the Relu after it, which its grid implies. A change of grid that a
+// remedy puts after an op takes the op's name, and is not meant.
+bool IsAt(const TensorNames& names, const Site& site) {
+  if (site.node.Is(kRequantize)) return false;
+  if (names.contains(site.graph.NameOf(site.id))) return true;
+  if (site.node.output() == ValueId::kNone || !site.Output().has_one_reader()) return false;
+  const NodeId reader = site.Output().uses.begin()->node;
+  return site.graph.node(reader).Is("Relu") && names.contains(site.graph.NameOf(reader)) &&
+         ShareGrid(site.Output(), site.graph.value(site.graph.node(reader).output()));
+}
+
 }  // namespace
 
 bool IsTrait(std::string_view name) { return Traits().contains(name); }
@@ -271,6 +282,7 @@ bool IsAbout(const Fact& fact, const Site& site) {
     return std::ranges::find_first_of(values, condition.second, Matches) != values.end();
   };
   return site.node.domain.empty() && fact.AppliesTo(site.node.op) &&
+         (fact.at.empty() || IsAt(fact.at, site)) &&
          std::ranges::all_of(fact.when, holds);
 }
 

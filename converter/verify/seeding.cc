@@ -51,10 +51,19 @@ std::optional<Interval> WholeNumberRange(const Graph& graph, const OpRegistry& o
   return Interval{static_cast<double>(codes.min()), static_cast<double>(codes.max())};
 }
 
+// Whether it is read as indices alone, which ONNX lets be negative.
+bool CountsFromEnd(const Graph& graph, const OpRegistry& ops, const Value& value) {
+  return IsSigned(value.type.dtype) && !value.uses.empty() &&
+         std::ranges::all_of(value.uses,
+                             [&](Use use) { return ops.RoleOf(graph, use) == Role::kIndices; });
+}
+
 // The standard fixes this generator's output, but not that of its distributions.
-std::mt19937 GeneratorFor(const Value& value) {
-  std::seed_seq seed(value.name.begin(), value.name.end());
-  return std::mt19937(seed);
+std::mt19937 GeneratorFor(const Value& value, Seed seed) {
+  std::vector<uint32_t> words(value.name.begin(), value.name.end());
+  if (seed.number > 0) words.push_back(seed.number);
+  std::seed_seq sequence(words.begin(), words.end());
+  return std::mt19937(sequence);
 }
 
 double Uniform(std::mt19937& random) { return std::ldexp(random() >> 8, -24); }
@@ -67,9 +76,14 @@ double Bell(Interval range, std::mt19937& random) {
   return std::abs(position) * (negative ? range.lo : range.hi);
 }
 
+double Loud(Interval range, std::mt19937& random) {
+  const double position = std::clamp(1.5 * Uniform(random) - 0.25, 0.0, 1.0);
+  return range.lo + position * (range.hi - range.lo);
+}
+
 }  // namespace
 
-Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id) {
+Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id, Seed seed) {
   const Value& value = graph.value(id);
   if (!value.type.shape || BitsOf(value.type.dtype) == 0) return {};
   Shape shape = *value.type.shape;
@@ -78,25 +92,49 @@ Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id) {
   }
   if (!CheckShape(shape).ok() || ElementCount(shape) > kMostComputedElements) return {};
 
-  std::mt19937 random = GeneratorFor(value);
+  std::mt19937 random = GeneratorFor(value, seed);
   std::vector<double> numbers(ElementCount(shape));
-  if (const std::optional<Interval> whole = WholeNumberRange(graph, ops, id)) {
+  if (std::optional<Interval> whole = WholeNumberRange(graph, ops, id)) {
+    if (seed.is_loud && CountsFromEnd(graph, ops, value)) whole->lo = -whole->hi - 1;
     for (double& x : numbers)
       x = whole->lo + std::floor((whole->hi - whole->lo + 1) * Uniform(random));
   } else {
     const Interval range = value.encoding() ? value.encoding()->range() : Interval{-1, 1};
-    for (double& x : numbers) x = Bell(range, random);
+    for (double& x : numbers) x = (seed.is_loud ? Loud : Bell)(range, random);
   }
   return Tensor::FromDoubles(value.type.dtype, shape, numbers);
 }
 
-Tensor SeededSwitches(const Graph& graph, const OpRegistry& ops, ValueId id, double other) {
+Tensor SeededSwitches(const Graph& graph, const OpRegistry& ops, ValueId id, double other, Seed seed) {
   const Tensor like = SeededTensor(graph, ops, id);
   if (!like.has_value()) return {};
-  std::mt19937 random = GeneratorFor(graph.value(id));
+  std::mt19937 random = GeneratorFor(graph.value(id), seed);
   std::vector<double> numbers(like.size());
   for (double& x : numbers) x = Uniform(random) < 0.5 ? 0 : other;
   return Tensor::FromDoubles(like.dtype(), like.shape(), numbers);
+}
+
+std::map<ValueId, Assumption> AssumptionsOf(const Journal& journal) {
+  std::map<ValueId, Assumption> assumptions;
+  for (const EditRecord& edit : journal.edits) {
+    for (const Assumption& assumption : edit.assumptions)
+      assumptions.emplace(assumption.value, assumption);
+  }
+  return assumptions;
+}
+
+Tensors SeededInputs(const Graph& input, const Graph& final, const Journal& journal,
+                     const OpRegistry& ops, Seed seed) {
+  const std::map<ValueId, Assumption> assumptions = AssumptionsOf(journal);
+  Tensors inputs;
+  for (const ValueId id : final.inputs()) {
+    // A given grid says best where the real inputs lie.
+    const Graph& graph = input.value(id).encoding() ? input : final;
+    inputs.push_back(assumptions.contains(id)
+                         ? SeededSwitches(graph, ops, id, assumptions.at(id).others.lo, seed)
+                         : SeededTensor(graph, ops, id, seed));
+  }
+  return inputs;
 }
 
 }  // namespace qconv

@@ -24,28 +24,6 @@
 namespace qconv {
 namespace {
 
-std::map<ValueId, Assumption> AssumptionsOf(const Journal& journal) {
-  std::map<ValueId, Assumption> assumptions;
-  for (const EditRecord& edit : journal.edits) {
-    for (const Assumption& assumption : edit.assumptions)
-      assumptions.emplace(assumption.value, assumption);
-  }
-  return assumptions;
-}
-
-Tensors SeededInputs(const VerifyRequest& request) {
-  const std::map<ValueId, Assumption> assumptions = AssumptionsOf(request.journal);
-  Tensors inputs;
-  for (const ValueId id : request.final.inputs()) {
-    // A given grid says best where the real inputs lie.
-    const Graph& graph = request.input.value(id).encoding() ? request.input : request.final;
-    inputs.push_back(assumptions.contains(id)
-                         ? SeededSwitches(graph, request.ops, id, assumptions.at(id).others.lo)
-                         : SeededTensor(graph, request.ops, id));
-  }
-  return inputs;
-}
-
 // The failure, if the tensor breaks the assumption.
 std::optional<Failure> Breach(const Assumption& assumption, const Value& value,
                               const Tensor& tensor) {
@@ -132,8 +110,10 @@ class Checks {
     if (file_ && !file_->CompareStructure()) return absl::OkStatus();
     if (file_) ABSL_RETURN_IF_ERROR(rewrites_.CheckConstants());
     result_.seeded = request_.samples.empty();
-    for (const Tensors& sample :
-         result_.seeded ? std::vector<Tensors>{SeededInputs(request_)} : request_.samples) {
+    std::vector<Tensors> samples = request_.samples;
+    if (result_.seeded)
+      samples = {SeededInputs(request_.input, request_.final, request_.journal, request_.ops)};
+    for (const Tensors& sample : samples) {
       ABSL_RETURN_IF_ERROR(RunSample({request_.final, request_.ops, pool_, request_.ties, sample}));
       ++result_.samples;
       if (result_.disproved.empty()) continue;

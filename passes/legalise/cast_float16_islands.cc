@@ -15,7 +15,8 @@ bool WantsFloat16(const Value& value) {
   return kept != nullptr && kept->dtype == DType::kFloat16 && value.type.dtype == DType::kFloat32;
 }
 
-bool IsInIsland(const Rewriter& rewriter, const Node& node) {
+bool IsInIsland(const Rewriter& rewriter, NodeId node_id, bool is_remedied) {
+  const Node& node = rewriter.graph().node(node_id);
   const auto wants = [&](ValueId id) {
     return id != ValueId::kNone && WantsFloat16(rewriter.graph().value(id));
   };
@@ -23,7 +24,7 @@ bool IsInIsland(const Rewriter& rewriter, const Node& node) {
   if (def == nullptr || def->RoleOf(0) == Role::kShapeOnly || node.Is("Cast") ||
       node.Is(kRequantize) || IsQdq(node))
     return false;
-  return std::ranges::any_of(node.operands, wants) || std::ranges::any_of(node.outputs, wants);
+  return is_remedied || std::ranges::any_of(node.operands, wants) || std::ranges::any_of(node.outputs, wants);
 }
 
 QuantState HalfOf(const Value& value) {
@@ -89,8 +90,13 @@ absl::Status CastFloat16Islands(Rewriter& rewriter) {
   const Fact* fact = rewriter.profile().Find(&Fact::float16_casts);
   if (fact == nullptr || rewriter.options().format != OutputFormat::kQdq) return absl::OkStatus();
   std::vector<NodeId> island = graph.Nodes();
-  std::erase_if(island, [&](NodeId id) { return !IsInIsland(rewriter, graph.node(id)); });
-  for (const NodeId id : island) ABSL_RETURN_IF_ERROR(Narrow(rewriter, *fact, id));
+  const Fact* remedy = rewriter.profile().Find(&Fact::float16);
+  const auto is_remedied = [&](NodeId id) {
+    return remedy != nullptr && remedy->at.contains(graph.NameOf(id));
+  };
+  std::erase_if(island, [&](NodeId id) { return !IsInIsland(rewriter, id, is_remedied(id)); });
+  for (const NodeId id : island)
+    ABSL_RETURN_IF_ERROR(Narrow(rewriter, is_remedied(id) ? *remedy : *fact, id));
   return absl::OkStatus();
 }
 

@@ -51,7 +51,7 @@ bool IsClippedShift(const Site& site) {
 
 bool IsBehindBarrier(const Graph& graph, ValueId id) {
   const Node* producer = graph.ProducerOf(id);
-  return producer != nullptr && producer->Is("Max") && producer->input(0) == producer->input(1);
+  return producer != nullptr && IsBarrier(*producer);
 }
 
 // A Reshape of a product with a constant weight into square matrices, as wide as that weight.
@@ -120,7 +120,7 @@ absl::Status InsertBarrier(Rewriter& rewriter, const Site& site, const Violation
   const Fact& fact = *violation.fact;
   const ValueId id = site.node.input(violation.operand);
   const Value& input = site.graph.value(id);
-  if (!(fact.barrier || fact.forgets_input_clamp) || !IsOnOneScale(input) ||
+  if (!fact.AsksForBarrier() || !IsOnOneScale(input) ||
       IsBehindBarrier(site.graph, id))
     return absl::OkStatus();
   Edit edit = rewriter.Begin(EditClass::kExact,

@@ -7,7 +7,7 @@ import signal
 import sys
 
 from qconv import _compile_command, _simulate_command
-from qconv._program import PROGRAM
+from qconv._program import PROGRAM, environment
 
 
 def main() -> None:
@@ -15,7 +15,7 @@ def main() -> None:
     if len(sys.argv) > 1 and sys.argv[1] in commands:
         sys.exit(commands[sys.argv[1]](sys.argv[2:]))
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would hand that on
-    os.execv(PROGRAM, ["qconv", *sys.argv[1:]])
+    os.execve(PROGRAM, ["qconv", *sys.argv[1:]], environment())
 
 
 if __name__ == "__main__":

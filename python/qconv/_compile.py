@@ -18,12 +18,11 @@ from qconv._simulate import (
     read_samples,
     run_process,
 )
+from qconv._simulator_process import SHIPPING_MODE
 from qconv.errors import InputError, ModelError
 
 if TYPE_CHECKING:
     from qconv._files import Arrays, ModelProto, PathLike, Samples
-
-MODE = 3  # the provider's most thorough finalization, which can change the numbers
 
 
 @dataclass
@@ -86,7 +85,7 @@ def compile(
             samples,
             chip,
             timeout,
-            mode=MODE,
+            mode=SHIPPING_MODE,
             context=str(wrapper),
         )
         if direct.partitions != 1 or direct.cpu_ops:
@@ -95,7 +94,7 @@ def compile(
                 f"binary holds the whole model; convert it with --soc {chip.name} "
                 "--frontend ort-qnn --strict"
             )
-        loaded = run_process(wrapper, samples, chip, timeout, mode=MODE).arrays
+        loaded = run_process(wrapper, samples, chip, timeout, mode=SHIPPING_MODE).arrays
         for name, array in direct.arrays.items():
             if not np.array_equal(array, loaded[name], equal_nan=array.dtype.kind == "f"):
                 raise ModelError(f"{path}: the binary gives another '{name}' than the graph does")

@@ -5,8 +5,9 @@ from __future__ import annotations
 import argparse
 import shlex
 
-from qconv._compile import MODE, Compilation, compile
+from qconv._compile import Compilation, compile
 from qconv._console import command_parser, print_lines, reporting_errors, tally
+from qconv._simulator_process import SHIPPING_MODE
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -29,7 +30,8 @@ def summary_lines(flags: argparse.Namespace, result: Compilation) -> list[str]:
         f"Compiled {flags.model} for the {result.soc}, of {result.target}",
         f"Wrote     {result.binary}, and its wrapper {result.wrapper}",
         f"In float  {tally(result.float_ops)}",
-        f"Checked   loaded back on the simulator, it equals the graph on {samples}, at mode {MODE}",
+        f"Checked   loaded back on the simulator, it equals the graph on {samples}, "
+        f"at mode {SHIPPING_MODE}",
         "",
         "On the device, open the wrapper with ONNX Runtime's QNN provider, or run:",
         f"  qnn-net-run --backend libQnnHtp.so --retrieve_context {binary} --input_list LIST",

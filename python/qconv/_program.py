@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import subprocess
+import sys
 import warnings
 from collections.abc import Mapping
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -24,6 +27,15 @@ def version() -> str:
         return metadata.version("qconv")
     except metadata.PackageNotFoundError:
         return "unknown"
+
+
+def environment() -> dict[str, str]:
+    """The program finds the simulator through this variable, which a user may have set already."""
+    has_simulator = sys.executable and find_spec("onnxruntime_qnn") is not None
+    # Unlike -m, this does not import from the user's current folder.
+    start = "import sys; sys.path[0] = sys.argv[1]; from qconv.runner import main; main()"
+    runner = shlex.join([sys.executable, "-c", start, str(Path(__file__).parents[1])])
+    return {"QCONV_RUNNER": runner, **os.environ} if has_simulator else dict(os.environ)
 
 
 def spell(flags: Mapping[str, Any]) -> list[str]:
@@ -60,6 +72,7 @@ def call(
     path = scratch / "report.json"
     process = subprocess.run(
         [str(PROGRAM), *command, *spell(flags), f"--report={path}"],
+        env=environment(),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",

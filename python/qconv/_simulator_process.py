@@ -20,6 +20,7 @@ from qconv._files import load_arrays, save_arrays
 if TYPE_CHECKING:
     from qconv._files import Arrays
 
+SHIPPING_MODE = 3  # the most thorough finalization, which can change the numbers
 PROVIDER = "QNNExecutionProvider"
 QNN_FLOAT_TYPES = {0x216, 0x232}
 
@@ -39,14 +40,14 @@ def open_session(job: dict[str, Any], folder: Path) -> Any:
     (folder / "graphs").mkdir()
     options = ort.SessionOptions()
     options.intra_op_num_threads = 1
-    options.enable_profiling = True
-    options.profile_file_prefix = str(folder / "profile")
+    options.add_session_config_entry("session.record_ep_graph_assignment_info", "1")
     settings = {
         "backend_path": qnn.get_qnn_htp_path(),
         "offload_graph_io_quantization": "0",
         "dump_json_qnn_graph": "1",
         "json_qnn_graph_dir": str(folder / "graphs"),
         "soc_model": str(job["soc_model"]),  # a generation alone would simulate no real chip
+        **job.get("settings", {}),
     }
     if "mode" in job:
         settings["htp_graph_finalization_optimization_mode"] = str(job["mode"])
@@ -86,26 +87,25 @@ def count_htp_ops(folder: Path) -> dict[str, Any]:
     return {"partitions": len(dumps), "htp_ops": ops, "float_ops": float_ops}
 
 
-def count_cpu_ops(profile: Path) -> Counter[str]:
-    nodes = {
-        event["name"]: event["args"]["op_name"]
-        for event in json.loads(profile.read_bytes())
-        if event.get("args", {}).get("provider") == "CPUExecutionProvider"
-    }
-    return Counter(nodes.values())
+def count_cpu_ops(session: Any) -> Counter[str]:
+    parts = session.get_provider_graph_assignment_info()
+    nodes = (node for part in parts if part.ep_name != PROVIDER for node in part.get_nodes())
+    return Counter(node.op_type for node in nodes)
 
 
-def work(folder: Path) -> dict[str, Any]:
-    job = json.loads((folder / "job.json").read_bytes())
+def work(job: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """Without inputs, the model is only compiled."""
     session = open_session(job, folder)
-    outputs, is_stacked = run_samples(session, load_arrays(job["inputs"]))
-    save_arrays(outputs, folder / "outputs.npz")
-    cpu_ops = count_cpu_ops(Path(session.end_profiling()))
-    return {"is_stacked": is_stacked, "cpu_ops": cpu_ops, **count_htp_ops(folder / "graphs")}
+    answer = {"cpu_ops": count_cpu_ops(session), **count_htp_ops(folder / "graphs")}
+    if job.get("inputs"):
+        outputs, answer["is_stacked"] = run_samples(session, load_arrays(job["inputs"]))
+        save_arrays(outputs, Path(job.get("outputs", folder / "outputs.npz")))
+    return answer
 
 
 def main(folder: Path) -> None:
-    (folder / "answer.json").write_text(json.dumps(work(folder)))
+    job = json.loads((folder / "job.json").read_bytes())
+    (folder / "answer.json").write_text(json.dumps(work(job, folder)))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 # `number` is the SDK's soc_model, from the table in Google's LiteRT. `float` says whether the
 # simulator ran a float Conv by that number; without it, the generation's profile decides.
-# The first chip of a generation stands for it on the simulator.
+# The first chip of a generation stands for it on the simulator. The compiler estimates cycles for
+# few chips, and `estimates_for` lists the generations that one of them stands for in that.
 - {names: [QCS6490], target: htp-v68, number: 35, float: false}
 - {names: [QCM6490], target: htp-v68, number: 35, float: false}
 - {names: [SM7325], target: htp-v68, number: 35, float: false}
@@ -8,7 +9,7 @@
 - {names: [SM7350], target: htp-v68, number: 32, float: false}
 - {names: [SM8350], target: htp-v68, number: 30}
 - {names: [SA8295, SA8295P], target: htp-v68, number: 39, float: true}
-- {names: [SA8540, SA8540P], target: htp-v68, number: 62}
+- {names: [SA8540, SA8540P], target: htp-v68, number: 62, estimates_for: [htp-v68]}
 - {names: [SM8450], target: htp-v69, number: 36, float: true}
 - {names: [SM8475], target: htp-v69, number: 42, float: true}
 - {names: [SXR2230P], target: htp-v69, number: 53, float: true}
@@ -20,7 +21,7 @@
 - {names: [SA8255, SA8255P], target: htp-v73, number: 52, float: true}
 - {names: [SA8775, SA8775P], target: htp-v73, number: 52, float: true}
 - {names: [SA8650, SA8650P], target: htp-v73, number: 52, float: true}
-- {names: [QCS9100], target: htp-v73, number: 77, float: true}
+- {names: [QCS9100], target: htp-v73, number: 77, float: true, estimates_for: [htp-v69, htp-v73, htp-v75, htp-v79]}
 - {names: [QCS9075], target: htp-v73, number: 77, float: true}
 - {names: [SM8635], target: htp-v73, number: 68, float: false}
 - {names: [SM7675], target: htp-v73, number: 70, float: false}
@@ -38,7 +39,7 @@
 - {names: [SXR2330P], target: htp-v79, number: 75, float: true}
 - {names: [SM8850], target: htp-v81, number: 87, float: true}
 - {names: [SM8845], target: htp-v81, number: 97, float: true}
-- {names: [SA8797, SA8797P], target: htp-v81, number: 72, float: true}
+- {names: [SA8797, SA8797P], target: htp-v81, number: 72, float: true, estimates_for: [htp-v81]}
 - {names: [SA8397, SA8397P], target: htp-v81}
 - {names: [SW6100], target: htp-v81, number: 96, float: false}
 - {names: [SAR2230P], target: htp-v81, number: 95, float: false}

@@ -18,6 +18,7 @@
 #include "converter/driver/report_files.h"
 #include "converter/driver/samples/load_samples.h"
 #include "converter/driver/second_thoughts.h"
+#include "converter/driver/waivers.h"
 #include "converter/verify/ruined_weights.h"
 
 namespace qconv {
@@ -85,7 +86,9 @@ absl::Status JudgeGraph(const QuantizedModel& given, const QuantizedModel& fixed
                         AsImported(given.model, result.options.input, result.options.target,
                                    result.profile, toolkit));
   result.ops = std::ssize(imported.Nodes());
-  Findings findings = Examine(imported, toolkit.ops, result.profile);
+  Profile as_proved = result.profile;
+  as_proved.tuning.needless_barriers = RecordedWaivers(result.profile, given.model);
+  Findings findings = Examine(imported, toolkit.ops, as_proved);
   if (!result.profile.runs_float())
     Append(findings, FindUnfoldedConstants(given.source, toolkit.ops));
   ThreadPool pool(result.options.threads);

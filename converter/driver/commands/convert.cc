@@ -24,6 +24,9 @@
 #include "converter/emit/decomposed_form.h"
 #include "converter/emit/interface_casts.h"
 #include "converter/target/judge.h"
+#include "converter/driver/case_folder.h"
+#include "converter/driver/waivers.h"
+#include "converter/driver/saved_proof.h"
 #include "converter/verify/verify.h"
 
 namespace qconv {
@@ -40,8 +43,7 @@ absl::Status CheckFlagsAgree(const ConvertOptions& options) {
   }
   if (options.wanted_db && options.samples.path.empty())
     return BadInput("--min-sqnr measures on your samples; give them with --inputs");
-  if (!options.saved_config.empty() && !options.wanted_db)
-    return BadInput("--save-config writes what --min-sqnr chooses; give both, or neither");
+  if (!options.proof.reproducer.empty()) return CheckFolderIsFree(options.proof.reproducer);
   return absl::OkStatus();
 }
 
@@ -71,13 +73,7 @@ class Converter {
     ABSL_RETURN_IF_ERROR(CreateDrafts());
     if (options_.wanted_db)
       ABSL_RETURN_IF_ERROR(Within(options_.input.model, Widen(*options_.wanted_db)));
-    const Conversion start = result_;
-    ABSL_RETURN_IF_ERROR(TryOnce());
-    for (int tries = 1; tries < kMostTries && Heed(result_.verification, pass_options_.cautions);
-         ++tries) {
-      result_ = start;
-      ABSL_RETURN_IF_ERROR(TryOnce());
-    }
+    ABSL_RETURN_IF_ERROR(ConvertAndProve());
     std::ranges::stable_sort(result_.diagnostics, std::greater<>(),
                              [&](const Diagnostic& found) { return result_.SeverityOf(found); });
     ABSL_RETURN_IF_ERROR(Commit());
@@ -87,10 +83,85 @@ class Converter {
  private:
   bool HasError() const { return options_.policy.FirstError(result_.diagnostics) != nullptr; }
 
+  // The proof may yet show an untested form to be right.
+  Policy PolicyBeforeProof() const {
+    Policy policy = options_.policy;
+    if (proving_.is_possible()) policy.allowed.insert(Code::kUntestedForm);
+    return policy;
+  }
+
+  // The same tuning gives the same bytes, whether a proof has just chosen it or a config holds it.
+  absl::Status ConvertWith(const Conversion& start, const Tuning& tuning) {
+    ABSL_ASSIGN_OR_RETURN(const Profile tuned, Within(options_.input.config, Tuned(start.profile, tuning)));
+    pass_options_.cautions = {};
+    for (int tries = 1;; ++tries) {
+      result_ = start;
+      result_.profile = tuned;
+      ABSL_RETURN_IF_ERROR(TryOnce());
+      if (tries == kMostTries || !Heed(result_.verification, pass_options_.cautions))
+        return absl::OkStatus();
+    }
+  }
+
+  Proving::Subject SubjectOf(const QuantizedModel& input) const {
+    return {input, toolkit_, pass_options_, samples_, options_.interface};
+  }
+
+  absl::Status ConvertAndProve() {
+    const Conversion start = result_;
+    const SavedProof saved = ReadSavedProof(input_, start.profile);
+    Proof proof{.why_no_more = "no output was written", .tuning = saved.tuning};
+    ABSL_RETURN_IF_ERROR(ConvertWith(start, proof.tuning));
+    // Verification may answer a remedy with other grids, and those must be proved in their turn.
+    for (int round = 1; result_.written(); ++round) {
+      const Cautions proved = pass_options_.cautions;
+      const Tuning before = proof.tuning;
+      std::vector<Proof::Fault> faults = std::move(proof.faults);
+      std::erase_if(faults, [](const Proof::Fault& fault) { return fault.remedy.empty(); });
+      ABSL_ASSIGN_OR_RETURN(proof, proving_.Prove(SubjectOf(input_), before, round == 1 && !saved.fits));
+      proof.faults.insert(proof.faults.begin(), faults.begin(), faults.end());
+      if (proof.tuning != before) ABSL_RETURN_IF_ERROR(ConvertWith(start, proof.tuning));
+      if (pass_options_.cautions == proved) break;
+      if (round < kMostTries) continue;
+      proof.diagnostics.push_back({Code::kNotProved, "", "the last remedies changed the model again, and that was not proved",
+                                   "give --save-config, and convert again with that config"});
+      break;
+    }
+    if (proof.reach == Proof::Reach::kNothing) Append(proof.diagnostics, saved.diagnostics);
+    Adopt(std::move(proof));
+    return absl::OkStatus();
+  }
+
+  void Adopt(Proof proof) {
+    for (Diagnostic& found : result_.diagnostics) {
+      if (found.code != Code::kUntestedForm || !proof.right_ops.contains(found.tensor)) continue;
+      found.cause = absl::StrCat("the profile knows nothing of this op's form, and the proof shows it to be right");
+      found.remedy = "nothing";
+      found.own_severity = Severity::kNote;
+    }
+    std::erase_if(result_.non_integer, [&](const NonIntegerOp& op) {
+      return op.effect == Effect::kUntested && proof.right_ops.contains(op.tensor);
+    });
+    for (const Proof::Fault& fault : proof.faults) {
+      if (!fault.remedy.empty() || fault.symptom == Symptom::kRough) continue;
+      result_.non_integer.push_back({fault.tensor, fault.op,
+                                     fault.symptom == Symptom::kWrong ? Effect::kWrong : Effect::kRefused,
+                                     absl::StrCat("the runner ", fault.detail)});
+    }
+    Append(result_.diagnostics, proof.diagnostics);
+    result_.config.proof = ProofToSave(input_, result_.profile);
+    result_.cost = CountCosts(input_.model.graph, result_.model.graph, toolkit_.ops);
+    result_.proof = std::move(proof);
+    if (!HasError()) return;
+    result_.opset.reset();
+    result_.next_commands.clear();
+    result_.data_file.clear();
+  }
+
   absl::Status TryOnce() {
     ABSL_RETURN_IF_ERROR(RunPasses());
     // Verification may yet confirm an assumption.
-    Policy before_verifying = options_.policy;
+    Policy before_verifying = PolicyBeforeProof();
     if (!samples_.empty()) before_verifying.allowed.insert(Code::kAssumption);
     if (before_verifying.FirstError(result_.diagnostics) == nullptr) {
       ABSL_RETURN_IF_ERROR(WriteAndVerify());
@@ -106,6 +177,7 @@ class Converter {
     ABSL_ASSIGN_OR_RETURN(result_.profile, toolkit_.targets.Load(options_.target));
     ABSL_RETURN_IF_ERROR(Inspector(options_.inspection, toolkit_).CheckNames());
     ABSL_RETURN_IF_ERROR(CheckFlagsAgree(options_));
+    ABSL_ASSIGN_OR_RETURN(proving_, Proving::Start(options_.proof, options_.target, result_.profile, toolkit_));
     toolkit_.progress("reading");
     ABSL_ASSIGN_OR_RETURN(input_, LoadQuantized(options_.input, toolkit_.ops));
     const SampleFiles calibration_files = {options_.calibration, options_.samples.channel_last};
@@ -143,11 +215,11 @@ class Converter {
                                               options_.saved_config};
     ABSL_RETURN_IF_ERROR(CheckNoOverwrite(outputs, files));
     files.insert(files.end(), outputs.begin(), outputs.end());
-    std::vector<std::string> others = files;
-    others.insert(others.end(), options_.reports.begin(), options_.reports.end());
+    used_files_ = files;
+    used_files_.insert(used_files_.end(), options_.reports.begin(), options_.reports.end());
     ABSL_ASSIGN_OR_RETURN(
         model_files_,
-        ModelFiles::Create(options_.output, options_.output_encodings(), std::move(others)));
+        ModelFiles::Create(options_.output, options_.output_encodings(), used_files_));
     ABSL_ASSIGN_OR_RETURN(
         reports_, ReportFiles::Create(options_.reports, files, ReportFiles::Kinds::kJsonAndPage));
     ABSL_ASSIGN_OR_RETURN(config_file_, options_.saved_config.empty()
@@ -255,6 +327,7 @@ class Converter {
     toolkit_.progress("writing");
     ABSL_ASSIGN_OR_RETURN(Model spelled, Within(options_.input.model,
                                                 DecomposedForm(result_.model, result_.profile)));
+    RecordWaivers(result_.profile, spelled);
     const ModelFiles::Options form = {{options_.external_data, options_.threads, toolkit_.progress},
                                       options_.interface,
                                       options_.encodings_version};
@@ -274,7 +347,7 @@ class Converter {
     ABSL_ASSIGN_OR_RETURN(result_.verification, VerifyDrafts());
     Append(result_.diagnostics, result_.verification.diagnostics);
     ConfirmAssumptions();
-    if (HasError()) return absl::OkStatus();
+    if (PolicyBeforeProof().FirstError(result_.diagnostics) != nullptr) return absl::OkStatus();
     result_.opset = written.opset;
     result_.data_file = written.data_file;
     result_.bytes_after = written.bytes;
@@ -304,7 +377,13 @@ class Converter {
       ABSL_RETURN_IF_ERROR(model_files_.Commit());
       if (config_file_) ABSL_RETURN_IF_ERROR(config_file_->Commit());
     }
-    return reports_.Commit();
+    ABSL_RETURN_IF_ERROR(reports_.Commit());
+    const std::optional<Proof::Reproducer>& guilty = result_.proof.reproducer;
+    if (!guilty || options_.proof.reproducer.empty()) return absl::OkStatus();
+    const CaseFolder folder{options_.proof.reproducer};
+    ABSL_RETURN_IF_ERROR(CheckNoOverwrite(folder.Files(), used_files_));
+    ABSL_RETURN_IF_ERROR(folder.Make());
+    return folder.Write(guilty->model, guilty->inputs, guilty->expected, toolkit_.ops, used_files_).status();
   }
 
   const ConvertOptions& options_;
@@ -314,6 +393,8 @@ class Converter {
   Diagnostics guessed_clamps_;  // in `floats_`
   std::vector<Tensors> samples_;
   PassOptions pass_options_;
+  Proving proving_;
+  std::vector<std::string> used_files_;  // read or written
   ModelFiles model_files_;
   ReportFiles reports_;
   std::unique_ptr<AtomicFile> config_file_;
@@ -337,14 +418,14 @@ std::set<Code> Conversion::AllowedCodes() const {
 }
 
 Readiness Conversion::readiness() const {
-  constexpr std::array kDoubts = {Code::kDepartsFromSimulation, Code::kPartialPipeline,
+  constexpr std::array kDoubts = {Code::kDepartsFromSimulation, Code::kNotProved, Code::kPartialPipeline,
                                   Code::kRuinousMask,           Code::kSimulationFarFromFloat,
                                   Code::kStarvedBranch,         Code::kUntestedForm};
   const auto is_excused = [&](const Diagnostic& found) {
     return options.policy.Excuses(found) && Policy().SeverityOf(found) == Severity::kError;
   };
   const auto is_doubt = [&](const Diagnostic& found) {
-    return absl::c_linear_search(kDoubts, found.code);
+    return absl::c_linear_search(kDoubts, found.code) && SeverityOf(found) != Severity::kNote;
   };
   const auto is_unusual = [](const NonIntegerOp& op) { return op.effect != Effect::kFloatAsUsual; };
   if (!written()) return Readiness::kRefused;
@@ -362,6 +443,8 @@ absl::StatusOr<Conversion> Convert(const ConvertOptions& options, const Toolkit&
     own.policy.allowed.insert({Code::kNotInteger, Code::kSimulationFarFromFloat,
                                Code::kStarvedBranch, Code::kTargetMiscomputes});
   }
+  if (!options.proof.depth && (!options.verify || options.inspection.most_edits))
+    own.proof.depth = ProofDepth::kOff;
   return Converter(own, toolkit).Run();
 }
 

@@ -17,6 +17,8 @@
 #include "converter/precision/widening.h"
 #include "converter/target/catalog.h"
 #include "converter/target/profile.h"
+#include "converter/driver/proving.h"
+#include "converter/driver/device_cost.h"
 #include "converter/verify/verification.h"
 
 namespace qconv {
@@ -32,10 +34,11 @@ struct ConvertOptions {
   std::optional<EncodingsVersion> encodings_version;  // by default, the oldest that will do
   Interface interface = Interface::kReals;
   std::optional<double> wanted_db;  // of the outputs against float, on `samples`
-  std::string saved_config;  // optional: where to write the config with the widths that were chosen
+  std::string saved_config;  // optional: where to write the config with all that was chosen
   bool external_data = false;
   MaskRepair mask_repair = MaskRepair::kRuinous;
   bool verify = true;
+  ProofOptions proof;
   Policy policy;
   int threads = 0;
   Inspection inspection;
@@ -84,10 +87,12 @@ struct Conversion : Rewritten {
   Profile profile;
   std::vector<InputEntry> entries;
   std::optional<Widening> widening;
-  Config config;  // the user's, with the widening
+  Config config;  // the user's, with the widening and the proof's choices
   std::vector<NonIntegerOp> non_integer;
   std::vector<IntegerPort> ports;
   Verification verification;
+  Proof proof;
+  DeviceCost cost;
   Diagnostics diagnostics;   // errors first
   std::optional<int> opset;  // of the output; absent if an error kept it from being written
   std::optional<EncodingsVersion> encodings_version;  // of the overrides form

@@ -1,24 +1,19 @@
 #include "converter/driver/commands/extract.h"
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
-#include <memory>
 #include <string>
-#include <string_view>
-#include <system_error>
 #include <utility>
 #include <vector>
 
 #include "converter/base/atomic_file.h"
 #include "converter/base/nearest_name.h"
 #include "converter/base/text.h"
-#include "converter/driver/model_files.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
 #include "converter/driver/samples/load_samples.h"
 #include "converter/emit/excerpt.h"
-#include "converter/formats/numpy/npz_writer.h"
+#include "converter/driver/case_folder.h"
 #include "converter/verify/trial.h"
 
 namespace qconv {
@@ -55,17 +50,13 @@ absl::StatusOr<std::map<std::string, Tensors>> TraceBorders(const Graph& whole,
   return borders;
 }
 
-absl::StatusOr<std::unique_ptr<AtomicFile>> DraftArrays(
-    const std::string& path, const std::vector<std::string>& names,
-    const std::map<std::string, Tensors>& borders) {
-  ABSL_ASSIGN_OR_RETURN(NpzWriter writer,
-                        NpzWriter::Create(path, std::ssize(borders.at(names[0]))));
+std::vector<Tensors> BySample(const std::vector<std::string>& names,
+                              const std::map<std::string, Tensors>& borders) {
+  std::vector<Tensors> samples(borders.at(names[0]).size());
   for (const std::string& name : names) {
-    for (const Tensor& sample : borders.at(name)) {
-      ABSL_RETURN_IF_ERROR(Within(Quoted(name), writer.Append(name, sample)));
-    }
+    for (size_t i = 0; i < samples.size(); ++i) samples[i].push_back(borders.at(name)[i]);
   }
-  return std::move(writer).Finish();
+  return samples;
 }
 
 absl::StatusOr<Model> Cut(const Model& model, const ExtractOptions& options) {
@@ -86,10 +77,7 @@ absl::StatusOr<Model> Cut(const Model& model, const ExtractOptions& options) {
 }  // namespace
 
 absl::StatusOr<Extraction> Extract(const ExtractOptions& options, const Toolkit& toolkit) {
-  std::error_code error;
-  if (std::filesystem::is_directory(options.folder, error) &&
-      !std::filesystem::is_empty(options.folder, error))
-    return BadInput(options.folder, ": this folder is not empty; name a new or an empty one");
+  ABSL_RETURN_IF_ERROR(CheckFolderIsFree(options.folder));
   toolkit.progress("reading");
   ABSL_ASSIGN_OR_RETURN(QuantizedModel input, LoadQuantized(options.input, toolkit.ops));
   ABSL_ASSIGN_OR_RETURN(const Samples samples,
@@ -104,40 +92,26 @@ absl::StatusOr<Extraction> Extract(const ExtractOptions& options, const Toolkit&
   for (const auto& [name, tensors] : borders)
     graph.SetType(graph.Find(name), {tensors[0].dtype(), tensors[0].shape()});
 
-  const auto in_folder = [&](std::string_view name) {
-    return (std::filesystem::path(options.folder) / name).string();
-  };
-  const std::string encodings = options.input.encodings.empty() ? "" : in_folder("model.encodings");
+  const CaseFolder folder{options.folder, !options.input.encodings.empty()};
   Extraction result{
       options,
-      {in_folder("model.onnx"), encodings, in_folder("inputs.npz"), in_folder("expected.npz")},
+      folder.Files(),
       {},
       graph.NamesOf(graph.inputs()),
       graph.NamesOf(graph.outputs()),
       std::ssize(samples.all),
       std::move(input.diagnostics)};
-  std::erase(result.files, "");
   for (const NodeId id : graph.Nodes()) result.ops.push_back(graph.node(id).op);
   Append(result.diagnostics, samples.diagnostics);
   input.files.insert(input.files.end(), samples.files.begin(), samples.files.end());
   ABSL_RETURN_IF_ERROR(CheckNoOverwrite(result.files, input.files));
   input.files.insert(input.files.end(), result.files.begin(), result.files.end());
-  std::filesystem::create_directories(options.folder, error);
-  if (error) return BadInput(options.folder, ": cannot make this folder: ", error.message());
+  ABSL_RETURN_IF_ERROR(folder.Make());
 
   ABSL_ASSIGN_OR_RETURN(ReportFiles reports, ReportFiles::Create(options.reports, input.files));
-  ABSL_ASSIGN_OR_RETURN(ModelFiles model,
-                        ModelFiles::Create(in_folder("model.onnx"), encodings, input.files));
-  ABSL_ASSIGN_OR_RETURN(const ModelFiles::Written written,
-                        model.Write(std::move(excerpt), toolkit.ops, {}));
-  if (!written.data_file.empty()) result.files.push_back(written.data_file);
-  ABSL_ASSIGN_OR_RETURN(const auto inputs,
-                        DraftArrays(in_folder("inputs.npz"), result.inputs, borders));
-  ABSL_ASSIGN_OR_RETURN(const auto expected,
-                        DraftArrays(in_folder("expected.npz"), result.outputs, borders));
-  ABSL_RETURN_IF_ERROR(model.Commit());
-  ABSL_RETURN_IF_ERROR(inputs->Commit());
-  ABSL_RETURN_IF_ERROR(expected->Commit());
+  ABSL_ASSIGN_OR_RETURN(const std::string data_file,
+      folder.Write(std::move(excerpt), BySample(result.inputs, borders), BySample(result.outputs, borders), toolkit.ops, input.files));
+  if (!data_file.empty()) result.files.push_back(data_file);
   ABSL_RETURN_IF_ERROR(reports.WriteAndCommit([&] { return ReportJson(result); }));
   return result;
 }

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "converter/driver/report/internal/json.h"
+#include "converter/driver/report/internal/proof_report.h"
 #include "converter/driver/report/reports.h"
 
 namespace qconv {
@@ -182,6 +183,8 @@ std::string ReportJson(const Conversion& conversion) {
                               })},
        {"next_commands", commands},
        {"verification", VerificationJson(conversion.verification)},
+       {"proof", ProofJson(conversion)},
+       {"cost", CostJson(conversion)},
        {"ledger", LedgerJson(conversion.ledger)},
        {"facts", FactsJson(conversion)},
        {"plugins", PluginsJson(conversion)},

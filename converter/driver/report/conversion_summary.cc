@@ -13,6 +13,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "converter/base/text.h"
+#include "converter/driver/report/internal/proof_report.h"
 #include "converter/driver/report/summary.h"
 
 namespace qconv {
@@ -285,6 +286,8 @@ Summary Summarize(const Conversion& conversion) {
               conversion.non_integer.empty() ? Tone::kPlain : Tone::kDoubtful);
   AddPorts(conversion.ports, summary);
   AddVerification(conversion.verification, summary);
+  AddProof(conversion, summary);
+  AddCost(conversion, summary);
   if (conversion.widening) AddWidening(*conversion.widening, summary);
   summary.Add("Encodings", LedgerText(conversion.ledger));
   AddEdits(conversion.journal, summary);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "converter/base/text.h"
 #include "converter/formats/numpy/npy.h"
 
 namespace qconv {
@@ -107,6 +108,16 @@ absl::StatusOr<std::unique_ptr<AtomicFile>> NpzWriter::Finish() && {
   sink.status.Update(Bug("cannot build the archive: ", zip_strerror(archive)));
   zip_discard(archive);
   return sink.status;
+}
+
+absl::StatusOr<std::unique_ptr<AtomicFile>> DraftNpz(const std::string& path, const std::vector<std::string>& names,
+    const std::vector<std::vector<Tensor>>& samples) {
+  ABSL_ASSIGN_OR_RETURN(NpzWriter writer, NpzWriter::Create(path, std::ssize(samples)));
+  for (const std::vector<Tensor>& sample : samples) {
+    for (size_t i = 0; i < names.size(); ++i)
+      ABSL_RETURN_IF_ERROR(Within(Quoted(names[i]), writer.Append(names[i], sample[i])));
+  }
+  return std::move(writer).Finish();
 }
 
 }  // namespace qconv

@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <vector>
 #include <string>
 
 #include "converter/base/atomic_file.h"
@@ -40,6 +41,10 @@ class NpzWriter {
   int64_t spool_size_ = 0;
   std::map<std::string, Member> members_;
 };
+
+// The draft of a whole file. Each sample has one tensor for each name.
+absl::StatusOr<std::unique_ptr<AtomicFile>> DraftNpz(const std::string& path, const std::vector<std::string>& names,
+    const std::vector<std::vector<Tensor>>& samples);
 
 }  // namespace qconv
 

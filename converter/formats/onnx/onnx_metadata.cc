@@ -23,6 +23,12 @@ void SetMetadata(Model& model, std::string_view key, std::string_view value) {
   auto& properties = *proto.mutable_metadata_props();
   const auto found =
       std::ranges::find_if(properties, [&](const auto& other) { return other.key() == key; });
+  if (value.empty()) {
+    if (found == properties.end()) return;
+    properties.erase(found);
+    model.annotations = proto.SerializeAsString();
+    return;
+  }
   auto& property = found == properties.end() ? *properties.Add() : *found;
   property.set_key(key);
   property.set_value(value);

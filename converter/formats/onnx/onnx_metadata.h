@@ -11,6 +11,7 @@ namespace qconv {
 // One of a model's metadata_props. Empty if it is absent.
 std::string MetadataOf(const Model& model, std::string_view key);
 
+// An empty value removes it.
 void SetMetadata(Model& model, std::string_view key, std::string_view value);
 
 }  // namespace qconv

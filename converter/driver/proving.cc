@@ -1,0 +1,126 @@
+#include "converter/driver/proving.h"
+
+#include <functional>
+#include <utility>
+
+#include "absl/algorithm/container.h"
+#include "converter/target/judge.h"
+
+namespace qconv {
+namespace {
+
+absl::StatusOr<Variant> VariantOf(const Proving::Subject& subject, const Profile& untuned,
+                                  const Tuning& tuning) {
+  ABSL_ASSIGN_OR_RETURN(const Profile profile, Tuned(untuned, tuning));
+  PassOptions passes = subject.passes;
+  passes.format = OutputFormat::kQdq;
+  ABSL_ASSIGN_OR_RETURN(Rewritten rewritten, Rewrite(subject.input, profile, subject.toolkit, passes));
+  Variant variant{tuning, std::move(rewritten.model), std::move(rewritten.journal)};
+  Judge judge(profile, subject.toolkit.ops, variant.graph());
+  for (const NodeId id : variant.graph().Nodes()) {
+    for (const Violation& violation : judge.Decisive(id)) {
+      if (violation.leaves_integers() || violation.effect == Effect::kFloatAsUsual)
+        variant.non_integer.insert(variant.graph().NameOf(id));
+    }
+  }
+  return variant;
+}
+
+}  // namespace
+
+absl::StatusOr<Proving> Proving::Start(const ProofOptions& options, const TargetChoice& target,
+                                       const Profile& profile, const Toolkit& toolkit) {
+  Proving proving;
+  proving.depth_ = options.depth.value_or(ProofDepth::kAuto);
+  proving.is_demanded_ = !options.runner.empty() || proving.depth_ != ProofDepth::kAuto;
+  const std::string& command = options.runner.empty() ? options.installed_runner : options.runner;
+  std::string& why_not = proving.without_runner_.why_no_more;
+  if (proving.depth_ == ProofDepth::kOff) {
+    why_not = "the proof was turned off";
+    return proving;
+  }
+  if (!profile.simulated_chip) {
+    why_not = "no simulator runs it";
+  } else if (command.empty()) {
+    why_not = "`pip install 'qconv[htp]'` brings Qualcomm's compiler, for a proof";
+  }
+  if (!why_not.empty()) {
+    if (proving.is_demanded_) return BadInput("there can be no proof for ", profile.name, ": ", why_not);
+    return proving;
+  }
+  toolkit.progress("starting the runner");
+  absl::StatusOr<Runner> runner = Runner::Start(command);
+  if (!runner.ok()) {
+    ABSL_RETURN_IF_ERROR(proving.GiveUp(runner.status()));
+    return proving;
+  }
+  absl::StatusOr<Profile> twin =
+      toolkit.targets.Load({target.name, target.soc, runner->description().frontend});
+  if (!twin.ok()) {
+    ABSL_RETURN_IF_ERROR(proving.GiveUp(twin.status()));
+    return proving;
+  }
+  proving.twin_ = *std::move(twin);
+  proving.runner_ = *std::move(runner);
+  return proving;
+}
+
+absl::Status Proving::GiveUp(const absl::Status& cause) {
+  runner_.reset();
+  if (is_demanded_) return Within("the proof cannot be made", cause);
+  without_runner_.why_no_more = "the simulator does not work";
+  without_runner_.diagnostics.push_back(
+      {Code::kNotProved, "", absl::StrCat("the simulator does not work: ", cause.message()),
+       "install qconv[htp] anew, or do without it by --prove off"});
+  return absl::OkStatus();
+}
+
+ProofRequest Proving::RequestFor(const Subject& subject) const {
+  ProofRequest request{.input = subject.input.model.graph,
+                       .profile = twin_,
+                       .ops = subject.toolkit.ops,
+                       .rebuild = std::bind_front(VariantOf, subject, std::cref(twin_)),
+                       .samples = subject.samples,
+                       .depth = depth_,
+                       .interface = subject.interface,
+                       // Only the QDQ form has Casts to write it with.
+                       .may_use_float16 = subject.passes.format == OutputFormat::kQdq,
+                       .threads = subject.passes.threads,
+                       .progress = subject.toolkit.progress};
+  for (const Pass& pass : subject.toolkit.passes.passes()) {
+    if (pass.is_speedup && !absl::c_linear_search(request.speedups, pass.name))
+      request.speedups.push_back(pass.name);
+  }
+  return request;
+}
+
+absl::StatusOr<Proof> Proving::Prove(const Subject& subject, const Tuning& start, bool seeks_speed) {
+  if (runner_) {
+    ProofRequest request = RequestFor(subject);
+    request.tuning = start;
+    request.seeks_speed = seeks_speed;
+    absl::StatusOr<Proof> proof = qconv::Prove(request, *runner_);
+    if (proof.ok()) {
+      if (!proof->why_no_more.empty() && proof->reach == Proof::Reach::kNothing) {
+        proof->diagnostics.push_back(
+            {Code::kNotProved, "", absl::StrCat("nothing was proved: ", proof->why_no_more),
+             "rely on the profile alone, by --prove off", Severity::kWarning});
+      }
+      return proof;
+    }
+    ABSL_RETURN_IF_ERROR(GiveUp(proof.status()));
+  }
+  Proof none = without_runner_;
+  none.tuning = start;
+  return none;
+}
+
+std::optional<int64_t> Proving::Cycles(const Subject& subject) {
+  if (!runner_) return std::nullopt;
+  const ProofRequest request = RequestFor(subject);
+  const absl::StatusOr<Variant> variant = request.rebuild({});
+  if (!variant.ok()) return std::nullopt;
+  return EstimateCycles(request, *runner_, *variant).value_or(std::nullopt);
+}
+
+}  // namespace qconv
