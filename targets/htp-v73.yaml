@@ -352,8 +352,9 @@ facts:
     says: At 16 bits, the target's own fusion of a GroupNorm loses the clamp of the norm's grid, and is wrong after some ops.
     ops: [Reshape]
     after: [InstanceNormalization]
-    hazard: sixteen-bits
+    hazard: unlimited-norm
     barrier: true
+    guards: outliers
     evidence: {level: observed, source: "Concat on [1,6,8,8], Reshape to two groups, InstanceNormalization, Reshape and Mul give 0 dB"}
 
   - id: scaled-softmax-clamp
@@ -687,6 +688,7 @@ facts:
     says: The importer may push a Transpose through the Slices that read it, onto the CPU.
     ops: [Transpose]
     hazard: read-by-slices
+    waivable: true
     otherwise: untested
     evidence: {level: observed, source: "two halves of a transposed tensor, one of which is transposed back"}
 

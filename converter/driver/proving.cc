@@ -3,7 +3,6 @@
 #include <functional>
 #include <utility>
 
-#include "absl/algorithm/container.h"
 #include "converter/target/judge.h"
 
 namespace qconv {
@@ -42,7 +41,7 @@ absl::StatusOr<Proving> Proving::Start(const ProofOptions& options, const Target
   if (!profile.simulated_chip) {
     why_not = "no simulator runs it";
   } else if (command.empty()) {
-    why_not = "`pip install 'qconv[htp]'` brings Qualcomm's compiler, for a proof";
+    why_not = "for one on Qualcomm's compiler, install qconv[htp] with Python 3.11 or later";
   }
   if (!why_not.empty()) {
     if (proving.is_demanded_) return BadInput("there can be no proof for ", profile.name, ": ", why_not);
@@ -87,9 +86,12 @@ ProofRequest Proving::RequestFor(const Subject& subject) const {
                        .may_use_float16 = subject.passes.format == OutputFormat::kQdq,
                        .threads = subject.passes.threads,
                        .progress = subject.toolkit.progress};
+  for (const Fact& fact : twin_.facts) {
+    if (fact.waivable) request.speedups.push_back(fact.id);
+  }
   for (const Pass& pass : subject.toolkit.passes.passes()) {
-    if (pass.is_speedup && !absl::c_linear_search(request.speedups, pass.name))
-      request.speedups.push_back(pass.name);
+    if (pass.is_speedup)
+      (pass.stage == Stage::kFinish ? request.late_speedups : request.speedups).push_back(pass.name);
   }
   return request;
 }

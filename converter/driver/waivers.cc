@@ -13,7 +13,7 @@
 namespace qconv {
 namespace {
 
-constexpr std::string_view kWaiversKey = "qconv.needless_barriers";
+constexpr std::string_view kWaiversKey = "qconv.waivers";
 
 std::string WaiverLine(const Profile& profile, const Value& value) {
   return absl::StrCat(profile.name, " ", value.type.ToString(), " ", Printable(value.name));
@@ -27,17 +27,21 @@ void RecordWaivers(const Profile& profile, Model& model) {
     const ValueId id = model.graph.Find(name);
     if (id != ValueId::kNone) lines.push_back(WaiverLine(profile, model.graph.value(id)));
   }
+  for (const std::string& name : profile.tuning.speedups) lines.push_back(absl::StrCat(profile.name, " ", name));
   SetMetadata(model, kWaiversKey, absl::StrJoin(lines, "\n"));
 }
 
-TensorNames RecordedWaivers(const Profile& profile, const Model& model) {
+absl::StatusOr<Profile> WithRecordedWaivers(const Profile& profile, const Model& model) {
   const std::set<std::string> lines = absl::StrSplit(MetadataOf(model, kWaiversKey), '\n');
-  TensorNames names;
+  Tuning tuning;
   for (const ValueId id : model.graph.Values()) {
     const Value& value = model.graph.value(id);
-    if (lines.contains(WaiverLine(profile, value))) names.insert(value.name);
+    if (lines.contains(WaiverLine(profile, value))) tuning.needless_barriers.insert(value.name);
   }
-  return names;
+  for (const Fact& fact : profile.facts) {
+    if (lines.contains(absl::StrCat(profile.name, " ", fact.id))) tuning.speedups.insert(fact.id);
+  }
+  return Tuned(profile, tuning);
 }
 
 }  // namespace qconv

@@ -28,6 +28,8 @@ using Candidate = Widening::Candidate;
 constexpr size_t kRankingSamples = 4;
 // Each attempt to do without a chosen candidate is a whole conversion.
 constexpr int kMostOmissions = 16;
+// Of the chosen candidates, and of the others, for a cheaper choice.
+constexpr int kMostSwaps = 3;
 // Of 16 bits, in one step of 8.
 constexpr double kFinerSteps = 256;
 
@@ -81,6 +83,9 @@ class Search {
     result_.curve.push_back({std::ssize(result_.ranking), result_.after_db});
     ABSL_RETURN_IF_ERROR(Rank(narrow));
     ABSL_RETURN_IF_ERROR(result_.reached() ? Narrow() : TraceCurve());
+    result_.before_cycles = request_.cycles({});
+    result_.after_cycles = request_.cycles(result_.Rules());
+    if (result_.reached() && result_.after_cycles) ABSL_RETURN_IF_ERROR(SwapForCheaper());
     std::ranges::sort(result_.curve, {}, &Widening::Point::widened);
     return std::move(result_);
   }
@@ -200,6 +205,31 @@ class Search {
       ABSL_ASSIGN_OR_RETURN(const double decibels, TryChosen());
       result_.ranking[i].chosen = decibels < request_.wanted_db;
       if (!result_.ranking[i].chosen) result_.after_db = decibels;
+    }
+    return absl::OkStatus();
+  }
+
+  // The least harmful of the chosen ones were a near thing. One that was just left out may do as
+  // well, and cost less.
+  absl::Status SwapForCheaper() {
+    std::vector<Candidate*> chosen;
+    std::vector<Candidate*> left;
+    for (Candidate& candidate : result_.ranking) (candidate.chosen ? chosen : left).push_back(&candidate);
+    for (Candidate* out : chosen | std::views::reverse | std::views::take(kMostSwaps)) {
+      for (Candidate* in : left | std::views::take(kMostSwaps)) {
+        if (in->chosen) continue;
+        std::swap(in->chosen, out->chosen);
+        ABSL_ASSIGN_OR_RETURN(const double decibels, TryChosen());
+        const std::optional<int64_t> cycles =
+            decibels >= request_.wanted_db ? request_.cycles(result_.Rules()) : std::nullopt;
+        if (!cycles || cycles >= result_.after_cycles) {
+          std::swap(in->chosen, out->chosen);
+          continue;
+        }
+        result_.after_db = decibels;
+        result_.after_cycles = cycles;
+        out = in;
+      }
     }
     return absl::OkStatus();
   }

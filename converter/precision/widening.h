@@ -21,6 +21,8 @@ struct WideningRequest {
   const OpRegistry& ops;
   // The input, with these rules applied, after all passes.
   std::function<absl::StatusOr<Graph>(const std::vector<PrecisionRule>&)> convert;
+  // The compiler's estimate for the same. Absent if there is none.
+  std::function<std::optional<int64_t>(const std::vector<PrecisionRule>&)> cycles;
   const std::vector<Tensors>& samples;
   double wanted_db;  // of the worst output, against float
   int threads = 1;
@@ -45,6 +47,8 @@ struct Widening {
   double wanted_db = 0;
   double before_db = 0;
   double after_db = 0;
+  std::optional<int64_t> before_cycles;
+  std::optional<int64_t> after_cycles;
   std::vector<Candidate> ranking;  // the most harmful first
   std::vector<Point> curve;        // for the first few of the ranking, by their number
 

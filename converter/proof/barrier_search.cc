@@ -21,6 +21,11 @@ namespace {
 
 using Barriers = std::vector<Barrier>;
 
+constexpr uint32_t kSamplesForOutliers = 16;
+// In ops.
+constexpr int kFurthestReader = 4;
+constexpr int kNear = 6;
+
 TensorNames Joined(TensorNames names, std::span<const Barrier> barriers) {
   for (const Barrier& barrier : barriers) names.insert(barrier.tensor);
   return names;
@@ -72,7 +77,7 @@ std::vector<Surroundings> Surround(const Graph& graph, const OpRegistry& ops,
       for (const Use use : graph.value(graph.node(barrier.node).output()).uses)
         readers.insert(use.node);
     }
-    NodeSet nodes = WithReaders(graph, ops, readers);
+    NodeSet nodes = WithReaders(graph, ops, readers, kFurthestReader);
     nodes.insert(groups[group].begin(), groups[group].end());
     // A group that had grown too large may have ended just before a barrier.
     for (const Barrier& barrier : members) {
@@ -92,8 +97,15 @@ class BarrierSearch {
   absl::StatusOr<BarrierVerdicts> Run() && {
     Barriers plain;
     Barriers guarding;
-    for (Barrier& barrier : BarriersOf(variant_, examiner_.request().profile))
-      (barrier.guards ? guarding : plain).push_back(std::move(barrier));
+    const Barriers all = BarriersOf(variant_, examiner_.request().profile);
+    const bool outliers_matter = DoOutliersMatter(all);
+    for (const Barrier& barrier : all) {
+      if (barrier.guards == Clamp::kOfOutliers && outliers_matter) {
+        kept_.push_back(barrier);
+      } else {
+        (!barrier.guards || barrier.guards == Clamp::kOfOutliers ? plain : guarding).push_back(barrier);
+      }
+    }
     ABSL_ASSIGN_OR_RETURN(const Loss at_once, TryWhole(Joined({}, plain)));
     if (at_once == Loss::kNone) needless_ = Joined({}, std::exchange(plain, {}));
     // One fact after another, since a barrier that stays may make the next one needed.
@@ -101,6 +113,8 @@ class BarrierSearch {
       const std::string fact = plain.front().fact;
       const auto others = std::ranges::stable_partition(plain, [&](const Barrier& one) { return one.fact == fact; });
       ABSL_RETURN_IF_ERROR(SiftFact({plain.begin(), others.begin()}));
+      std::copy_if(plain.begin(), others.begin(), std::back_inserter(kept_),
+                   [&](const Barrier& one) { return !needless_.contains(one.tensor); });
       plain.erase(plain.begin(), others.begin());
     }
     ABSL_ASSIGN_OR_RETURN(const TensorNames likely, SiftGuards(guarding));
@@ -109,6 +123,29 @@ class BarrierSearch {
   }
 
  private:
+  // One made-up sample may have none, so many are run, on the executor alone. The user's samples are
+  // taken to show the outliers of the user's data.
+  bool DoOutliersMatter(Barriers barriers) {
+    const ProofRequest& request = examiner_.request();
+    std::erase_if(barriers, [](const Barrier& one) { return one.guards != Clamp::kOfOutliers; });
+    if (barriers.empty() || baseline_ == nullptr || !request.samples.empty()) return false;
+    std::map<std::string, NoiseMeter> losses;
+    for (uint32_t number = 0; number < kSamplesForOutliers; ++number) {
+      const Stimulus sample{SeededInputs(request.input, variant_.graph(), variant_.journal, request.ops, {number})};
+      if (!MeasureUnclamped(examiner_.TrialOf(variant_.graph(), sample), barriers, losses).ok()) return true;
+    }
+    return !CanBear(*baseline_, losses);
+  }
+
+  // Without those that come a few ops after one that stays.
+  Barriers ApartFromKept(Barriers barriers) const {
+    NodeSet kept;
+    for (const Barrier& barrier : kept_) kept.insert(barrier.node);
+    const NodeSet near = WithReaders(variant_.graph(), examiner_.ops(), kept, kNear);
+    std::erase_if(barriers, [&](const Barrier& one) { return near.contains(one.node); });
+    return barriers;
+  }
+
   absl::StatusOr<Loss> TryWhole(const TensorNames& dropped) {
     if (const auto known = tried_.find(dropped); known != tried_.end()) return known->second;
     if (baseline_ == nullptr || !examiner_.CanAfford(variant_.graph())) return Loss::kUntried;
@@ -126,6 +163,9 @@ class BarrierSearch {
   absl::Status SiftFact(const Barriers& barriers) {
     ABSL_ASSIGN_OR_RETURN(const Loss loss, TryWhole(Joined(needless_, barriers)));
     if (loss == Loss::kNone || loss == Loss::kSome) return Confirm(barriers, Joined({}, barriers));
+    const TensorNames apart = Joined(needless_, ApartFromKept(barriers));
+    ABSL_ASSIGN_OR_RETURN(const Loss of_apart, apart == needless_ ? Loss::kUntried : TryWhole(apart));
+    if (of_apart == Loss::kNone) return Confirm(barriers, apart);
     ABSL_ASSIGN_OR_RETURN(const TensorNames likely, SiftLocally(barriers));
     return Confirm(barriers, likely);
   }
@@ -247,6 +287,7 @@ ABSL_ASSIGN_OR_RETURN(with_all, examiner_.Run(variant_, around.part, samples));
   const Exam* baseline_;
   std::map<TensorNames, Loss> tried_ = {{{}, Loss::kNone}};
   std::optional<std::pair<Variant, Exam>> last_failure_;
+  Barriers kept_;
   TensorNames needless_;
   TensorNames untried_;
 };

@@ -1,6 +1,7 @@
 #include "converter/proof/barriers.h"
 
 #include <algorithm>
+#include <set>
 #include <map>
 
 #include "converter/analysis/clamps.h"
@@ -80,6 +81,32 @@ Graph WithoutBarriers(const Graph& part, const TensorNames& tensors) {
     graph.RemoveValue(node.output());
   }
   return graph;
+}
+
+absl::Status MeasureUnclamped(const Trial& trial, const std::vector<Barrier>& barriers,
+                              std::map<std::string, NoiseMeter>& losses) {
+  const Graph& graph = trial.final;
+  std::set<ValueId> fused;  // from before each barrier to the first op that computes
+  for (const Barrier& barrier : barriers) {
+    fused.insert(graph.Find(barrier.tensor));
+    for (const Node* node = &graph.node(barrier.node); node != nullptr;) {
+      const Value& output = graph.value(node->output());
+      fused.insert(node->output());
+      const bool goes_on = (IsBarrier(*node) || trial.ops.OnlyMoves(*node)) && output.has_one_reader();
+      node = goes_on ? &graph.node(output.uses.begin()->node) : nullptr;
+    }
+  }
+  Interpreter interpreter(graph, trial.ops, trial.pool, {Mode::kSimulated, trial.ties});
+  const auto run = [&](Treatment of_fused) {
+    return interpreter.Run(trial.inputs, {.treatment = [&](const Value&, ValueId id) {
+      return fused.contains(id) ? of_fused : Treatment::kRound;
+    }});
+  };
+  ABSL_ASSIGN_OR_RETURN(const Tensors clamped, run(Treatment::kClampOnly));
+  ABSL_ASSIGN_OR_RETURN(const Tensors unclamped, run(Treatment::kLeave));
+  for (size_t i = 0; i < clamped.size(); ++i)
+    losses[graph.value(graph.outputs()[i]).name].Add(clamped[i], unclamped[i]);
+  return absl::OkStatus();
 }
 
 bool ReachesClamp(const Trial& trial, const Barrier& barrier) {

@@ -3,9 +3,11 @@
 
 #include <optional>
 #include <string>
+#include <map>
 #include <vector>
 
 #include "converter/proof/request.h"
+#include "converter/verify/difference.h"
 #include "converter/verify/trial.h"
 
 namespace qconv {
@@ -27,6 +29,10 @@ Graph WithoutBarriers(const Graph& part, const TensorNames& tensors);
 // Whether the sample goes well past each end of the guarded clamp that any input could pass.
 // `trial` runs a part that holds the barrier's reader, and the op before the barrier.
 bool ReachesClamp(const Trial& trial, const Barrier& barrier);
+
+// Adds, for each output, what it loses on this sample if the outliers at these barriers go unclamped.
+absl::Status MeasureUnclamped(const Trial& trial, const std::vector<Barrier>& barriers,
+                              std::map<std::string, NoiseMeter>& losses);
 
 }  // namespace qconv
 

@@ -102,7 +102,13 @@ ABSL_ASSIGN_OR_RETURN(dropped, can_drop(0, count));
 
 absl::StatusOr<std::optional<Culprit>> FindCulprit(Examiner& examiner, const Variant& variant,
                                                    const Graph& part, const Exam& exam) {
-  const bool is_off = exam.symptom != Symptom::kNone;
+  // A loud sample drives the later layers of a deep model far beyond any range that they were
+  // calibrated for. It must then only not be ruined.
+  const bool is_off_on_real_data = std::ranges::any_of(exam.deviations, [](const Deviation& one) {
+    return !one.is_on_loud_sample && one.grade != Deviation::Grade::kRight;
+  });
+  const bool is_off = exam.symptom > Symptom::kRough || is_off_on_real_data ||
+                      (exam.symptom == Symptom::kRough && variant.graph().Nodes().size() <= kManyOps);
   const size_t op_count = part.Nodes().size();
   const bool is_doubtful = std::ranges::any_of(exam.deviations, &Deviation::is_below_floor);
   const bool is_worth_exposing =
@@ -132,7 +138,14 @@ absl::StatusOr<std::optional<Culprit>> FindCulprit(Examiner& examiner, const Var
     }
   }
   if (!is_off) return std::nullopt;
-  return Shrink(examiner, variant, part, exam);
+  ABSL_ASSIGN_OR_RETURN(Culprit culprit, Shrink(examiner, variant, part, exam));
+  if (exam.symptom != Symptom::kWrong || culprit.part.Nodes().size() <= kFewOps) return culprit;
+  // So many ops are needed only to amplify a smaller fault, which is the one to mend.
+  culprit.exam.symptom = Symptom::kRough;
+  ABSL_ASSIGN_OR_RETURN(culprit, Shrink(examiner, variant, culprit.part, culprit.exam));
+  const bool ruins = is_off_on_real_data || WorstOf(culprit.exam.deviations)->grade == Deviation::Grade::kWrong;
+  culprit.harm = ruins ? Symptom::kWrong : Symptom::kRough;
+  return culprit;
 }
 
 }  // namespace qconv

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <cmath>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -22,6 +23,8 @@ struct Errors {
   Deviation::Grade worst = Deviation::Grade::kRight;
   double peak = 0;
   double step = 0;
+
+  double MostQuiet() const { return std::max(kMostErrorGrowth * quiet.RootMeanSquareError(), step / 4); }
 };
 
 std::map<std::string, Errors> ErrorsByTensor(const Exam& exam) {
@@ -69,8 +72,16 @@ const Deviation* WorstOf(const std::vector<Deviation>& deviations) {
 
 bool IsAsGood(const Exam& faster, const Exam& baseline) {
   return EachOutputPasses(faster, baseline, [](const Errors& after, const Errors& before) {
-    return after.quiet.RootMeanSquareError() <=
-           std::max(kMostErrorGrowth * before.quiet.RootMeanSquareError(), after.step / 4);
+    return after.quiet.RootMeanSquareError() <= before.MostQuiet();
+  });
+}
+
+bool CanBear(const Exam& baseline, const std::map<std::string, NoiseMeter>& losses) {
+  std::map<std::string, Errors> before = ErrorsByTensor(baseline);
+  return std::ranges::all_of(losses, [&](const auto& row) {
+    const Errors& errors = before[row.first];
+    const double error = errors.quiet.RootMeanSquareError();
+    return std::hypot(error, row.second.RootMeanSquareError()) <= errors.MostQuiet();
   });
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <map>
 #include <vector>
 
 #include "converter/proof/deviation.h"
@@ -42,7 +43,10 @@ const Deviation* WorstOf(const std::vector<Deviation>& deviations);
 // Whether a faster form of a part is as good as the form that it would replace.
 bool IsAsGood(const Exam& faster, const Exam& baseline);
 
-// The same, by the largest error on any sample. A lost clamp may move only a few numbers.
+// Whether the outputs would still be as good with these errors on top of the baseline's.
+bool CanBear(const Exam& baseline, const std::map<std::string, NoiseMeter>& losses);
+
+// As IsAsGood, by the largest error on any sample. A lost clamp may move only a few numbers.
 bool IsAsGoodAtPeaks(const Exam& faster, const Exam& baseline);
 
 }  // namespace qconv

@@ -16,7 +16,6 @@ namespace {
 
 constexpr size_t kMostOpsInGroup = 32;
 constexpr int kLongestLeadIn = 3;
-constexpr int kFurthestReader = 4;
 
 std::string TypeText(const Value& value) {
   std::string text = value.type.ToString();
@@ -102,9 +101,9 @@ NodeSet WithLeadIn(const Graph& graph, const OpRegistry& ops, NodeSet nodes) {
   return nodes;
 }
 
-NodeSet WithReaders(const Graph& graph, const OpRegistry& ops, NodeSet nodes) {
+NodeSet WithReaders(const Graph& graph, const OpRegistry& ops, NodeSet nodes, int steps) {
   NodeSet front = nodes;
-  for (int step = 0; step < kFurthestReader; ++step) {
+  for (int step = 0; step < steps; ++step) {
     for (const NodeId id : std::exchange(front, {})) {
       for (const ValueId output : graph.node(id).outputs) {
         if (output == ValueId::kNone || graph.value(output).uses.size() > kMostOpsInGroup) continue;

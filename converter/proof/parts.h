@@ -27,7 +27,7 @@ NodeSet WithLeadIn(const Graph& graph, const OpRegistry& ops, NodeSet nodes);
 
 // Adds the ops after the nodes, as far as the next Conv or MatMul. A fault of fusion may show only
 // once that one reads the result.
-NodeSet WithReaders(const Graph& graph, const OpRegistry& ops, NodeSet nodes);
+NodeSet WithReaders(const Graph& graph, const OpRegistry& ops, NodeSet nodes, int steps);
 
 // Each group with its lead-in.
 std::vector<Graph> Blocks(const Graph& graph, const OpRegistry& ops);

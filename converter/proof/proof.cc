@@ -269,7 +269,15 @@ ABSL_ASSIGN_OR_RETURN(proof_.cycles, examiner_.Cycles(variant_, variant_.graph()
 
   absl::Status SeekSpeed() {
     const Exam* baseline = baseline_ ? &*baseline_ : nullptr;
-    ABSL_ASSIGN_OR_RETURN(variant_, WithSpeedups(examiner_, std::move(variant_), baseline));
+    ABSL_ASSIGN_OR_RETURN(variant_, WithSpeedups(examiner_, std::move(variant_), request_.speedups, baseline));
+    ABSL_RETURN_IF_ERROR(DropBarriers(baseline));
+    // The search for barriers may have spent all, and what is left of them is dear.
+    if (baseline != nullptr) examiner_.budget().limit += examiner_.WorkToExamine(variant_.graph()) + 4 * WorkToCompile(variant_.graph());
+    ABSL_ASSIGN_OR_RETURN(variant_, WithSpeedups(examiner_, std::move(variant_), request_.late_speedups, baseline));
+    return absl::OkStatus();
+  }
+
+  absl::Status DropBarriers(const Exam* baseline) {
     ABSL_ASSIGN_OR_RETURN(BarrierVerdicts verdicts,
                           FindNeedlessBarriers(examiner_, variant_, baseline));
     proof_.untried_barriers = verdicts.untried;

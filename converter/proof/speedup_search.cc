@@ -15,6 +15,11 @@ namespace {
 // A smaller gain is not worth a graph that differs from the user's.
 constexpr double kLeastGain = 0.01;
 
+int64_t Warnings(const Variant& variant) {
+  return std::ranges::count(variant.journal.diagnostics, Severity::kWarning,
+                            [](const Diagnostic& found) { return Policy().SeverityOf(found); });
+}
+
 absl::StatusOr<bool> HasRightBlocks(Examiner& examiner, const Variant& faster, const Variant& proved) {
   ABSL_ASSIGN_OR_RETURN(const Exam compiled, examiner.Compile(faster, faster.graph()));
   if (!compiled.passed()) return false;
@@ -43,16 +48,17 @@ absl::StatusOr<bool> Holds(Examiner& examiner, const Variant& faster, const Vari
 
 }  // namespace
 
-absl::StatusOr<Variant> WithSpeedups(Examiner& examiner, Variant variant, const Exam* baseline) {
+absl::StatusOr<Variant> WithSpeedups(Examiner& examiner, Variant variant, const std::vector<std::string>& speedups, const Exam* baseline) {
   std::vector<Variant> steps;  // each with one more speedup
   std::optional<int64_t> cycles;
-  for (const std::string& pass : examiner.request().speedups) {
+  for (const std::string& speedup : speedups) {
     if (!examiner.budget().Allows(4 * WorkToCompile(variant.graph()))) break;
     Tuning tuning = (steps.empty() ? variant : steps.back()).tuning;
-    tuning.speedups.insert(pass);
+    tuning.speedups.insert(speedup);
     std::optional<Variant> faster = examiner.Rebuild(variant, tuning);
-    if (!faster || std::ranges::count(faster->journal.edits, pass, &EditRecord::pass) == 0 ||
-        faster->non_integer.size() > variant.non_integer.size())
+    const Variant& best = steps.empty() ? variant : steps.back();
+    if (!faster || SignatureOf(faster->graph()) == SignatureOf(best.graph()) ||
+        faster->non_integer.size() > variant.non_integer.size() || Warnings(*faster) > Warnings(variant))
       continue;
     if (!cycles) {
 ABSL_ASSIGN_OR_RETURN(cycles, examiner.Cycles(variant, variant.graph()));

@@ -1,13 +1,15 @@
 #ifndef QCONV_PROOF_SPEEDUP_SEARCH_H_
 #define QCONV_PROOF_SPEEDUP_SEARCH_H_
 
+#include <vector>
+#include <string>
 #include "converter/proof/examiner.h"
 
 namespace qconv {
 
-// The variant with each of the request's speedups that lowers the estimate, if it is as good on the
+// The variant with each of these speedups that lowers the estimate, if it is as good on the
 // target. `baseline` is the whole model's run; null if only its new blocks can be run.
-absl::StatusOr<Variant> WithSpeedups(Examiner& examiner, Variant variant, const Exam* baseline);
+absl::StatusOr<Variant> WithSpeedups(Examiner& examiner, Variant variant, const std::vector<std::string>& speedups, const Exam* baseline);
 
 }  // namespace qconv
 

@@ -10,6 +10,7 @@ constexpr Work kEachCompiledOp = 1e6;
 constexpr Work kEachCompiledElement = 10;
 constexpr Work kEachComputedOp = 0.2e6;
 constexpr Work kEachComputedElement = 30;
+constexpr Work kEachNormalisedElement = 1000;
 constexpr Work kEachRewrittenOp = 0.1e6;
 
 double ElementsOf(const Value& value) {
@@ -45,7 +46,10 @@ Work WorkToRun(const Graph& graph, const OpRegistry& ops) {
   Work work = 0;
   for (const NodeId id : graph.Nodes()) work += kEachComputedOp + MultiplyAdds(graph, ops, id);
   for (const ValueId id : graph.Values()) {
-    if (!graph.value(id).constant) work += kEachComputedElement * ElementsOf(graph.value(id));
+    const Node* producer = graph.ProducerOf(id);
+    const bool is_norm = producer != nullptr && producer->Is("InstanceNormalization");
+    if (!graph.value(id).constant)
+      work += (is_norm ? kEachNormalisedElement : kEachComputedElement) * ElementsOf(graph.value(id));
   }
   return work;
 }

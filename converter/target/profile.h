@@ -67,8 +67,12 @@ struct Flag {
   explicit operator bool() const { return value.value_or(false); }
 };
 
-// The clamp that a barrier keeps: that of the tensor before it, or that of the op after it.
-enum class Clamp : uint8_t { kOfInput, kOfOutput };
+// The clamp that a barrier keeps.
+enum class Clamp : uint8_t {
+  kOfInput,     // of the tensor before it
+  kOfOutput,    // of the op after it
+  kOfOutliers,  // of a normalised tensor before it, which only its few largest numbers reach
+};
 
 // One thing that is known about a target, and how it is known. docs/profiles.md has the fields.
 struct Fact {
@@ -110,6 +114,7 @@ struct Fact {
   Flag quantizes_bias;
   Flag reads_lpbq;
   Flag may_run;
+  Flag waivable;
   Flag batch_of_one;
   std::optional<double> bias_wraps_up_to_bits;
   std::optional<Ties> ties;

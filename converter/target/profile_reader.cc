@@ -51,6 +51,7 @@ constexpr auto kFlags = std::to_array<std::pair<std::string_view, Flag Fact::*>>
     {"quantizes_bias", &Fact::quantizes_bias},
     {"reads_lpbq", &Fact::reads_lpbq},
     {"may_run", &Fact::may_run},
+ {"waivable", &Fact::waivable},
     {"batch_of_one", &Fact::batch_of_one},
 });
 
@@ -150,7 +151,7 @@ absl::Status ReadFault(const Yaml& yaml, Fact& fact) {
     }
   }
   if (yaml.Find("guards")) {
-    ABSL_ASSIGN_OR_RETURN(const int clamp, yaml.Choice("guards", {"input", "output"}));
+    ABSL_ASSIGN_OR_RETURN(const int clamp, yaml.Choice("guards", {"input", "output", "outliers"}));
     fact.guards = static_cast<Clamp>(clamp);
   }
   if (const Yaml* when = yaml.Find("when")) {

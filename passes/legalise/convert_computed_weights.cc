@@ -12,19 +12,22 @@
 namespace qconv {
 namespace {
 
-// The numbers that an operand can hold. A mere change of grid adds none.
-Interval Reach(const Graph& graph, ValueId id) {
-  const Interval range = graph.value(id).encoding()->range();
-  const Node* producer = graph.ProducerOf(id);
-  const bool passes_on = producer != nullptr && (producer->Is(kRequantize) || producer->Is("Clip"));
-  const bool has_source = passes_on && graph.value(producer->input(0)).encoding() != nullptr;
-  return has_source ? Reach(graph, producer->input(0)).ClampedTo(range) : range;
+// The numbers that an operand can hold. A mere change of grid adds none, nor does a move after one.
+Interval Reach(const Site& site, ValueId id) {
+  const Value& value = site.graph.value(id);
+  const Interval range = value.encoding()->range();
+  const Node* producer = site.graph.ProducerOf(id);
+  if (producer == nullptr || site.graph.GridOf(producer->input(0)) == nullptr) return range;
+  const bool moves = (site.ops.OnlyMoves(*producer) || producer->Is("Split") || producer->Is("Tile")) &&
+                     ShareGrid(site.graph.value(producer->input(0)), value);
+  const bool passes_on = moves || producer->Is(kRequantize) || producer->Is("Clip");
+  return passes_on ? Reach(site, producer->input(0)).ClampedTo(range) : range;
 }
 
 // The signed type in which the target should get a computed second operand.
 struct SignedOperand {
   explicit SignedOperand(const Site& site, const Fact& weights)
-      : reach(Reach(site.graph, site.node.input(1))) {
+      : reach(Reach(site, site.node.input(1))) {
     const Encoding& grid = *site.InputGrid(1);
     const Encoding* first = site.InputGrid(0);
     if (first != nullptr && grid.type().bits < first->type().bits && !grid.symmetric())

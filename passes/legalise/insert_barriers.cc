@@ -7,6 +7,7 @@
 #include "converter/analysis/clamps.h"
 #include "converter/base/text.h"
 #include "converter/rewrite/remedy.h"
+#include "passes/support/norm_tail.h"
 #include "passes/support/common_edits.h"
 
 namespace qconv {
@@ -38,6 +39,11 @@ bool IsImageSilu(const Site& site) {
 bool IsSiluWithClippedGate(const Site& site) {
   const ValueId gate = GateOfSilu(site);
   return site.graph.GridOf(gate) != nullptr && site.judge.ranges().MayClip(gate);
+}
+
+bool IsUnlimitedNorm(const Site& site) {
+  const std::optional<NormTail> tail = TailAfter(site.graph, site.node);
+  return site.OutputBits() == 16 && !(tail && IsLimited(site.graph, *tail));
 }
 
 // It adds one constant number, and its grid may clip the sum.
@@ -144,6 +150,7 @@ Legalisation Fusions() {
        {.name = "sixteen-bits", .hazard = [](const Site& site) { return site.OutputBits() == 16; }},
        {.name = "clip-inside-grid", .hazard = ClipsInsideGrid},
        {.name = "image-silu", .hazard = IsImageSilu},
+       {.name = "unlimited-norm", .hazard = IsUnlimitedNorm},
        {.name = "clipped-shift", .hazard = IsClippedShift},
        {.name = "clipped-silu", .hazard = IsSiluWithClippedGate},
        {.name = "square-products", .hazard = MakesSquareProducts}},

@@ -2,7 +2,9 @@
 
 import json
 import os
+import shlex
 import subprocess
+import sys
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +15,9 @@ from network import bits_of
 from simulator import ROOT, SIMULATOR
 
 PROGRAM = os.environ.get("QCONV", str(ROOT / "build" / "release" / "bin" / "qconv"))
+RUNNER = shlex.join(["env", f"PYTHONPATH={ROOT / 'python'}", sys.executable, "-m", "qconv.runner"])
+WITH_PROOF = ("--runner", RUNNER)
+WITHOUT_PROOF = ("--prove", "off")
 
 # A result is right if it reaches the floor for its narrowest activation. Rounding can be amplified
 # beyond any floor, so it is also right if it is no worse than so many times what a step of noise in

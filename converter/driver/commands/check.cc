@@ -86,8 +86,7 @@ absl::Status JudgeGraph(const QuantizedModel& given, const QuantizedModel& fixed
                         AsImported(given.model, result.options.input, result.options.target,
                                    result.profile, toolkit));
   result.ops = std::ssize(imported.Nodes());
-  Profile as_proved = result.profile;
-  as_proved.tuning.needless_barriers = RecordedWaivers(result.profile, given.model);
+  ABSL_ASSIGN_OR_RETURN(const Profile as_proved, WithRecordedWaivers(result.profile, given.model));
   Findings findings = Examine(imported, toolkit.ops, as_proved);
   if (!result.profile.runs_float())
     Append(findings, FindUnfoldedConstants(given.source, toolkit.ops));

@@ -236,9 +236,14 @@ class Converter {
                             Rewrite(variant, result_.profile, toolkit_, pass_options_));
       return std::move(rewritten.model.graph);
     };
+    const auto cycles = [&](const std::vector<PrecisionRule>& rules) -> std::optional<int64_t> {
+      QuantizedModel variant = input_;
+      if (!variant.Apply(rules, toolkit_.ops).ok()) return std::nullopt;
+      return proving_.Cycles(SubjectOf(variant));
+    };
     ABSL_ASSIGN_OR_RETURN(
         const Widening widening,
-        ChooseWidening({input_.model.graph, floats_, toolkit_.ops, convert, samples_, wanted_db,
+        ChooseWidening({input_.model.graph, floats_, toolkit_.ops, convert, cycles, samples_, wanted_db,
                         options_.threads, toolkit_.progress}));
     result_.widening = widening;
     if (!widening.reached()) {

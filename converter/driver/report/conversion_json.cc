@@ -109,6 +109,8 @@ Json WideningJson(const Widening& widening, const Config& config) {
   return {{"wanted_db", widening.wanted_db},
           {"before_db", Decibels(widening.before_db)},
           {"after_db", Decibels(widening.after_db)},
+          {"before_cycles", NumberOrNull(widening.before_cycles)},
+          {"after_cycles", NumberOrNull(widening.after_cycles)},
           {"reached", widening.reached()},
           {"config", ToYaml(config)},
           {"curve", ListOf(widening.curve, point_json)},

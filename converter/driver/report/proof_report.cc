@@ -41,8 +41,6 @@ std::string RunText(const Proof& proof) {
   return text;
 }
 
-Json NumberOrNull(std::optional<int64_t> number) { return number ? Json(*number) : Json(); }
-
 std::string EstimatingChip(const Conversion& conversion) {
   return conversion.proof.cycles ? conversion.profile.estimating_chip->names.front() : "";
 }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <cstdint>
 #include <vector>
 
 #include "converter/driver/load.h"
@@ -26,6 +27,7 @@ Json ListOf(const Range& items, Function to_json) {
 }
 
 Json TextOrNull(const std::string& text);
+inline Json NumberOrNull(std::optional<int64_t> number) { return number ? Json(*number) : Json(); }
 // JSON has no infinity. Ratios are capped, and an unbounded error is null.
 Json Decibels(std::optional<double> ratio);
 Json Rounded(double number);
