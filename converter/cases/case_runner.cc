@@ -85,6 +85,8 @@ class Case {
     if (!loaded.ok()) return yaml_.Find("graph")->Error(loaded.status().message());
     std::unique_ptr<Workbench> bench = *std::move(loaded);
     ABSL_ASSIGN_OR_RETURN(bench->profile, Target());
+    ABSL_ASSIGN_OR_RETURN(const std::vector<std::string> named, yaml_.Texts("run"));
+    bench->profile.tuning.speedups.insert(named.begin(), named.end());
     bench->profile.rules.insert(bench->profile.rules.end(), rules_.begin(), rules_.end());
     for (const Rule& rule : tools_.rules) {
       if (only_named_rules_ && !absl::c_linear_search(rules_, rule.name))

@@ -93,7 +93,12 @@ class CureSearch {
     ABSL_ASSIGN_OR_RETURN(const Exam exam, runs || can_run ? examiner_.Run(*mended, part)
                                                            : examiner_.Compile(*mended, part));
     const bool is_placed_well = !exam.strays || (runs && culprit_.exam.strays);
-    if (exam.passed() && is_placed_well)
+    // More roundings excuse more noise, which must not pass for a cure.
+    const Deviation* before = WorstOf(culprit_.exam.deviations);
+    const Deviation* after = WorstOf(exam.deviations);
+    const bool gains = before == nullptr || after == nullptr || before->grade == Deviation::Grade::kRight ||
+                       after->meter.decibels() > before->meter.decibels() + 1;
+    if (exam.passed() && is_placed_well && gains)
       options_.push_back({&remedy, id, *std::move(mended), std::move(part)});
     return absl::OkStatus();
   }

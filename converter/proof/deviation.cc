@@ -70,7 +70,11 @@ class NoisyRun {
   std::optional<Tensor> Steer(const Value& value, const Tensor& rounded) {
     if (value.producer == NodeId::kNone) return std::nullopt;
     const Node& node = trial_.final.node(value.producer);
-    const bool rounds = value.encoding() != nullptr && !trial_.ops.OnlyMoves(node);
+    const bool keeps_codes = trial_.ops.FlowOf(node) == Flow::kSelects &&
+                             std::ranges::all_of(node.inputs(), [&](ValueId id) {
+                               return trial_.final.GridOf(id) == nullptr || ShareGrid(trial_.final.value(id), value);
+                             });
+    const bool rounds = value.encoding() != nullptr && !keeps_codes;
     const Tensor result = rounds ? Jittered(unrounded_, *value.encoding()) : rounded;
     const auto found = seen_.find(value.name);
     if (found == seen_.end()) return result;

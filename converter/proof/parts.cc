@@ -131,8 +131,9 @@ Graph Counterpart(const Graph& part, const Graph& before, const Graph& after) {
                                  : !part.value(own).is_input;
   };
   std::vector<ValueId> pending;
-  for (const std::string& name : part.NamesOf(part.outputs())) {
-    if (pending.emplace_back(after.Find(name)) == ValueId::kNone) return {};
+  for (const ValueId id : part.outputs()) {
+    const Value& output = part.value(id);
+    if (pending.emplace_back(after.Find(output.name)) == ValueId::kNone && output.uses.empty()) return {};
   }
   NodeSet nodes;
   while (!pending.empty()) {

@@ -33,7 +33,7 @@ NodeSet WithReaders(const Graph& graph, const OpRegistry& ops, NodeSet nodes, in
 std::vector<Graph> Blocks(const Graph& graph, const OpRegistry& ops);
 
 // What has become of a part of `before` in `after`, another try at the same conversion. Empty if
-// one of its outputs is gone.
+// one of its last outputs is gone.
 Graph Counterpart(const Graph& part, const Graph& before, const Graph& after);
 
 // Equal for two parts with the same ops, attributes, shapes and types, whatever their names, scales

@@ -58,6 +58,14 @@ bool CountsFromEnd(const Graph& graph, const OpRegistry& ops, const Value& value
                              [&](Use use) { return ops.RoleOf(graph, use) == Role::kIndices; });
 }
 
+// Whether it is only ever taken as true or false, as any number can be.
+bool IsOnlyTested(const Graph& graph, const Value& value) {
+  return IsInteger(value.type.dtype) && IsSigned(value.type.dtype) && std::ranges::all_of(value.uses, [&](Use use) {
+           const Node& node = graph.node(use.node);
+           return node.Is("Cast") && graph.value(node.output()).type.dtype == DType::kBool;
+         });
+}
+
 // The standard fixes this generator's output, but not that of its distributions.
 std::mt19937 GeneratorFor(const Value& value, Seed seed) {
   std::vector<uint32_t> words(value.name.begin(), value.name.end());
@@ -96,6 +104,7 @@ Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id, Seed 
   std::vector<double> numbers(ElementCount(shape));
   if (std::optional<Interval> whole = WholeNumberRange(graph, ops, id)) {
     if (seed.is_loud && CountsFromEnd(graph, ops, value)) whole->lo = -whole->hi - 1;
+    if (seed.is_loud && IsOnlyTested(graph, value)) whole = whole->Hull({-3, 3});
     for (double& x : numbers)
       x = whole->lo + std::floor((whole->hi - whole->lo + 1) * Uniform(random));
   } else {

@@ -12,7 +12,7 @@ namespace qconv {
 struct Seed {
   uint32_t number = 0;
   // They cover the whole grid and crowd at its ends, so that later tensors reach their clamps.
-  // Indices may count from the end.
+  // Indices may count from the end, and true need not be 1.
   bool is_loud = false;
 };
 

@@ -66,6 +66,8 @@ class Widening(Record):
     wanted_db: float
     before_db: float | None
     after_db: float | None
+    before_cycles: int | None
+    after_cycles: int | None
     reached: bool
     config: str
     curve: list[CurvePoint]
@@ -135,6 +137,44 @@ class Verification(Record):
     float_fallback_ops: list[OpNote]
     layers: list[Layer]
     regions: list[Region]
+
+
+class Fault(Record):
+    tensor: str
+    op: str
+    symptom: str
+    detail: str
+    remedy: str | None
+
+
+class Proof(Record):
+    reach: str
+    why_no_more: str | None
+    runner: str | None
+    soc: str | None
+    frontend: str | None
+    partitions: int
+    cpu_ops: dict[str, int]
+    float_ops: dict[str, int]
+    given_samples: int
+    seeded_samples: int
+    blocks: int
+    distinct_blocks: int
+    blocks_run: int
+    worst_db: float | None
+    faults: list[Fault]
+    needless_barriers: list[str]
+    untried_barriers: int
+    speedups: list[str]
+    work: int
+
+
+class Cost(Record):
+    cycles: int | None
+    estimated_for: str | None
+    barriers: int
+    conversions: int
+    widened_weights: int
 
 
 class LedgerCounts(Record):
@@ -255,6 +295,8 @@ class Conversion(Report):
     not_integer: list[NonIntegerOp]
     next_commands: dict[str, list[str]]
     verification: Verification
+    proof: Proof
+    cost: Cost
     ledger: Ledger
     plugins: list[Extension]
     explained_rules: list[RuleAccount]

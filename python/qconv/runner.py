@@ -16,14 +16,15 @@ import signal
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from qconv._simulator_process import SHIPPING_MODE, load_provider, open_session, work
 
 PROTOCOL_VERSION = 1
 CYCLES_EVENT = "Simulated (Accelerator exec cycles)"
 
-Message = dict[str, Any]
+if TYPE_CHECKING:
+    Message = dict[str, Any]
 
 
 def describe() -> Message:

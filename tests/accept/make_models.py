@@ -99,15 +99,35 @@ def resnet(name: str, activation_bits: int, version: str, fold: bool = True) -> 
     return Job(what, model, calibration, test, activation_bits=activation_bits, version=version)
 
 
-def mobilenet_v2() -> Job:
+def untrained(name: str, size: int, activation_bits: int) -> Job:
     import timm
 
-    calibration, test = samples.pictures(224)
-    net = timm.create_model("mobilenetv2_100")
+    calibration, test = samples.pictures(size)
+    net = timm.create_model(name)
     pictures = torch.cat([as_tensors(feed)[0] for feed in calibration[:8]])
     torch.optim.swa_utils.update_bn([pictures], net)  # or the activations would fade away
-    what = "A full-size MobileNetV2 with random weights, W8A8."
-    return Job(what, to_onnx(net, test[0], 17), calibration, test, activation_bits=8)
+    what = f"A full-size {name} with random weights, W8A{activation_bits}."
+    return Job(what, to_onnx(net, test[0], 17), calibration, test, activation_bits=activation_bits)
+
+
+def on_noise(what: str, net: nn.Module, **shapes: tuple[int, ...]) -> Job:
+    feeds = [{name: np.float32(np.random.randn(*shape)) for name, shape in shapes.items()} for _ in range(10)]
+    return Job(f"{what} with random weights, W8A16.", simplify(to_onnx(net, feeds[0], 17), feeds[0]), feeds[2:], feeds[:2])
+
+
+def vae_decoder() -> Job:
+    from diffusers.models.autoencoders.vae import Decoder
+
+    net = Decoder(4, 3, ("UpDecoderBlock2D",) * 2, (16, 32), layers_per_block=0, norm_num_groups=8)
+    return on_noise("The decoder of a small VAE", net, latents=(1, 4, 32, 32))
+
+
+def denoiser() -> Job:
+    from diffusers import UNet2DModel
+
+    blocks = {"down_block_types": ("DownBlock2D",) * 2, "up_block_types": ("UpBlock2D",) * 2}
+    net = UNet2DModel(8, 4, 4, block_out_channels=(32, 32), layers_per_block=1, norm_num_groups=8, **blocks)
+    return on_noise("A small diffusion UNet", Call(net, lambda unet, x: unet(x, 500).sample), latents=(1, 4, 8, 8))
 
 
 def resnet18_torch() -> Job:
@@ -252,10 +272,15 @@ CASES: dict[str, Callable[[], Job]] = {
     "smollm2_int4": partial(smollm2, None),
 }
 
-# Too coarse to have a floor; made only when asked for by name.
-COARSE_CASES = {
+# These have no floor, and are made only when asked for by name.
+EXTRA_CASES = {
     "minilm_w8a8": lambda: replace(minilm_opset13(), what="MiniLM, W8A8.", activation_bits=8),
-    "mobilenet_v2_w8a8": mobilenet_v2,
+    "mobilenet_v2_w8a8": partial(untrained, "mobilenetv2_100", 224, 8),
+    "efficientnet_b0": partial(untrained, "efficientnet_b0", 224, 16),
+    "csp_darknet": partial(untrained, "cs3darknet_s", 320, 16),
+    "resnet50_224": partial(untrained, "resnet50", 224, 16),
+    "vae_decoder": vae_decoder,
+    "denoiser": denoiser,
 }
 
 # Each floor is about 3 dB below what one sound conversion reached on the HTP simulator, and at most 70.
@@ -348,7 +373,7 @@ def make_case(name: str, folder: Path) -> Any:
     torch.set_num_threads(1)  # the thread count changes the order of sums, and so the trained weights
     torch.manual_seed(0)
     np.random.seed(0)
-    job = (CASES | COARSE_CASES)[name]()
+    job = (CASES | EXTRA_CASES)[name]()
     folder.mkdir(parents=True, exist_ok=True)
     export = export_with_aimet_torch if isinstance(job.model, nn.Module) else export_with_aimet_onnx
     sim, floats, expected = export(job, folder)
@@ -366,7 +391,7 @@ def main() -> int:
     parser.add_argument("out_dir", type=Path)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"default: all of {', '.join(CASES)}")
     args = parser.parse_args()
-    if unknown := [name for name in args.names if name not in CASES | COARSE_CASES]:
+    if unknown := [name for name in args.names if name not in CASES | EXTRA_CASES]:
         parser.error(f"no such case: {', '.join(unknown)}")
 
     failed = []

@@ -44,9 +44,8 @@ def accept(prefix: Path, quick: bool) -> bool:
     build(prefix, "qconv")
     if quick:
         python = ensure_judges(prefix, FOLDER / "requirements-quick.txt")
-        files = [
-            str(FOLDER / name) for name in ("test_quick.py", "test_lpbq.py", "test_simulate.py")
-        ]
+        names = ("quick", "lpbq", "simulate", "proof_on_simulator")
+        files = [str(FOLDER / f"test_{name}.py") for name in names]
         return succeeds(python, *PYTEST, *files)
     python = ensure_full_judges(prefix)
     passed = succeeds(python, "-m", "pytest", "-q", str(FOLDER))

@@ -9,7 +9,7 @@ from tools.devtool.build import build
 from tools.devtool.environment import ROOT
 from tools.devtool.process import succeeds
 
-BENCHMARKS = ("executor", "conversion")
+BENCHMARKS = ("executor", "conversion", "device")
 
 
 def bench(prefix: Path, only: str | None) -> bool:
