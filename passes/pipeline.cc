@@ -82,8 +82,13 @@ std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
     manager.Add({std::string(remedy->pass), stage, std::bind_front(ApplyRemedy, *remedy),
                  std::string(remedy->about), integer_only});
   };
-  const auto speedup = [&](std::string name, Stage stage, absl::Status (*run)(Rewriter&), std::string about) {
-    manager.Add({.name = std::move(name), .stage = stage, .run = run, .about = std::move(about), .is_speedup = true});
+  const auto speedup = [&](std::string name, Stage stage, absl::Status (*run)(Rewriter&),
+                           std::string about) {
+    manager.Add({.name = std::move(name),
+                 .stage = stage,
+                 .run = run,
+                 .about = std::move(about),
+                 .is_speedup = true});
   };
   legalise(IntegerOps);
   legalise(KnownOperands);
@@ -161,10 +166,12 @@ std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
 
   manager.Add({"propagate-encodings", kPropagate, PropagateEncodings,
                "Fills the gaps between the entries"});
-  speedup("fold-batches", kLegalise, FoldBatches, "Folds a batch into an axis that the target works on at once");
+  speedup("fold-batches", kLegalise, FoldBatches,
+          "Folds a batch into an axis that the target works on at once");
   speedup("split-heads", kLegalise, SplitHeads, "Computes attention one head at a time");
   speedup("tile-rows", kLegalise, TileRows, "Applies a function to a matrix as to an image");
-  speedup("reshape-channels-last", kLegalise, ReshapeChannelsLast, "Merges the axes of a volume in the target's own layout");
+  speedup("reshape-channels-last", kLegalise, ReshapeChannelsLast,
+          "Merges the axes of a volume in the target's own layout");
   manager.Add({"apply-mending-rules", kLegalise, std::bind_front(ApplyMendingRules, rules),
                "Applies the rules that mend a fact, now that all widths are known"});
   legalise(LinearMaps, kLegalise);
@@ -196,8 +203,10 @@ std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
 
   manager.Add({"absorb-clamps", kAbsorbClamps, AbsorbClamps,
                "Removes a Relu or a Clip that its grid implies", kIntegerOnly});
-  speedup("sink-transposes", kAbsorbClamps, SinkTransposes, "Moves Transposes behind elementwise ops, where they may merge");
-  speedup("move-conversions", kAbsorbClamps, MoveConversions, "Moves a change of grid to a smaller tensor");
+  speedup("sink-transposes", kAbsorbClamps, SinkTransposes,
+          "Moves Transposes behind elementwise ops, where they may merge");
+  speedup("move-conversions", kAbsorbClamps, MoveConversions,
+          "Moves a change of grid to a smaller tensor");
   again("merge-moves", kAbsorbClamps);
   again("remove-no-ops", kAbsorbClamps);
   legalise(PairsInARow, kAbsorbClamps);
@@ -206,7 +215,8 @@ std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
   legalise(RowEndPads, kFinish);
   legalise(ZeroBorders, kFinish);
   legalise(Fusions, kFinish);
-  speedup("limit-norms", kFinish, LimitNorms, "Keeps a GroupNorm's clamp by limits on its channels, in place of a barrier");
+  speedup("limit-norms", kFinish, LimitNorms,
+          "Keeps a GroupNorm's clamp by limits on its channels, in place of a barrier");
   again("merge-duplicates", kFinish);
   manager.Add({"cast-float16-islands", kFinish, CastFloat16Islands,
                "Runs each op at a float16 tensor in float16, between Casts"});

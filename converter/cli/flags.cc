@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <cstdlib>
 #include <initializer_list>
 #include <limits>
 #include <list>
@@ -13,7 +14,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <cstdlib>
 #include <vector>
 
 #include "CLI/CLI.hpp"
@@ -254,13 +254,18 @@ void DeclareConvert(Command& flags) {
   CLI::Option* inputs = flags.Samples(options.samples, "to verify with; by default, a seeded one");
   flags.Decibels("--min-sqnr", options.wanted_db,
                  "Widen the fewest tensors that bring the output to this quality on --inputs");
-  flags.File("--save-config", options.saved_config, "Write what --min-sqnr and the proof choose, for --config");
-  flags.Choice("--prove", "DEPTH", options.proof.depth, ByName(kProofDepths),
-               "How far to try the output on the HTP simulator; by default, auto: for about a minute");
-  flags.Text("--runner", "COMMAND", options.proof.runner, "Prove on this program, in place of the simulator");
-  flags.Text("--reproducer", "DIR", options.proof.reproducer, "Write the ops that the proof finds at fault, with samples");
+  flags.File("--save-config", options.saved_config,
+             "Write what --min-sqnr and the proof choose, for --config");
+  flags.Choice(
+      "--prove", "DEPTH", options.proof.depth, ByName(kProofDepths),
+      "How far to try the output on the HTP simulator; by default, auto: for about a minute");
+  flags.Text("--runner", "COMMAND", options.proof.runner,
+             "Prove on this program, in place of the simulator");
+  flags.Text("--reproducer", "DIR", options.proof.reproducer,
+             "Write the ops that the proof finds at fault, with samples");
   // NOLINTNEXTLINE(concurrency-mt-unsafe): no thread has started
-  if (const char* installed = std::getenv("QCONV_RUNNER")) options.proof.installed_runner = installed;
+  if (const char* installed = std::getenv("QCONV_RUNNER"))
+    options.proof.installed_runner = installed;
   flags.Switch("--no-verify", options.verify, false, "Skip verification")->excludes(inputs);
   flags.Switch("--strict", options.policy.strict, true,
                "Refuse if anything is guessed, left in float or not checked");

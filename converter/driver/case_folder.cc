@@ -30,7 +30,8 @@ std::vector<std::string> CaseFolder::Files() const {
 absl::Status CaseFolder::Make() const {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
-  return error ? BadInput(folder, ": cannot make this folder: ", error.message()) : absl::OkStatus();
+  return error ? BadInput(folder, ": cannot make this folder: ", error.message())
+               : absl::OkStatus();
 }
 
 absl::StatusOr<std::string> CaseFolder::Write(Model model, const std::vector<Tensors>& inputs,

@@ -9,7 +9,8 @@ namespace qconv {
 DeviceCost CountCosts(const Graph& input, const Graph& final, const OpRegistry& ops) {
   std::map<EntryId, int> given_bits;
   for (const ValueId id : input.Values()) {
-    if (const Encoding* grid = input.GridOf(id)) given_bits[input.value(id).quant.entry] = grid->type().bits;
+    if (const Encoding* grid = input.GridOf(id))
+      given_bits[input.value(id).quant.entry] = grid->type().bits;
   }
   given_bits.erase(EntryId::kNone);
   DeviceCost cost;

@@ -13,7 +13,8 @@ absl::StatusOr<Variant> VariantOf(const Proving::Subject& subject, const Profile
   ABSL_ASSIGN_OR_RETURN(const Profile profile, Tuned(untuned, tuning));
   PassOptions passes = subject.passes;
   passes.format = OutputFormat::kQdq;
-  ABSL_ASSIGN_OR_RETURN(Rewritten rewritten, Rewrite(subject.input, profile, subject.toolkit, passes));
+  ABSL_ASSIGN_OR_RETURN(Rewritten rewritten,
+                        Rewrite(subject.input, profile, subject.toolkit, passes));
   Variant variant{tuning, std::move(rewritten.model), std::move(rewritten.journal)};
   Judge judge(profile, subject.toolkit.ops, variant.graph());
   for (const NodeId id : variant.graph().Nodes()) {
@@ -44,7 +45,8 @@ absl::StatusOr<Proving> Proving::Start(const ProofOptions& options, const Target
     why_not = "for one on Qualcomm's compiler, install qconv[htp] with Python 3.11 or later";
   }
   if (!why_not.empty()) {
-    if (proving.is_demanded_) return BadInput("there can be no proof for ", profile.name, ": ", why_not);
+    if (proving.is_demanded_)
+      return BadInput("there can be no proof for ", profile.name, ": ", why_not);
     return proving;
   }
   toolkit.progress("starting the runner");
@@ -91,12 +93,14 @@ ProofRequest Proving::RequestFor(const Subject& subject) const {
   }
   for (const Pass& pass : subject.toolkit.passes.passes()) {
     if (pass.is_speedup)
-      (pass.stage == Stage::kFinish ? request.late_speedups : request.speedups).push_back(pass.name);
+      (pass.stage == Stage::kFinish ? request.late_speedups : request.speedups)
+          .push_back(pass.name);
   }
   return request;
 }
 
-absl::StatusOr<Proof> Proving::Prove(const Subject& subject, const Tuning& start, bool seeks_speed) {
+absl::StatusOr<Proof> Proving::Prove(const Subject& subject, const Tuning& start,
+                                     bool seeks_speed) {
   if (runner_) {
     ProofRequest request = RequestFor(subject);
     request.tuning = start;

@@ -27,7 +27,8 @@ void RecordWaivers(const Profile& profile, Model& model) {
     const ValueId id = model.graph.Find(name);
     if (id != ValueId::kNone) lines.push_back(WaiverLine(profile, model.graph.value(id)));
   }
-  for (const std::string& name : profile.tuning.speedups) lines.push_back(absl::StrCat(profile.name, " ", name));
+  for (const std::string& name : profile.tuning.speedups)
+    lines.push_back(absl::StrCat(profile.name, " ", name));
   SetMetadata(model, kWaiversKey, absl::StrJoin(lines, "\n"));
 }
 

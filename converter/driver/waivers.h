@@ -7,7 +7,8 @@
 namespace qconv {
 
 // A model names in its metadata the barriers and the facts that a proof has done without, so that
-// `qconv check` does not ask for them again. Each holds for one target, and a barrier's for one shape.
+// `qconv check` does not ask for them again. Each holds for one target, and a barrier's for one
+// shape.
 
 // Removes the record of an earlier conversion, if there are none.
 void RecordWaivers(const Profile& profile, Model& model);

@@ -2,6 +2,7 @@
 #define QCONV_EMIT_EXCERPT_H_
 
 #include <vector>
+
 #include "converter/ir/graph.h"
 
 namespace qconv {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "converter/target/tuning.h"
 #include "converter/quant/interval.h"
+#include "converter/target/tuning.h"
 
 namespace qconv {
 

@@ -214,7 +214,8 @@ class Search {
   absl::Status SwapForCheaper() {
     std::vector<Candidate*> chosen;
     std::vector<Candidate*> left;
-    for (Candidate& candidate : result_.ranking) (candidate.chosen ? chosen : left).push_back(&candidate);
+    for (Candidate& candidate : result_.ranking)
+      (candidate.chosen ? chosen : left).push_back(&candidate);
     for (Candidate* out : chosen | std::views::reverse | std::views::take(kMostSwaps)) {
       for (Candidate* in : left | std::views::take(kMostSwaps)) {
         if (in->chosen) continue;

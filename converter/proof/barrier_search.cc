@@ -3,17 +3,17 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <iterator>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <utility>
-#include <iterator>
 #include <vector>
 
 #include "converter/proof/barriers.h"
-#include "converter/proof/parts.h"
 #include "converter/proof/culprit.h"
+#include "converter/proof/parts.h"
 #include "converter/verify/seeding.h"
 
 namespace qconv {
@@ -22,8 +22,7 @@ namespace {
 using Barriers = std::vector<Barrier>;
 
 constexpr uint32_t kSamplesForOutliers = 16;
-// In ops.
-constexpr int kFurthestReader = 4;
+// In ops: from a GroupNorm's barrier to that of the SiLU after it.
 constexpr int kNear = 6;
 
 TensorNames Joined(TensorNames names, std::span<const Barrier> barriers) {
@@ -49,7 +48,8 @@ absl::Status SiftByHalves(std::span<const Barrier> barriers, const TryWithout& t
   ABSL_ASSIGN_OR_RETURN(const Loss loss, try_without(all));
   if (loss == Loss::kNone) dropped = std::move(all);
   if (loss == Loss::kUntried) untried = Joined(std::move(untried), barriers);
-  if (loss == Loss::kNone || loss == Loss::kUntried || barriers.size() == 1) return absl::OkStatus();
+  if (loss == Loss::kNone || loss == Loss::kUntried || barriers.size() == 1)
+    return absl::OkStatus();
   const size_t half = barriers.size() / 2;
   ABSL_RETURN_IF_ERROR(SiftByHalves(barriers.first(half), try_without, dropped, untried));
   return SiftByHalves(barriers.subspan(half), try_without, dropped, untried);
@@ -103,7 +103,8 @@ class BarrierSearch {
       if (barrier.guards == Clamp::kOfOutliers && outliers_matter) {
         kept_.push_back(barrier);
       } else {
-        (!barrier.guards || barrier.guards == Clamp::kOfOutliers ? plain : guarding).push_back(barrier);
+        (!barrier.guards || barrier.guards == Clamp::kOfOutliers ? plain : guarding)
+            .push_back(barrier);
       }
     }
     ABSL_ASSIGN_OR_RETURN(const Loss at_once, TryWhole(Joined({}, plain)));
@@ -111,7 +112,8 @@ class BarrierSearch {
     // One fact after another, since a barrier that stays may make the next one needed.
     while (!plain.empty()) {
       const std::string fact = plain.front().fact;
-      const auto others = std::ranges::stable_partition(plain, [&](const Barrier& one) { return one.fact == fact; });
+      const auto others = std::ranges::stable_partition(
+          plain, [&](const Barrier& one) { return one.fact == fact; });
       ABSL_RETURN_IF_ERROR(SiftFact({plain.begin(), others.begin()}));
       std::copy_if(plain.begin(), others.begin(), std::back_inserter(kept_),
                    [&](const Barrier& one) { return !needless_.contains(one.tensor); });
@@ -123,16 +125,18 @@ class BarrierSearch {
   }
 
  private:
-  // One made-up sample may have none, so many are run, on the executor alone. The user's samples are
-  // taken to show the outliers of the user's data.
+  // One made-up sample may have none, so many are run, on the executor alone. The user's samples
+  // are taken to show the outliers of the user's data.
   bool DoOutliersMatter(Barriers barriers) {
     const ProofRequest& request = examiner_.request();
     std::erase_if(barriers, [](const Barrier& one) { return one.guards != Clamp::kOfOutliers; });
     if (barriers.empty() || baseline_ == nullptr || !request.samples.empty()) return false;
     std::map<std::string, NoiseMeter> losses;
     for (uint32_t number = 0; number < kSamplesForOutliers; ++number) {
-      const Stimulus sample{SeededInputs(request.input, variant_.graph(), variant_.journal, request.ops, {number})};
-      if (!MeasureUnclamped(examiner_.TrialOf(variant_.graph(), sample), barriers, losses).ok()) return true;
+      const Stimulus sample{
+          SeededInputs(request.input, variant_.graph(), variant_.journal, request.ops, {number})};
+      if (!MeasureUnclamped(examiner_.TrialOf(variant_.graph(), sample), barriers, losses).ok())
+        return true;
     }
     return !CanBear(*baseline_, losses);
   }
@@ -164,7 +168,8 @@ class BarrierSearch {
     ABSL_ASSIGN_OR_RETURN(const Loss loss, TryWhole(Joined(needless_, barriers)));
     if (loss == Loss::kNone || loss == Loss::kSome) return Confirm(barriers, Joined({}, barriers));
     const TensorNames apart = Joined(needless_, ApartFromKept(barriers));
-    ABSL_ASSIGN_OR_RETURN(const Loss of_apart, apart == needless_ ? Loss::kUntried : TryWhole(apart));
+    ABSL_ASSIGN_OR_RETURN(const Loss of_apart,
+                          apart == needless_ ? Loss::kUntried : TryWhole(apart));
     if (of_apart == Loss::kNone) return Confirm(barriers, apart);
     ABSL_ASSIGN_OR_RETURN(const TensorNames likely, SiftLocally(barriers));
     return Confirm(barriers, likely);
@@ -172,7 +177,8 @@ class BarrierSearch {
 
   // Takes out of the list the last barrier whose place lies in the part that has just failed.
   absl::StatusOr<bool> KeepGuiltyBarrier(Barriers& barriers) {
-    if (!last_failure_ || last_failure_->first.tuning.needless_barriers != Joined(needless_, barriers))
+    if (!last_failure_ ||
+        last_failure_->first.tuning.needless_barriers != Joined(needless_, barriers))
       return false;
     const auto& [faster, exam] = *last_failure_;
     ABSL_ASSIGN_OR_RETURN(const Culprit culprit, Shrink(examiner_, faster, faster.graph(), exam));
@@ -195,7 +201,8 @@ class BarrierSearch {
       if (loss == Loss::kSome && examiner_.request().samples.empty()) return absl::OkStatus();
       ABSL_ASSIGN_OR_RETURN(is_narrowed, loss == Loss::kRuin ? KeepGuiltyBarrier(barriers) : false);
     }
-    return SiftByHalves(barriers, std::bind_front(&BarrierSearch::TryWhole, this), needless_, untried_);
+    return SiftByHalves(barriers, std::bind_front(&BarrierSearch::TryWhole, this), needless_,
+                        untried_);
   }
 
   // It leaves enough for the whole model's run.
@@ -213,13 +220,13 @@ class BarrierSearch {
     std::optional<Exam> with_all;
     const auto try_without = [&](const TensorNames& tensors) -> absl::StatusOr<Loss> {
       if (!CanAfford(around.part, is_final && !with_all ? 2 : 1)) return Loss::kUntried;
-      ABSL_ASSIGN_OR_RETURN(const Exam exam,
-                            examiner_.Run(variant_, WithoutBarriers(around.part, tensors), samples));
+      ABSL_ASSIGN_OR_RETURN(
+          const Exam exam, examiner_.Run(variant_, WithoutBarriers(around.part, tensors), samples));
       if (!exam.passed()) return Loss::kRuin;
       if (!is_final) return Loss::kNone;
       if (!with_all) {
-ABSL_ASSIGN_OR_RETURN(with_all, examiner_.Run(variant_, around.part, samples));
-}
+        ABSL_ASSIGN_OR_RETURN(with_all, examiner_.Run(variant_, around.part, samples));
+      }
       return IsAsGood(exam, *with_all) ? Loss::kNone : Loss::kRuin;
     };
     TensorNames dropped;
@@ -273,7 +280,8 @@ ABSL_ASSIGN_OR_RETURN(with_all, examiner_.Run(variant_, around.part, samples));
           loud.inputs.push_back(SeededTensor(part, examiner_.ops(), id, {.is_loud = true}));
         if (!ReachesClamp(examiner_.TrialOf(part, loud), barrier)) continue;
         ABSL_ASSIGN_OR_RETURN(
-            const Exam exam, examiner_.Run(variant_, WithoutBarriers(part, {barrier.tensor}), {loud}));
+            const Exam exam,
+            examiner_.Run(variant_, WithoutBarriers(part, {barrier.tensor}), {loud}));
         if (!exam.passed()) continue;
         ABSL_ASSIGN_OR_RETURN(const Exam with_it, examiner_.Run(variant_, part, {loud}));
         if (IsAsGoodAtPeaks(exam, with_it)) needless.insert(barrier.tensor);

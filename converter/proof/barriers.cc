@@ -1,8 +1,8 @@
 #include "converter/proof/barriers.h"
 
 #include <algorithm>
-#include <set>
 #include <map>
+#include <set>
 
 #include "converter/analysis/clamps.h"
 #include "converter/quant/grids.h"
@@ -92,15 +92,16 @@ absl::Status MeasureUnclamped(const Trial& trial, const std::vector<Barrier>& ba
     for (const Node* node = &graph.node(barrier.node); node != nullptr;) {
       const Value& output = graph.value(node->output());
       fused.insert(node->output());
-      const bool goes_on = (IsBarrier(*node) || trial.ops.OnlyMoves(*node)) && output.has_one_reader();
+      const bool goes_on =
+          (IsBarrier(*node) || trial.ops.OnlyMoves(*node)) && output.has_one_reader();
       node = goes_on ? &graph.node(output.uses.begin()->node) : nullptr;
     }
   }
   Interpreter interpreter(graph, trial.ops, trial.pool, {Mode::kSimulated, trial.ties});
   const auto run = [&](Treatment of_fused) {
     return interpreter.Run(trial.inputs, {.treatment = [&](const Value&, ValueId id) {
-      return fused.contains(id) ? of_fused : Treatment::kRound;
-    }});
+                             return fused.contains(id) ? of_fused : Treatment::kRound;
+                           }});
   };
   ABSL_ASSIGN_OR_RETURN(const Tensors clamped, run(Treatment::kClampOnly));
   ABSL_ASSIGN_OR_RETURN(const Tensors unclamped, run(Treatment::kLeave));

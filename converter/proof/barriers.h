@@ -1,9 +1,9 @@
 #ifndef QCONV_PROOF_BARRIERS_H_
 #define QCONV_PROOF_BARRIERS_H_
 
+#include <map>
 #include <optional>
 #include <string>
-#include <map>
 #include <vector>
 
 #include "converter/proof/request.h"
@@ -30,7 +30,8 @@ Graph WithoutBarriers(const Graph& part, const TensorNames& tensors);
 // `trial` runs a part that holds the barrier's reader, and the op before the barrier.
 bool ReachesClamp(const Trial& trial, const Barrier& barrier);
 
-// Adds, for each output, what it loses on this sample if the outliers at these barriers go unclamped.
+// Adds, for each output, what it loses on this sample if the outliers at these barriers go
+// unclamped.
 absl::Status MeasureUnclamped(const Trial& trial, const std::vector<Barrier>& barriers,
                               std::map<std::string, NoiseMeter>& losses);
 

@@ -18,7 +18,8 @@ struct Culprit {
 };
 
 // Cuts a part that has failed `exam`, for as long as it fails in the same way and the budget lasts.
-absl::StatusOr<Culprit> Shrink(Examiner& examiner, const Variant& variant, const Graph& part, Exam exam);
+absl::StatusOr<Culprit> Shrink(Examiner& examiner, const Variant& variant, const Graph& part,
+                               Exam exam);
 
 // Judges the run of a part as it is written, with the help of a run in which each op is exposed.
 // Absent if the part is right, or if nothing but the sum of its ops' roundings takes it off.

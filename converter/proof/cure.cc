@@ -93,14 +93,33 @@ class CureSearch {
     ABSL_ASSIGN_OR_RETURN(const Exam exam, runs || can_run ? examiner_.Run(*mended, part)
                                                            : examiner_.Compile(*mended, part));
     const bool is_placed_well = !exam.strays || (runs && culprit_.exam.strays);
-    // More roundings excuse more noise, which must not pass for a cure.
-    const Deviation* before = WorstOf(culprit_.exam.deviations);
-    const Deviation* after = WorstOf(exam.deviations);
-    const bool gains = before == nullptr || after == nullptr || before->grade == Deviation::Grade::kRight ||
-                       after->meter.decibels() > before->meter.decibels() + 1;
-    if (exam.passed() && is_placed_well && gains)
-      options_.push_back({&remedy, id, *std::move(mended), std::move(part)});
+    if (!exam.passed() || !is_placed_well) return absl::OkStatus();
+    ABSL_ASSIGN_OR_RETURN(const bool is_faithful, IsFaithful(exam));
+    if (is_faithful) options_.push_back({&remedy, id, *std::move(mended), std::move(part)});
     return absl::OkStatus();
+  }
+
+  // Whether the mended part gives what the culprit should have given. It could be true to its own
+  // graph and yet far from that, since a remedy may bring a coarser grid.
+  absl::StatusOr<bool> IsFaithful(const Exam& mended) {
+    if (!mended.was_run) return true;
+    const Graph& part = culprit_.part;
+    ABSL_ASSIGN_OR_RETURN(const std::vector<Stimulus> samples,
+                          examiner_.stimuli().Feed(variant_.graph(), part));
+    if (samples.size() != mended.outputs.size()) return false;
+    for (size_t i = 0; i < samples.size(); ++i) {
+      Trace seen = mended.outputs[i];
+      absl::erase_if(seen, [&](const auto& row) {
+        const ValueId id = part.Find(row.first);
+        return id == ValueId::kNone || !part.value(id).is_output ||
+               !part.value(id).type.CompatibleWith({row.second.dtype(), row.second.shape()});
+      });
+      const auto deviations = MeasureDeviations(examiner_.TrialOf(part, samples[i]), seen);
+      if (!deviations.ok() || seen.empty() ||
+          WorstOf(*deviations)->grade != Deviation::Grade::kRight)
+        return false;
+    }
+    return true;
   }
 
   Cure Spread(Option best) {

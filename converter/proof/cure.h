@@ -14,8 +14,8 @@ struct Cure {
   Variant variant;     // with the same remedy at every op of that form
 };
 
-// Tries each of the profile's remedies at each op of the culprit, and gives the cheapest that works.
-// Float16 is tried only if no other does.
+// Tries each of the profile's remedies at each op of the culprit, and gives the cheapest that
+// works. Float16 is tried only if no other does.
 absl::StatusOr<std::optional<Cure>> FindCure(Examiner& examiner, const Variant& variant,
                                              const Culprit& culprit);
 

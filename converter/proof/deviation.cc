@@ -70,10 +70,11 @@ class NoisyRun {
   std::optional<Tensor> Steer(const Value& value, const Tensor& rounded) {
     if (value.producer == NodeId::kNone) return std::nullopt;
     const Node& node = trial_.final.node(value.producer);
-    const bool keeps_codes = trial_.ops.FlowOf(node) == Flow::kSelects &&
-                             std::ranges::all_of(node.inputs(), [&](ValueId id) {
-                               return trial_.final.GridOf(id) == nullptr || ShareGrid(trial_.final.value(id), value);
-                             });
+    const bool keeps_codes =
+        trial_.ops.FlowOf(node) == Flow::kSelects &&
+        std::ranges::all_of(node.inputs(), [&](ValueId id) {
+          return trial_.final.GridOf(id) == nullptr || ShareGrid(trial_.final.value(id), value);
+        });
     const bool rounds = value.encoding() != nullptr && !keeps_codes;
     const Tensor result = rounds ? Jittered(unrounded_, *value.encoding()) : rounded;
     const auto found = seen_.find(value.name);
@@ -143,14 +144,15 @@ absl::StatusOr<std::vector<Deviation>> MeasureDeviations(const Trial& trial, con
   if (std::ranges::none_of(deviations, &Deviation::is_below_floor)) return deviations;
 
   // Noise may push an index out of its table. It then excuses nothing.
-  std::map<std::string, double> noise = RoundingNoise(trial, seen, expected).value_or(std::map<std::string, double>());
+  std::map<std::string, double> noise =
+      RoundingNoise(trial, seen, expected).value_or(std::map<std::string, double>());
   for (Deviation& deviation : deviations) {
     const double error = deviation.meter.RootMeanSquareError();
     const double allowed = std::max(kNoiseFactor * noise[deviation.tensor], deviation.step);
     if (!deviation.is_below_floor || error <= allowed) continue;
     const bool has_signal = deviation.meter.decibels() >= floors_of(deviation.tensor).rough_db;
-    deviation.grade = has_signal || error <= 3 * allowed ? Deviation::Grade::kRough
-                                                         : Deviation::Grade::kWrong;
+    deviation.grade =
+        has_signal || error <= 3 * allowed ? Deviation::Grade::kRough : Deviation::Grade::kWrong;
   }
   return deviations;
 }

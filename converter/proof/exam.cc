@@ -1,8 +1,8 @@
 #include "converter/proof/exam.h"
 
 #include <algorithm>
-#include <map>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "absl/strings/str_format.h"
@@ -24,7 +24,9 @@ struct Errors {
   double peak = 0;
   double step = 0;
 
-  double MostQuiet() const { return std::max(kMostErrorGrowth * quiet.RootMeanSquareError(), step / 4); }
+  double MostQuiet() const {
+    return std::max(kMostErrorGrowth * quiet.RootMeanSquareError(), step / 4);
+  }
 };
 
 std::map<std::string, Errors> ErrorsByTensor(const Exam& exam) {
@@ -44,11 +46,21 @@ bool EachOutputPasses(const Exam& faster, const Exam& baseline, Test test) {
   std::map<std::string, Errors> before = ErrorsByTensor(baseline);
   return IsPlacedAlike(faster, baseline) &&
          std::ranges::all_of(ErrorsByTensor(faster), [&](const auto& row) {
-           return row.second.worst <= before[row.first].worst && test(row.second, before[row.first]);
+           return row.second.worst <= before[row.first].worst &&
+                  test(row.second, before[row.first]);
          });
 }
 
 }  // namespace
+
+std::optional<double> Exam::WorstQuietDecibels() const {
+  std::optional<double> worst;
+  for (const Deviation& deviation : deviations) {
+    if (deviation.is_on_loud_sample || !deviation.is_float) continue;
+    worst = std::min(worst.value_or(Interval::kInfinity), deviation.meter.decibels());
+  }
+  return worst;
+}
 
 std::string Exam::Describe() const {
   if (symptom == Symptom::kFails)

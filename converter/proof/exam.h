@@ -3,9 +3,10 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <map>
 #include <vector>
 
 #include "converter/proof/deviation.h"
@@ -30,9 +31,12 @@ struct Exam {
   Placement placement;
   bool strays = false;                // an op leaves integers, and none was known to
   std::vector<Deviation> deviations;  // of the outputs, sample after sample
+  std::vector<Trace> outputs;         // by sample
   std::vector<Deviation> inner;       // of every op by itself, if they were exposed
 
   bool passed() const { return symptom == Symptom::kNone && unjudged.empty(); }
+  // In decibels: the worst float output, on the samples that are not loud.
+  std::optional<double> WorstQuietDecibels() const;
   // "computes it at 12.3 dB", to follow the runner's name.
   std::string Describe() const;
 };

@@ -87,6 +87,12 @@ Examiner::Examiner(const ProofRequest& request, Runner& runner, const Graph& who
   if (request.depth == ProofDepth::kFull) budget_.limit = Interval::kInfinity;
 }
 
+std::optional<double> Examiner::WorstOfWholeRun(const Tuning& tuning) const {
+  const auto run =
+      std::ranges::find_if(whole_runs_, [&](const auto& one) { return one.first == tuning; });
+  return run == whole_runs_.end() ? std::nullopt : run->second;
+}
+
 Work Examiner::WorkToExamine(const Graph& part) const {
   return WorkToCompile(part) + static_cast<double>(sample_count_) * WorkToRun(part, ops());
 }
@@ -170,9 +176,11 @@ absl::StatusOr<Exam> Examiner::Examine(const Variant& variant, const Graph& part
       return absl::OkStatus();
     };
     absl::Status measured = &shown == &part ? absl::OkStatus() : measure(exam.inner);
-    absl::erase_if(*seen, [&](const auto& row) { return !part.value(part.Find(row.first)).is_output; });
+    absl::erase_if(*seen,
+                   [&](const auto& row) { return !part.value(part.Find(row.first)).is_output; });
     measured.Update(measure(exam.deviations));
     if (!measured.ok()) return unjudged(measured);
+    exam.outputs.push_back(*std::move(seen));
   }
   exam.strays = !exam.placement.is_all_integer() && ExpectsIntegers(variant, part);
   if (!exam.failure.empty()) {
@@ -183,6 +191,8 @@ absl::StatusOr<Exam> Examiner::Examine(const Variant& variant, const Graph& part
   } else if (exam.strays) {
     exam.symptom = Symptom::kLeavesIntegers;
   }
+  if (IsWhole(variant, shown) && exam.was_run)
+    whole_runs_.emplace_back(variant.tuning, exam.WorstQuietDecibels());
   if (!exam.failure.empty() || exam.strays) ABSL_RETURN_IF_ERROR(CheckRunnerWorks(variant));
   return exam;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "converter/proof/exam.h"
@@ -21,7 +22,8 @@ class Examiner {
 
   absl::StatusOr<Exam> Compile(const Variant& variant, const Graph& part);
   absl::StatusOr<Exam> Run(const Variant& variant, const Graph& part);
-  absl::StatusOr<Exam> Run(const Variant& variant, const Graph& part, std::vector<Stimulus> samples);
+  absl::StatusOr<Exam> Run(const Variant& variant, const Graph& part,
+                           std::vector<Stimulus> samples);
   // With every tensor as an output, which also keeps the compiler from fusing.
   absl::StatusOr<Exam> RunExposed(const Variant& variant, const Graph& part);
 
@@ -29,6 +31,9 @@ class Examiner {
 
   // Absent if the passes refuse the model under this tuning.
   std::optional<Variant> Rebuild(const Variant& from, const Tuning& tuning);
+
+  // What the run of the whole model under this tuning gave, if there was one.
+  std::optional<double> WorstOfWholeRun(const Tuning& tuning) const;
 
   Work WorkToExamine(const Graph& part) const;
   bool CanAfford(const Graph& part, double times = 1) const {
@@ -58,6 +63,7 @@ class Examiner {
   int64_t sample_count_;
   Stimuli stimuli_;
   Budget budget_;
+  std::vector<std::pair<Tuning, std::optional<double>>> whole_runs_;
   int64_t requests_ = 0;
   bool is_known_to_work_ = false;
 };

@@ -22,7 +22,8 @@ std::string TypeText(const Value& value) {
   if (const Encoding* grid = value.encoding()) {
     absl::StrAppend(&text, grid->type().name(), ":", grid->scales().size());
   } else if (value.constant && value.constant->size() <= 8 && !value.is_float()) {
-    const absl::StatusOr<Tensor> numbers = value.constant->Materialize();  // axes, pads and the like
+    const absl::StatusOr<Tensor> numbers =
+        value.constant->Materialize();  // axes, pads and the like
     if (numbers.ok()) absl::StrAppend(&text, absl::StrJoin(numbers->ToInts(), ","));
   }
   return value.constant ? "const " + text : text;
@@ -117,10 +118,13 @@ NodeSet WithReaders(const Graph& graph, const OpRegistry& ops, NodeSet nodes, in
   return nodes;
 }
 
-std::vector<Graph> Blocks(const Graph& graph, const OpRegistry& ops) {
+std::vector<Graph> Blocks(const Graph& graph, const OpRegistry& ops, int reader_steps) {
   std::vector<Graph> blocks;
-  for (const NodeSet& group : Groups(graph, ops))
-    blocks.push_back(PartOf(graph, WithLeadIn(graph, ops, group)));
+  for (const NodeSet& group : Groups(graph, ops)) {
+    NodeSet nodes = WithLeadIn(graph, ops, group);
+    nodes.merge(WithReaders(graph, ops, group, reader_steps));
+    blocks.push_back(PartOf(graph, nodes));
+  }
   return blocks;
 }
 
@@ -133,7 +137,8 @@ Graph Counterpart(const Graph& part, const Graph& before, const Graph& after) {
   std::vector<ValueId> pending;
   for (const ValueId id : part.outputs()) {
     const Value& output = part.value(id);
-    if (pending.emplace_back(after.Find(output.name)) == ValueId::kNone && output.uses.empty()) return {};
+    if (pending.emplace_back(after.Find(output.name)) == ValueId::kNone && output.uses.empty())
+      return {};
   }
   NodeSet nodes;
   while (!pending.empty()) {

@@ -15,6 +15,9 @@ using NodeSet = std::set<NodeId>;
 
 Graph PartOf(const Graph& graph, const NodeSet& nodes);
 
+// In ops: far enough to reach the Conv after an activation and a few moves.
+inline constexpr int kFurthestReader = 4;
+
 // Those of the whole graph, producers first.
 std::vector<NodeId> NodesOf(const Graph& part, const Graph& whole);
 
@@ -29,8 +32,8 @@ NodeSet WithLeadIn(const Graph& graph, const OpRegistry& ops, NodeSet nodes);
 // once that one reads the result.
 NodeSet WithReaders(const Graph& graph, const OpRegistry& ops, NodeSet nodes, int steps);
 
-// Each group with its lead-in.
-std::vector<Graph> Blocks(const Graph& graph, const OpRegistry& ops);
+// Each group with its lead-in, and its readers up to so many ops away.
+std::vector<Graph> Blocks(const Graph& graph, const OpRegistry& ops, int reader_steps = 0);
 
 // What has become of a part of `before` in `after`, another try at the same conversion. Empty if
 // one of its last outputs is gone.

@@ -35,7 +35,7 @@ std::vector<Stimulus> ChooseSamples(const ProofRequest& request, const Variant& 
     proof.given_samples = std::min(proof.given_samples, SamplesWithin(each, 1.0 / 30, 16));
   for (const Tensors& given : request.samples | std::views::take(proof.given_samples))
     samples.push_back({given});
-  const int64_t seeds = SamplesWithin(each, 1.0 / 200, 4);
+  const int64_t seeds = SamplesWithin(each, 1.0 / 200, 8);
   for (const bool is_loud : {false, true}) {
     for (uint32_t number = 0; number < seeds && (is_loud || request.samples.empty()); ++number) {
       samples.push_back({SeededInputs(request.input, variant.graph(), variant.journal, request.ops,
@@ -81,18 +81,23 @@ class Prover {
     examiner_.budget().limit += WorkToCompile(variant_.graph());
     for (bool is_settled = false; !is_settled;) {
       ABSL_ASSIGN_OR_RETURN(std::optional<Culprit> culprit, CheckPlacement());
-      if (!culprit && proof_.reach != Proof::Reach::kNothing && request_.depth != ProofDepth::kCompile) {
-ABSL_ASSIGN_OR_RETURN(culprit, CheckNumbers());
-}
+      if (!culprit && proof_.reach != Proof::Reach::kNothing &&
+          request_.depth != ProofDepth::kCompile) {
+        ABSL_ASSIGN_OR_RETURN(culprit, CheckNumbers());
+      }
       if (!culprit) break;
       ABSL_ASSIGN_OR_RETURN(is_settled, Treat(*culprit));
     }
     const bool is_sound = Policy().FirstError(proof_.diagnostics) == nullptr;
     if (is_sound && request_.seeks_speed && proof_.reach >= Proof::Reach::kBlocks)
       ABSL_RETURN_IF_ERROR(SeekSpeed());
-    if (is_sound && proof_.reach != Proof::Reach::kNothing) {
-ABSL_ASSIGN_OR_RETURN(proof_.cycles, examiner_.Cycles(variant_, variant_.graph()));
-}
+    if (proof_.reach == Proof::Reach::kWhole)
+      proof_.worst_db = examiner_.WorstOfWholeRun(variant_.tuning);
+    const bool can_estimate =
+        request_.depth == ProofDepth::kFull || WorkToCompile(variant_.graph()) < kUsualBudget / 2;
+    if (is_sound && can_estimate && proof_.reach != Proof::Reach::kNothing) {
+      ABSL_ASSIGN_OR_RETURN(proof_.cycles, examiner_.Cycles(variant_, variant_.graph()));
+    }
     proof_.tuning = variant_.tuning;
     proof_.work = examiner_.budget().spent;
     return std::move(proof_);
@@ -148,16 +153,9 @@ ABSL_ASSIGN_OR_RETURN(proof_.cycles, examiner_.Cycles(variant_, variant_.graph()
       return culprit;
     }
     for (const NodeId id : part.Nodes()) proof_.right_ops.insert(part.NameOf(id));
-    NoteWorst(exam);
+    if (const std::optional<double> worst = exam.WorstQuietDecibels())
+      proof_.worst_db = std::min(*worst, proof_.worst_db.value_or(*worst));
     return culprit;
-  }
-
-  void NoteWorst(const Exam& exam) {
-    for (const Deviation& deviation : exam.deviations) {
-      if (deviation.is_on_loud_sample || !deviation.is_float) continue;
-      proof_.worst_db =
-          std::min(proof_.worst_db.value_or(Interval::kInfinity), deviation.meter.decibels());
-    }
   }
 
   absl::StatusOr<std::optional<Culprit>> CheckNumbers() {
@@ -169,8 +167,6 @@ ABSL_ASSIGN_OR_RETURN(proof_.cycles, examiner_.Cycles(variant_, variant_.graph()
     ABSL_ASSIGN_OR_RETURN(Exam exam, examiner_.Run(variant_, whole));
     if (!exam.unjudged.empty()) return CheckBlocks();
     proof_.reach = Proof::Reach::kWhole;
-    proof_.worst_db.reset();
-    NoteWorst(exam);
     return Diagnose(whole, baseline_.emplace(std::move(exam)));
   }
 
@@ -179,12 +175,14 @@ ABSL_ASSIGN_OR_RETURN(proof_.cycles, examiner_.Cycles(variant_, variant_.graph()
     proof_.reach = Proof::Reach::kBlocks;
     proof_.blocks = std::ssize(blocks);
     std::set<std::string> distinct;
-    std::erase_if(blocks, [&](const Graph& block) { return !distinct.insert(SignatureOf(block)).second; });
+    std::erase_if(blocks,
+                  [&](const Graph& block) { return !distinct.insert(SignatureOf(block)).second; });
     proof_.distinct_blocks = std::ssize(blocks);
     std::erase_if(blocks, [&](const Graph& block) { return judged_.contains(SignatureOf(block)); });
     proof_.blocks_run = proof_.distinct_blocks - std::ssize(blocks);
     // The cheapest first, so that the budget reaches the most forms.
-    std::ranges::stable_sort(blocks, {}, [&](const Graph& block) { return WorkToRun(block, request_.ops); });
+    std::ranges::stable_sort(blocks, {},
+                             [&](const Graph& block) { return WorkToRun(block, request_.ops); });
     Work planned = 0;
     std::erase_if(blocks, [&](const Graph& block) {
       planned += examiner_.WorkToExamine(block);
@@ -199,8 +197,9 @@ ABSL_ASSIGN_OR_RETURN(proof_.cycles, examiner_.Cycles(variant_, variant_.graph()
         if (!compiled.failure.empty()) exam.unjudged = "it does not compile by itself";
       }
       if (!exam.unjudged.empty()) {
-        proof_.why_no_more = absl::StrCat("the block at ", Quoted(block.NameOf(block.Nodes().back())),
-                                          " cannot be judged: ", exam.unjudged);
+        proof_.why_no_more =
+            absl::StrCat("the block at ", Quoted(block.NameOf(block.Nodes().back())),
+                         " cannot be judged: ", exam.unjudged);
         continue;
       }
       ++proof_.blocks_run;
@@ -221,8 +220,9 @@ ABSL_ASSIGN_OR_RETURN(proof_.cycles, examiner_.Cycles(variant_, variant_.graph()
     Proof::Fault fault{part.NameOf(main), part.node(main).op, culprit.exam.symptom,
                        culprit.exam.Describe()};
     const bool is_patient = std::ssize(proof_.faults) < kMostCures;
-    ABSL_ASSIGN_OR_RETURN(std::optional<Cure> cure,
-                          is_patient ? FindCure(examiner_, variant_, culprit) : std::optional<Cure>());
+    ABSL_ASSIGN_OR_RETURN(std::optional<Cure> cure, is_patient
+                                                        ? FindCure(examiner_, variant_, culprit)
+                                                        : std::optional<Cure>());
     if (cure) {
       fault.tensor = cure->tensor;
       fault.op = part.ProducerOf(part.Find(cure->tensor))->op;
@@ -231,7 +231,8 @@ ABSL_ASSIGN_OR_RETURN(proof_.cycles, examiner_.Cycles(variant_, variant_.graph()
       if (cure->remedy->float16) {
         proof_.diagnostics.push_back(
             {Code::kNotInteger, fault.tensor,
-             absl::StrCat("this ", fault.op, " runs in float16: in integers, the runner ", fault.detail),
+             absl::StrCat("this ", fault.op, " runs in float16: in integers, the runner ",
+                          fault.detail),
              "if that is too slow, export the op in another form"});
       }
       proof_.faults.push_back(std::move(fault));
@@ -269,11 +270,15 @@ ABSL_ASSIGN_OR_RETURN(proof_.cycles, examiner_.Cycles(variant_, variant_.graph()
 
   absl::Status SeekSpeed() {
     const Exam* baseline = baseline_ ? &*baseline_ : nullptr;
-    ABSL_ASSIGN_OR_RETURN(variant_, WithSpeedups(examiner_, std::move(variant_), request_.speedups, baseline));
+    ABSL_ASSIGN_OR_RETURN(
+        variant_, WithSpeedups(examiner_, std::move(variant_), request_.speedups, baseline));
     ABSL_RETURN_IF_ERROR(DropBarriers(baseline));
     // The search for barriers may have spent all, and what is left of them is dear.
-    if (baseline != nullptr) examiner_.budget().limit += examiner_.WorkToExamine(variant_.graph()) + 4 * WorkToCompile(variant_.graph());
-    ABSL_ASSIGN_OR_RETURN(variant_, WithSpeedups(examiner_, std::move(variant_), request_.late_speedups, baseline));
+    if (baseline != nullptr)
+      examiner_.budget().limit +=
+          examiner_.WorkToExamine(variant_.graph()) + 4 * WorkToCompile(variant_.graph());
+    ABSL_ASSIGN_OR_RETURN(
+        variant_, WithSpeedups(examiner_, std::move(variant_), request_.late_speedups, baseline));
     return absl::OkStatus();
   }
 
@@ -288,7 +293,8 @@ ABSL_ASSIGN_OR_RETURN(proof_.cycles, examiner_.Cycles(variant_, variant_.graph()
     if (!faster) return absl::OkStatus();
     if (baseline == nullptr) {
       ABSL_ASSIGN_OR_RETURN(const Exam compiled, examiner_.Compile(*faster, faster->graph()));
-      if (!compiled.failure.empty() || compiled.placement != proof_.placement) return absl::OkStatus();
+      if (!compiled.failure.empty() || compiled.placement != proof_.placement)
+        return absl::OkStatus();
     }
     variant_ = *std::move(faster);
     return absl::OkStatus();
@@ -310,7 +316,8 @@ absl::StatusOr<Proof> Prove(const ProofRequest& request, Runner& runner) {
   ABSL_ASSIGN_OR_RETURN(Variant variant, request.rebuild(request.tuning));
   const Graph& graph = variant.graph();
   const auto is_fixed = [&](ValueId id) { return graph.value(id).type.is_static(); };
-  if (graph.Nodes().empty()) return Proof{.why_no_more = "the model has no op", .tuning = request.tuning};
+  if (graph.Nodes().empty())
+    return Proof{.why_no_more = "the model has no op", .tuning = request.tuning};
   if (!std::ranges::all_of(graph.inputs(), is_fixed))
     return Proof{.why_no_more = "an input has no fixed size", .tuning = request.tuning};
   return Prover(request, runner, std::move(variant)).Run();

@@ -45,7 +45,8 @@ struct Proof {
   int64_t blocks = 0;
   int64_t distinct_blocks = 0;
   int64_t blocks_run = 0;
-  std::optional<double> worst_db;  // of an output against the executor, on samples that are not loud
+  std::optional<double>
+      worst_db;  // of an output against the executor, on samples that are not loud
   std::vector<Fault> faults;
   std::optional<Reproducer> reproducer;
   Tuning tuning;

@@ -45,9 +45,9 @@ struct ProofRequest {
   const std::vector<Tensors>& samples;  // the user's
   ProofDepth depth = ProofDepth::kAuto;
   Interface interface = Interface::kReals;
-  Tuning tuning;                      // to start from
-  bool seeks_speed = true;            // otherwise it only mends
-  std::vector<std::string> speedups;  // the passes to try, and the facts to do without
+  Tuning tuning;                           // to start from
+  bool seeks_speed = true;                 // otherwise it only mends
+  std::vector<std::string> speedups;       // the passes to try, and the facts to do without
   std::vector<std::string> late_speedups;  // those that work on the barriers that stay
   bool may_use_float16 = true;
   int threads = 1;

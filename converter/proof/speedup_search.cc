@@ -20,13 +20,16 @@ int64_t Warnings(const Variant& variant) {
                             [](const Diagnostic& found) { return Policy().SeverityOf(found); });
 }
 
-absl::StatusOr<bool> HasRightBlocks(Examiner& examiner, const Variant& faster, const Variant& proved) {
+absl::StatusOr<bool> HasRightBlocks(Examiner& examiner, const Variant& faster,
+                                    const Variant& proved) {
   ABSL_ASSIGN_OR_RETURN(const Exam compiled, examiner.Compile(faster, faster.graph()));
   if (!compiled.passed()) return false;
   std::set<std::string> known;
-  for (const Graph& block : Blocks(proved.graph(), examiner.ops())) known.insert(SignatureOf(block));
-  std::vector<Graph> blocks = Blocks(faster.graph(), examiner.ops());
-  std::erase_if(blocks, [&](const Graph& block) { return !known.insert(SignatureOf(block)).second; });
+  for (const Graph& block : Blocks(proved.graph(), examiner.ops(), kFurthestReader))
+    known.insert(SignatureOf(block));
+  std::vector<Graph> blocks = Blocks(faster.graph(), examiner.ops(), kFurthestReader);
+  std::erase_if(blocks,
+                [&](const Graph& block) { return !known.insert(SignatureOf(block)).second; });
   Work work = 0;
   for (const Graph& block : blocks) work += examiner.WorkToExamine(block);
   if (!examiner.budget().Allows(work)) return false;
@@ -48,7 +51,9 @@ absl::StatusOr<bool> Holds(Examiner& examiner, const Variant& faster, const Vari
 
 }  // namespace
 
-absl::StatusOr<Variant> WithSpeedups(Examiner& examiner, Variant variant, const std::vector<std::string>& speedups, const Exam* baseline) {
+absl::StatusOr<Variant> WithSpeedups(Examiner& examiner, Variant variant,
+                                     const std::vector<std::string>& speedups,
+                                     const Exam* baseline) {
   std::vector<Variant> steps;  // each with one more speedup
   std::optional<int64_t> cycles;
   for (const std::string& speedup : speedups) {
@@ -58,11 +63,12 @@ absl::StatusOr<Variant> WithSpeedups(Examiner& examiner, Variant variant, const 
     std::optional<Variant> faster = examiner.Rebuild(variant, tuning);
     const Variant& best = steps.empty() ? variant : steps.back();
     if (!faster || SignatureOf(faster->graph()) == SignatureOf(best.graph()) ||
-        faster->non_integer.size() > variant.non_integer.size() || Warnings(*faster) > Warnings(variant))
+        faster->non_integer.size() > variant.non_integer.size() ||
+        Warnings(*faster) > Warnings(variant))
       continue;
     if (!cycles) {
-ABSL_ASSIGN_OR_RETURN(cycles, examiner.Cycles(variant, variant.graph()));
-}
+      ABSL_ASSIGN_OR_RETURN(cycles, examiner.Cycles(variant, variant.graph()));
+    }
     if (!cycles) break;
     ABSL_ASSIGN_OR_RETURN(const auto fewer, examiner.Cycles(*faster, faster->graph()));
     if (!fewer || static_cast<double>(*fewer) > (1 - kLeastGain) * static_cast<double>(*cycles))

@@ -46,7 +46,8 @@ absl::Status Stimuli::Prepare(const Graph& whole, std::span<const Graph> parts) 
     const auto is_wanted = [&](const Value& value) {
       return !value.is_input && wanted.contains(value.name);
     };
-    ABSL_ASSIGN_OR_RETURN(const auto run, LazyRun::Start(trial, whole, Mode::kInteger, {}, is_wanted));
+    ABSL_ASSIGN_OR_RETURN(const auto run,
+                          LazyRun::Start(trial, whole, Mode::kInteger, {}, is_wanted));
     for (const Graph& part : parts) {
       for (const std::string& name : part.NamesOf(part.inputs())) run->Find(name);
     }

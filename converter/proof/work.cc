@@ -1,6 +1,5 @@
 #include "converter/proof/work.h"
 
-
 namespace qconv {
 namespace {
 
@@ -38,7 +37,8 @@ bool SumsProducts(const OpRegistry& ops, const Node& node) {
 
 Work WorkToCompile(const Graph& graph) {
   Work work = kEachCompilation + kEachCompiledOp * static_cast<double>(graph.Nodes().size());
-  for (const ValueId id : graph.Values()) work += kEachCompiledElement * ElementsOf(graph.value(id));
+  for (const ValueId id : graph.Values())
+    work += kEachCompiledElement * ElementsOf(graph.value(id));
   return work;
 }
 
@@ -49,7 +49,8 @@ Work WorkToRun(const Graph& graph, const OpRegistry& ops) {
     const Node* producer = graph.ProducerOf(id);
     const bool is_norm = producer != nullptr && producer->Is("InstanceNormalization");
     if (!graph.value(id).constant)
-      work += (is_norm ? kEachNormalisedElement : kEachComputedElement) * ElementsOf(graph.value(id));
+      work +=
+          (is_norm ? kEachNormalisedElement : kEachComputedElement) * ElementsOf(graph.value(id));
   }
   return work;
 }

@@ -13,7 +13,9 @@ absl::StatusOr<Profile> Tuned(Profile profile, const Tuning& tuning) {
       return BadInput("the target ", profile.name, " has no remedy ", Quoted(id));
     if (!tensors.empty()) profile.facts.emplace_back(*remedy).at = tensors;
   }
-  std::erase_if(profile.facts, [&](const Fact& fact) { return fact.waivable && tuning.speedups.contains(fact.id); });
+  std::erase_if(profile.facts, [&](const Fact& fact) {
+    return fact.waivable && tuning.speedups.contains(fact.id);
+  });
   profile.tuning = tuning;
   return profile;
 }

@@ -51,7 +51,7 @@ constexpr auto kFlags = std::to_array<std::pair<std::string_view, Flag Fact::*>>
     {"quantizes_bias", &Fact::quantizes_bias},
     {"reads_lpbq", &Fact::reads_lpbq},
     {"may_run", &Fact::may_run},
- {"waivable", &Fact::waivable},
+    {"waivable", &Fact::waivable},
     {"batch_of_one", &Fact::batch_of_one},
 });
 
@@ -331,7 +331,8 @@ absl::Status AddFrontend(std::string_view text, const std::string& file, Profile
   ABSL_ASSIGN_OR_RETURN(toolchain.commands, yaml.Texts("commands"));
   ABSL_ASSIGN_OR_RETURN(toolchain.overrides_commands, yaml.Texts("overrides_commands"));
   ABSL_ASSIGN_OR_RETURN(toolchain.overrides_versions, yaml.Texts("overrides_versions"));
-  if (toolchain.name == profile.frontend) ABSL_RETURN_IF_ERROR(AddFacts(yaml, "facts", ReadFact, profile.facts));
+  if (toolchain.name == profile.frontend)
+    ABSL_RETURN_IF_ERROR(AddFacts(yaml, "facts", ReadFact, profile.facts));
   // The profile's own commands for this toolchain win.
   if (std::ranges::count(profile.toolchains, toolchain.name, &Toolchain::name) == 0)
     profile.toolchains.push_back(std::move(toolchain));

@@ -282,8 +282,7 @@ bool IsAbout(const Fact& fact, const Site& site) {
     return std::ranges::find_first_of(values, condition.second, Matches) != values.end();
   };
   return site.node.domain.empty() && fact.AppliesTo(site.node.op) &&
-         (fact.at.empty() || IsAt(fact.at, site)) &&
-         std::ranges::all_of(fact.when, holds);
+         (fact.at.empty() || IsAt(fact.at, site)) && std::ranges::all_of(fact.when, holds);
 }
 
 std::string DescribeTrait(const Site& site, const std::string& name) {

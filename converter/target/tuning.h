@@ -15,7 +15,7 @@ using TensorNames = std::set<std::string, std::less<>>;
 struct Tuning {
   std::map<std::string, TensorNames> remedies;  // by a remedy's id: the outputs of the ops it mends
   TensorNames needless_barriers;                // the tensors that need none behind them
-  std::set<std::string> speedups;               // passes that run only if named here, and waived facts
+  std::set<std::string> speedups;  // passes that run only if named here, and waived facts
 
   bool operator==(const Tuning&) const = default;
 };

@@ -19,7 +19,7 @@ Diagnostic Describe(const Graph& graph, NodeId id, const Violation& violation) {
                   kKeepTheRule);
     case Effect::kUntested:
       return said(Code::kUntestedForm, "has a form that was not shown to be right on the target",
-                  "try the model with `qconv simulate`, or export the op in a more usual form");
+                  "convert with qconv[htp] installed, to prove it; or export a more usual form");
     case Effect::kInexact:
       return said(violation.code.value_or(Code::kInexactOnTarget), "may lose precision",
                   kKeepTheRule);

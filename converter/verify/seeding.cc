@@ -60,7 +60,8 @@ bool CountsFromEnd(const Graph& graph, const OpRegistry& ops, const Value& value
 
 // Whether it is only ever taken as true or false, as any number can be.
 bool IsOnlyTested(const Graph& graph, const Value& value) {
-  return IsInteger(value.type.dtype) && IsSigned(value.type.dtype) && std::ranges::all_of(value.uses, [&](Use use) {
+  return IsInteger(value.type.dtype) && IsSigned(value.type.dtype) &&
+         std::ranges::all_of(value.uses, [&](Use use) {
            const Node& node = graph.node(use.node);
            return node.Is("Cast") && graph.value(node.output()).type.dtype == DType::kBool;
          });
@@ -114,7 +115,8 @@ Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id, Seed 
   return Tensor::FromDoubles(value.type.dtype, shape, numbers);
 }
 
-Tensor SeededSwitches(const Graph& graph, const OpRegistry& ops, ValueId id, double other, Seed seed) {
+Tensor SeededSwitches(const Graph& graph, const OpRegistry& ops, ValueId id, double other,
+                      Seed seed) {
   const Tensor like = SeededTensor(graph, ops, id);
   if (!like.has_value()) return {};
   std::mt19937 random = GeneratorFor(graph.value(id), seed);

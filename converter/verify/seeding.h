@@ -1,10 +1,11 @@
 #ifndef QCONV_VERIFY_SEEDING_H_
 #define QCONV_VERIFY_SEEDING_H_
 
-#include "converter/rewrite/journal.h"
 #include <cstdint>
 #include <map>
+
 #include "converter/ops/registry.h"
+#include "converter/rewrite/journal.h"
 
 namespace qconv {
 
@@ -23,7 +24,8 @@ struct Seed {
 Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id, Seed seed = {});
 
 // The same, for a value that must hold nothing but 0 and `other`.
-Tensor SeededSwitches(const Graph& graph, const OpRegistry& ops, ValueId id, double other, Seed seed = {});
+Tensor SeededSwitches(const Graph& graph, const OpRegistry& ops, ValueId id, double other,
+                      Seed seed = {});
 
 // What the edits take for granted, by tensor.
 std::map<ValueId, Assumption> AssumptionsOf(const Journal& journal);

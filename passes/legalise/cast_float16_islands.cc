@@ -24,7 +24,8 @@ bool IsInIsland(const Rewriter& rewriter, NodeId node_id, bool is_remedied) {
   if (def == nullptr || def->RoleOf(0) == Role::kShapeOnly || node.Is("Cast") ||
       node.Is(kRequantize) || IsQdq(node))
     return false;
-  return is_remedied || std::ranges::any_of(node.operands, wants) || std::ranges::any_of(node.outputs, wants);
+  return is_remedied || std::ranges::any_of(node.operands, wants) ||
+         std::ranges::any_of(node.outputs, wants);
 }
 
 QuantState HalfOf(const Value& value) {
@@ -92,7 +93,11 @@ absl::Status CastFloat16Islands(Rewriter& rewriter) {
   std::vector<NodeId> island = graph.Nodes();
   const Fact* remedy = rewriter.profile().Find(&Fact::float16);
   const auto is_remedied = [&](NodeId id) {
-    return remedy != nullptr && remedy->at.contains(graph.NameOf(id));
+    const auto is_wide = [&](ValueId operand) {
+      return operand != ValueId::kNone && graph.value(operand).type.dtype == DType::kFloat32;
+    };
+    return remedy != nullptr && remedy->at.contains(graph.NameOf(id)) &&
+           is_wide(graph.node(id).input(graph.node(id).Is("Where") ? 1 : 0));
   };
   std::erase_if(island, [&](NodeId id) { return !IsInIsland(rewriter, id, is_remedied(id)); });
   for (const NodeId id : island)

@@ -7,8 +7,8 @@
 #include "converter/analysis/clamps.h"
 #include "converter/base/text.h"
 #include "converter/rewrite/remedy.h"
-#include "passes/support/norm_tail.h"
 #include "passes/support/common_edits.h"
+#include "passes/support/norm_tail.h"
 
 namespace qconv {
 namespace {
@@ -126,8 +126,7 @@ absl::Status InsertBarrier(Rewriter& rewriter, const Site& site, const Violation
   const Fact& fact = *violation.fact;
   const ValueId id = site.node.input(violation.operand);
   const Value& input = site.graph.value(id);
-  if (!fact.AsksForBarrier() || !IsOnOneScale(input) ||
-      IsBehindBarrier(site.graph, id))
+  if (!fact.AsksForBarrier() || !IsOnOneScale(input) || IsBehindBarrier(site.graph, id))
     return absl::OkStatus();
   Edit edit = rewriter.Begin(EditClass::kExact,
                              "put a barrier between two ops that the target would fuse wrongly");

@@ -28,16 +28,19 @@ bool IsSmallerBefore(const Rewriter& rewriter, ValueId converted) {
     const Node* move = graph.ProducerOf(at);
     if (move == nullptr || !PicksOnOneGrid(rewriter, *move)) break;
     at = move->input(0);
-    if (SizeOf(graph, at) != SizeOf(graph, converted)) return SizeOf(graph, at) < SizeOf(graph, converted);
+    if (SizeOf(graph, at) != SizeOf(graph, converted))
+      return SizeOf(graph, at) < SizeOf(graph, converted);
   }
   return false;
 }
 
 // Runs two nodes in the other order. The tensor between them gets `state`.
 absl::Status SwapNodes(Rewriter& rewriter, NodeId first, NodeId second, QuantState state) {
-  Replacement swapped(rewriter, second, EditClass::kExact, "moved a change of grid to a smaller tensor");
+  Replacement swapped(rewriter, second, EditClass::kExact,
+                      "moved a change of grid to a smaller tensor");
   swapped.edit().Remove(first);
-  swapped.edit().DropErasedEncodings("it repeated the grid beside it, at a change of grid that was moved");
+  swapped.edit().DropErasedEncodings(
+      "it repeated the grid beside it, at a change of grid that was moved");
   Node now_first = swapped.original();
   Node now_second = rewriter.graph().node(first);
   now_first.operands[0] = now_second.input(0);
@@ -55,11 +58,13 @@ absl::Status MoveConversions(Rewriter& rewriter) {
     if (!IsPlainlyQuantized(graph, conversion)) return absl::OkStatus();
     const Value& input = graph.value(conversion.input(0));
     const Value& output = graph.value(conversion.output());
-    if (IsSmallerBefore(rewriter, conversion.input(0))) return SwapNodes(rewriter, input.producer, id, CopiedFrom(output));
+    if (IsSmallerBefore(rewriter, conversion.input(0)))
+      return SwapNodes(rewriter, input.producer, id, CopiedFrom(output));
     if (!output.has_one_reader()) return absl::OkStatus();
     const NodeId next = output.uses.begin()->node;
-    const bool shrinks = PicksOnOneGrid(rewriter, graph.node(next)) &&
-                         SizeOf(graph, graph.node(next).output()) < SizeOf(graph, conversion.output());
+    const bool shrinks =
+        PicksOnOneGrid(rewriter, graph.node(next)) &&
+        SizeOf(graph, graph.node(next).output()) < SizeOf(graph, conversion.output());
     return shrinks ? SwapNodes(rewriter, id, next, CopiedFrom(input)) : absl::OkStatus();
   });
 }

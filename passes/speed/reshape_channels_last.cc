@@ -24,13 +24,15 @@ std::vector<int64_t> ChannelsFirst(int64_t rank) {
 }
 
 bool MergesAxesOfVolume(const Graph& graph, const Node& reshape) {
-  if (!IsPlainlyQuantized(graph, reshape) || !ShareGrid(graph.value(reshape.input(0)), graph.value(reshape.output())))
+  if (!IsPlainlyQuantized(graph, reshape) ||
+      !ShareGrid(graph.value(reshape.input(0)), graph.value(reshape.output())))
     return false;
   const Shape& before = *graph.value(reshape.input(0)).type.shape;
   const Value& output = graph.value(reshape.output());
   const Shape& after = *output.type.shape;
-  return before.size() == 5 && after.size() >= 3 && before[0] == after[0] && before[1] == after[1] &&
-         output.has_one_reader() && graph.node(output.uses.begin()->node).op.ends_with("Pool");
+  return before.size() == 5 && after.size() >= 3 && before[0] == after[0] &&
+         before[1] == after[1] && output.has_one_reader() &&
+         graph.node(output.uses.begin()->node).op.ends_with("Pool");
 }
 
 }  // namespace
@@ -43,10 +45,12 @@ absl::Status ReshapeChannelsLast(Rewriter& rewriter) {
   const Graph& graph = rewriter.graph();
   return ForEachNode(graph, "Reshape", [&](NodeId id, const Node& reshape) {
     if (!MergesAxesOfVolume(graph, reshape)) return absl::OkStatus();
-    Replacement moved(rewriter, id, EditClass::kExact, "merged the axes of a volume with its channels last");
+    Replacement moved(rewriter, id, EditClass::kExact,
+                      "merged the axes of a volume with its channels last");
     const Shape& shape = moved.ShapeOf(reshape.output());
     const ValueId last = AddTranspose(moved, reshape.input(0), ChannelsLast(5));
-    const ValueId merged = AddReshape(moved, last, Taken<int64_t>(shape, ChannelsLast(std::ssize(shape))));
+    const ValueId merged =
+        AddReshape(moved, last, Taken<int64_t>(shape, ChannelsLast(std::ssize(shape))));
     return moved.Commit({"Transpose", {merged}, {}, {{"perm", ChannelsFirst(std::ssize(shape))}}});
   });
 }

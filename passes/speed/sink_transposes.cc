@@ -15,7 +15,8 @@ namespace {
 std::vector<NodeId> TransposesInto(const Rewriter& rewriter, const Node& node) {
   const Graph& graph = rewriter.graph();
   const OpDef* def = rewriter.ops().Find(node);
-  if (def == nullptr || !(def->unary || def->broadcasts) || !IsPlainlyQuantized(graph, node)) return {};
+  if (def == nullptr || !(def->unary || def->broadcasts) || !IsPlainlyQuantized(graph, node))
+    return {};
   const int rank = graph.value(node.output()).type.rank();
   std::vector<NodeId> transposes;
   for (const ValueId id : node.operands) {
@@ -43,11 +44,14 @@ absl::Status SinkTransposes(Rewriter& rewriter) {
   return ForEachNode(graph, [&](NodeId id) {
     const std::vector<NodeId> transposes = TransposesInto(rewriter, graph.node(id));
     if (transposes.empty()) return absl::OkStatus();
-    Replacement sunk(rewriter, id, EditClass::kExact, "moved a Transpose behind an op that works element by element");
-    sunk.edit().DropErasedEncodings("it repeated the grid before it, on a Transpose that was moved");
+    Replacement sunk(rewriter, id, EditClass::kExact,
+                     "moved a Transpose behind an op that works element by element");
+    sunk.edit().DropErasedEncodings(
+        "it repeated the grid before it, on a Transpose that was moved");
     Node node = sunk.original();
     for (const NodeId transpose : transposes) {
-      std::ranges::replace(node.operands, graph.node(transpose).output(), graph.node(transpose).input(0));
+      std::ranges::replace(node.operands, graph.node(transpose).output(),
+                           graph.node(transpose).input(0));
       sunk.edit().Remove(transpose);
     }
     Node last = graph.node(transposes[0]);

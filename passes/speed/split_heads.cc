@@ -1,7 +1,7 @@
-#include <cstdint>
-#include <utility>
 #include <algorithm>
+#include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "passes/builtin.h"
@@ -20,8 +20,9 @@ bool KeepsHeadsApart(const Rewriter& rewriter, const Node& node) {
   const OpDef* def = rewriter.ops().Find(node);
   if (def == nullptr || !IsPlainlyQuantized(rewriter.graph(), node)) return false;
   const TensorType& type = rewriter.graph().value(node.output()).type;
-  return type.rank() == 4 && (def->broadcasts || def->unary || node.Is(kRequantize) || node.Is("MatMul") ||
-                              (node.Is("Softmax") && type.IsLastAxis(node.Int("axis"))));
+  return type.rank() == 4 &&
+         (def->broadcasts || def->unary || node.Is(kRequantize) || node.Is("MatMul") ||
+          (node.Is("Softmax") && type.IsLastAxis(node.Int("axis"))));
 }
 
 // From the product of the queries and the keys, through a Softmax, to the product with the values.
@@ -60,17 +61,21 @@ std::vector<ValueId> HeadsOf(Replacement& split, ValueId id, int64_t heads) {
     const auto cut = [=](const Tensor& all) {
       return all.Take(shape, StridedOffsets(shape, strides, head * strides[axis]));
     };
-    parts[head] = value.constant
-                      ? edit.AddConstant(name, value.constant->Map(value.type.dtype, shape, cut), value.quant)
-                      : edit.Declare(name, {value.type.dtype, shape}, value.is_float() ? CopiedFrom(value) : QuantState::None());
+    parts[head] =
+        value.constant
+            ? edit.AddConstant(name, value.constant->Map(value.type.dtype, shape, cut), value.quant)
+            : edit.Declare(name, {value.type.dtype, shape},
+                           value.is_float() ? CopiedFrom(value) : QuantState::None());
   }
-  if (!value.constant) edit.Define({"Split", {id, split.Ints(Shape(heads, 1))}, parts, {{"axis", axis}}});
+  if (!value.constant)
+    edit.Define({"Split", {id, split.Ints(Shape(heads, 1))}, parts, {{"axis", axis}}});
   return parts;
 }
 
 absl::Status SplitAttention(Rewriter& rewriter, const std::vector<NodeId>& chain) {
   const Graph& graph = rewriter.graph();
-  Replacement split(rewriter, chain.back(), EditClass::kExact, "computed attention one head at a time");
+  Replacement split(rewriter, chain.back(), EditClass::kExact,
+                    "computed attention one head at a time");
   const Value& result = graph.value(split.original().output());
   const int64_t heads = (*result.type.shape)[1];
   ValueId whole = ValueId::kNone;
@@ -87,8 +92,9 @@ absl::Status SplitAttention(Rewriter& rewriter, const std::vector<NodeId>& chain
     whole = original.output();
     parts.clear();
     for (Node& node : nodes) {
-      parts.push_back(split.edit().Add(std::move(node), absl::StrCat(graph.value(whole).name, "_head", parts.size()),
-                                       id == chain.back() ? CopiedFrom(result) : graph.value(whole).quant));
+      parts.push_back(split.edit().Add(
+          std::move(node), absl::StrCat(graph.value(whole).name, "_head", parts.size()),
+          id == chain.back() ? CopiedFrom(result) : graph.value(whole).quant));
     }
   }
   return split.Commit({"Concat", parts, {}, {{"axis", int64_t{1}}}});

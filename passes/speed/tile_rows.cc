@@ -38,7 +38,8 @@ absl::Status TileRows(Rewriter& rewriter) {
     Node node = tiled.original();
     const Shape& shape = tiled.ShapeOf(node.output());
     const int64_t rows = ElementCount(shape) / shape.back();
-    node.operands[0] = AddReshape(tiled, node.input(0), {1, kTileHeight, rows / kTileHeight, shape.back()});
+    node.operands[0] =
+        AddReshape(tiled, node.input(0), {1, kTileHeight, rows / kTileHeight, shape.back()});
     return tiled.CommitReshaped(tiled.Add(node, CopiedFrom(graph.value(node.output()))));
   });
 }

@@ -20,17 +20,21 @@ const Node* ReaderWithConstant(const Graph& graph, ValueId id, std::string_view 
 }  // namespace
 
 std::optional<NormTail> TailAfter(const Graph& graph, const Node& reshape) {
-  const Node* gain = reshape.Is("Reshape") ? ReaderWithConstant(graph, reshape.output(), "Mul") : nullptr;
+  const Node* gain =
+      reshape.Is("Reshape") ? ReaderWithConstant(graph, reshape.output(), "Mul") : nullptr;
   const Node* offset = gain != nullptr ? ReaderWithConstant(graph, gain->output(), "Add") : nullptr;
-  if (offset == nullptr || graph.value(gain->input(1)).type.shape != graph.value(offset->input(1)).type.shape)
+  if (offset == nullptr ||
+      graph.value(gain->input(1)).type.shape != graph.value(offset->input(1)).type.shape)
     return std::nullopt;
   return NormTail{gain->input(1), gain->output(), offset->input(1), offset->output()};
 }
 
 bool IsLimited(const Graph& graph, const NormTail& tail) {
   const Node* lower = ReaderWithConstant(graph, tail.result, "Max");
-  const Node* upper = lower != nullptr ? ReaderWithConstant(graph, lower->output(), "Min") : nullptr;
-  return upper != nullptr && graph.value(upper->input(1)).type.shape == graph.value(tail.gain).type.shape &&
+  const Node* upper =
+      lower != nullptr ? ReaderWithConstant(graph, lower->output(), "Min") : nullptr;
+  return upper != nullptr &&
+         graph.value(upper->input(1)).type.shape == graph.value(tail.gain).type.shape &&
          graph.value(tail.gain).constant->size() > 1;
 }
 

@@ -82,6 +82,8 @@ def answer_in_child(request: Message) -> Message:
         status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
         if (folder / "answer.json").exists():
             return dict(json.loads((folder / "answer.json").read_bytes()))
+        if status == -signal.SIGKILL:
+            return {"declined": "the simulator was killed, as happens when memory runs out"}
         how = signal.Signals(-status).name if status < 0 else f"status {status}"
         return {"failure": f"the simulator crashed, with {how}"}
 

@@ -112,7 +112,9 @@ def untrained(name: str, size: int, activation_bits: int) -> Job:
 
 def on_noise(what: str, net: nn.Module, **shapes: tuple[int, ...]) -> Job:
     feeds = [{name: np.float32(np.random.randn(*shape)) for name, shape in shapes.items()} for _ in range(10)]
-    return Job(f"{what} with random weights, W8A16.", simplify(to_onnx(net, feeds[0], 17), feeds[0]), feeds[2:], feeds[:2])
+    return Job(
+        f"{what} with random weights, W8A16.", simplify(to_onnx(net, feeds[0], 17), feeds[0]), feeds[2:], feeds[:2]
+    )
 
 
 def vae_decoder() -> Job:

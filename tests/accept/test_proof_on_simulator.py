@@ -1,10 +1,11 @@
 """The proof on Qualcomm's simulator, through the package's own command."""
 
 import json
+import re
 
 import numpy as np
 import pytest
-from support import Converted, calibrated, convert_files, grid, model_of, normal, save_pair, weight_grid
+from support import ROOT, Converted, calibrated, convert_files, grid, model_of, normal, save_pair, weight_grid
 from test_simulate import wheel_command
 
 import htp
@@ -59,3 +60,10 @@ def test_a_norm_whose_outliers_are_clipped_keeps_its_clamp_at_less_cost(tmp_path
     fixed = proved(tmp_path, *flags).assert_verified()
     assert "limit-norms" in fixed.report["proof"]["speedups"] and fixed.report["cost"]["barriers"] == 0
     assert on_simulator(tmp_path, fixed.path) > on_simulator(tmp_path, convert_files(tmp_path, *flags).path) - 3
+
+
+def test_the_readmes_command_prints_what_the_readme_shows(tmp_path):
+    readme = (ROOT / "README.md").read_text()
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    first, *others = re.search(r"^qconv (--.*)", readme, re.M)[1].split()
+    assert f"```text\n{wheel_command(first, tmp_path, *others).stdout}```" in readme

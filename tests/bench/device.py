@@ -40,7 +40,9 @@ ESTIMATING_CHIP = 77
 
 def cycles(model):
     request = json.dumps({"task": "estimate", "model": str(model), "soc_model": ESTIMATING_CHIP})
-    with subprocess.Popen(RUNNER, shell=True, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as runner:
+    with subprocess.Popen(
+        RUNNER, shell=True, text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    ) as runner:
         print(request, file=runner.stdin, flush=True)
         return json.loads(runner.stdout.readline())["cycles"]
 
@@ -56,7 +58,9 @@ def without_barriers(path):
 
 
 def convert(case, out, *flags):
-    subprocess.run([PROGRAM, "--in", case, "--frontend", "ort-qnn", "--out", out, *flags], check=True, capture_output=True)
+    subprocess.run(
+        [PROGRAM, "--in", case, "--frontend", "ort-qnn", "--out", out, *flags], check=True, capture_output=True
+    )
     return out
 
 
@@ -78,7 +82,9 @@ def peer_cycles(case, scratch, floor):
 def rows_of(case, scratch):
     cautious = convert(case, scratch / "cautious.onnx", *WITHOUT_PROOF)
     bound, before = cycles(without_barriers(cautious)), quality(case, cautious)
-    peer = peer_cycles(case, scratch, json.loads((case / "case.json").read_text())["min_sqnr_db"] or before - MOST_LOSS_DB)
+    peer = peer_cycles(
+        case, scratch, json.loads((case / "case.json").read_text())["min_sqnr_db"] or before - MOST_LOSS_DB
+    )
     must, aim = next((goal for word, goal in GOALS.items() if word in case.name), (None, None))
     for samples, flags in (("seeded", []), ("--inputs", ["--inputs", case / "inputs.npz"])):
         start = time.monotonic()
@@ -88,7 +94,15 @@ def rows_of(case, scratch):
         limits += [(ours / peer, MOST_OVER_PEER)] if peer else []
         ratios = [f"{cycles(cautious) / bound:.2f}", f"{ours / bound:.2f}", must or "", aim or ""]
         holds = verdict(all(most is None or figure <= most for figure, most in limits))
-        yield [case.name, samples, *ratios, f"{ours / peer:.2f}" if peer else "", f"{before}; {after}", f"{seconds:.0f}", holds]
+        yield [
+            case.name,
+            samples,
+            *ratios,
+            f"{ours / peer:.2f}" if peer else "",
+            f"{before}; {after}",
+            f"{seconds:.0f}",
+            holds,
+        ]
 
 
 def main():

@@ -54,10 +54,12 @@ class Graph:
     def spoil(self, node):
         name, nodes = node.output[0], self.model.graph.node
         node.output[0] += "_sound"
-        nodes.insert(list(nodes).index(node) + 1, helper.make_node("Sin", node.output, [name]))
+        nodes.insert(list(nodes).index(node) + 1, helper.make_node("Cos", node.output, [name]))
 
 
 def plant(graph, plan):
+    if graph.ops[-1].op_type == plan.get("wrong_if_last"):
+        graph.spoil(graph.ops[-1])
     for node in graph.ops:
         if node.op_type == plan.get("wrong") and graph.bits(node) in plan["at"]:
             graph.spoil(node)
@@ -79,6 +81,8 @@ def answer(request, plan):
     if request["task"] == "describe":
         about = {"version": 1, "name": "planted", "frontend": "ort-qnn", "estimates": True}
         return about | {"patience": 1 if "hangs" in plan else 60} | plan.get("describe", {})
+    if "declines" in plan:
+        return {"declined": plan["declines"]}
     graph = Graph(request["model"])
     if request["task"] == "estimate":
         return {"cycles": cycles(graph, plan)}

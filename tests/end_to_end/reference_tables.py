@@ -48,7 +48,7 @@ def flags(_):
 def passes(folder):
     rows, seen, stage = [], set(), None
     for row in subcommand(folder, "passes")[0]["passes"]:
-        name = f"`{row['name']}`" + " †" * row["integer_only"]
+        name = f"`{row['name']}`" + " †" * row["integer_only"] + " ‡" * row["speedup"]
         rows.append(
             (
                 row["stage"] * (row["stage"] != stage),

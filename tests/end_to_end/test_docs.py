@@ -39,7 +39,10 @@ def test_readme_command_prints_what_the_readme_shows(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     process = qconv(*shlex.split(command), cwd=tmp_path)
     assert (process.returncode, process.stderr) == (0, "")
-    assert [process.stdout] == blocks("README.md", "text")
+    # The README has the simulator, and tests/accept holds it to those rows.
+    of_proof = re.compile(r"^Proof .*?(?=^Encodings)", re.S | re.M)
+    (shown,) = blocks("README.md", "text")
+    assert of_proof.sub("", process.stdout) == of_proof.sub("", shown)
 
 
 @pytest.mark.parametrize(

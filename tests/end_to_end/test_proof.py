@@ -92,7 +92,7 @@ def test_compiling_alone_does_not_pass_for_a_run(tmp_path):
 @pytest.mark.parametrize(
     ("plan", "op", "remedy"),
     [
-        ({"fuses": ["Abs", "Exp"]}, "Exp", "put-barrier"),
+        ({"fuses": ["Abs", "Exp"], "prices": {"Max": 0}}, "Exp", "put-barrier"),
         ({"wrong": "Exp", "at": [8]}, "Exp", "use-16-bits"),
         ({"wrong": "Exp", "at": [8, 16]}, "Exp", "use-float16"),
     ],
@@ -112,6 +112,13 @@ def test_the_cheaper_of_two_remedies_is_kept(tmp_path, price, remedy):
     """A conversion keeps two ops apart too."""
     plan = runner(fuses=["Abs", "Exp"], prices={"Max": price})
     assert faults(convert_files(tmp_path, *chain(tmp_path), *plan)) == [("Exp", "wrong", remedy)]
+
+
+def test_a_remedy_that_costs_the_accuracy_is_no_cure(tmp_path):
+    """On a grid that holds any mean of its input, this one would keep three codes."""
+    flags = files(tmp_path, "y = ReduceMean(x)", 8, {"y": grid(-0.03, 0.03)}, (1, 16, 32, 32))
+    fixed = convert_files(tmp_path, *flags, *runner(wrong_if_last="ReduceMean"), "--soc", "QCS6490")
+    assert "use-whole-grid" not in str(faults(fixed)) and faults(fixed)
 
 
 @pytest.mark.parametrize("form", ["qdq", "overrides"])
@@ -173,6 +180,13 @@ def test_a_broken_runner_is_not_blamed_on_the_model(tmp_path, broken, words):
     assert convert_files(tmp_path, *flags, "--strict", env=installed).refused_for == {"not-proved"}
 
 
+def test_a_model_that_the_runner_declines_is_not_proved_and_not_refused(tmp_path):
+    fixed = convert_files(
+        tmp_path, *chain(tmp_path), *runner(declines="no memory")
+    ).assert_verified()
+    assert fixed.codes == {("not-proved", None)} and "no memory" in fixed.process.stderr
+
+
 def test_an_untested_form_that_is_proved_gets_its_all_clear(tmp_path):
     flags = [*files(tmp_path, "y = LeakyRelu<alpha = -1.0>(x)"), "--strict", *runner()]
     assert convert_files(tmp_path, *flags).report["readiness"] == "ready"
@@ -231,7 +245,9 @@ def test_saved_choices_give_the_same_bytes_with_no_runner(tmp_path, frontend):
 def test_a_saved_proof_of_other_encodings_drops_no_barrier(tmp_path):
     flags, config = two_silus(tmp_path), tmp_path / "chosen.yaml"
     convert_files(tmp_path, *flags, *runner(), "--save-config", config)
-    config.write_text(config.read_text().replace("tensors: []", "tensors: [{name: a, range: [-9, 9]}]"))
+    config.write_text(
+        config.read_text().replace("tensors: []", "tensors: [{name: a, range: [-9, 9]}]")
+    )
     fixed = convert_files(tmp_path, *flags, "--config", config)
     assert fixed.codes == {("stale-proof", None)} and len(barriers(fixed)) == 2
 
@@ -244,9 +260,13 @@ def test_an_integer_interface_is_proved_as_it_is_written(tmp_path):
 
 def test_a_large_model_runs_each_distinct_block_once(tmp_path):
     """Each Conv has 300 million multiply-adds. The fault is mended in the repeats too."""
-    layers = " ".join(f"c{i} = Conv<pads = [1,1,1,1]>(a{i}, w{i})  a{i + 1} = Abs(c{i})" for i in range(9))
+    layers = " ".join(
+        f"c{i} = Conv<pads = [1,1,1,1]>(a{i}, w{i})  a{i + 1} = Abs(c{i})" for i in range(9)
+    )
     weights = {f"w{i}": normal(64, 64, 3, 3, seed=i) / 24 for i in range(9)}
-    flags = files(tmp_path, f"a0 = Neg(x) {layers} y = Neg(a9)", 8, shape=(1, 64, 90, 90), **weights)
+    flags = files(
+        tmp_path, f"a0 = Neg(x) {layers} y = Neg(a9)", 8, shape=(1, 64, 90, 90), **weights
+    )
     fixed = convert_files(tmp_path, *flags, *runner(fuses=["Conv", "Abs"], prices={"Max": 0}))
     proof = fixed.assert_verified().report["proof"]
     assert proof["reach"] == "blocks" and "NOT RUN WHOLE" in fixed.process.stdout
@@ -266,7 +286,9 @@ def test_a_speedup_is_made_only_where_the_estimate_falls(tmp_path, price, speedu
 
 
 def test_a_speedup_that_the_target_gets_wrong_is_not_made(tmp_path):
-    flags = files(tmp_path, "a = MatMul(x, x)  p = Softmax(a)  y = MatMul(p, x)", shape=(1, 3, 6, 6))
+    flags = files(
+        tmp_path, "a = MatMul(x, x)  p = Softmax(a)  y = MatMul(p, x)", shape=(1, 3, 6, 6)
+    )
     plan = runner(prices={"Split": -100}, wrong="Concat", at=[16])
     fixed = convert_files(tmp_path, *flags, *plan).assert_verified()
     assert fixed.report["proof"]["speedups"] == [] and "Concat" not in fixed.ops

@@ -12,6 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "converter/base/atomic_file.h"
 #include "converter/base/text.h"
+#include "converter/driver/case_folder.h"
 #include "converter/driver/error_profile.h"
 #include "converter/driver/fixed_sizes.h"
 #include "converter/driver/implied_clamps.h"
@@ -20,13 +21,12 @@
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
 #include "converter/driver/samples/load_samples.h"
+#include "converter/driver/saved_proof.h"
 #include "converter/driver/second_thoughts.h"
+#include "converter/driver/waivers.h"
 #include "converter/emit/decomposed_form.h"
 #include "converter/emit/interface_casts.h"
 #include "converter/target/judge.h"
-#include "converter/driver/case_folder.h"
-#include "converter/driver/waivers.h"
-#include "converter/driver/saved_proof.h"
 #include "converter/verify/verify.h"
 
 namespace qconv {
@@ -92,7 +92,8 @@ class Converter {
 
   // The same tuning gives the same bytes, whether a proof has just chosen it or a config holds it.
   absl::Status ConvertWith(const Conversion& start, const Tuning& tuning) {
-    ABSL_ASSIGN_OR_RETURN(const Profile tuned, Within(options_.input.config, Tuned(start.profile, tuning)));
+    ABSL_ASSIGN_OR_RETURN(const Profile tuned,
+                          Within(options_.input.config, Tuned(start.profile, tuning)));
     pass_options_.cautions = {};
     for (int tries = 1;; ++tries) {
       result_ = start;
@@ -118,13 +119,16 @@ class Converter {
       const Tuning before = proof.tuning;
       std::vector<Proof::Fault> faults = std::move(proof.faults);
       std::erase_if(faults, [](const Proof::Fault& fault) { return fault.remedy.empty(); });
-      ABSL_ASSIGN_OR_RETURN(proof, proving_.Prove(SubjectOf(input_), before, round == 1 && !saved.fits));
+      ABSL_ASSIGN_OR_RETURN(proof,
+                            proving_.Prove(SubjectOf(input_), before, round == 1 && !saved.fits));
       proof.faults.insert(proof.faults.begin(), faults.begin(), faults.end());
       if (proof.tuning != before) ABSL_RETURN_IF_ERROR(ConvertWith(start, proof.tuning));
       if (pass_options_.cautions == proved) break;
       if (round < kMostTries) continue;
-      proof.diagnostics.push_back({Code::kNotProved, "", "the last remedies changed the model again, and that was not proved",
-                                   "give --save-config, and convert again with that config"});
+      proof.diagnostics.push_back(
+          {Code::kNotProved, "",
+           "the last remedies changed the model again, and that was not proved",
+           "give --save-config, and convert again with that config"});
       break;
     }
     if (proof.reach == Proof::Reach::kNothing) Append(proof.diagnostics, saved.diagnostics);
@@ -135,7 +139,8 @@ class Converter {
   void Adopt(Proof proof) {
     for (Diagnostic& found : result_.diagnostics) {
       if (found.code != Code::kUntestedForm || !proof.right_ops.contains(found.tensor)) continue;
-      found.cause = absl::StrCat("the profile knows nothing of this op's form, and the proof shows it to be right");
+      found.cause = absl::StrCat(
+          "the profile knows nothing of this op's form, and the proof shows it to be right");
       found.remedy = "nothing";
       found.own_severity = Severity::kNote;
     }
@@ -144,9 +149,10 @@ class Converter {
     });
     for (const Proof::Fault& fault : proof.faults) {
       if (!fault.remedy.empty() || fault.symptom == Symptom::kRough) continue;
-      result_.non_integer.push_back({fault.tensor, fault.op,
-                                     fault.symptom == Symptom::kWrong ? Effect::kWrong : Effect::kRefused,
-                                     absl::StrCat("the runner ", fault.detail)});
+      result_.non_integer.push_back(
+          {fault.tensor, fault.op,
+           fault.symptom == Symptom::kWrong ? Effect::kWrong : Effect::kRefused,
+           absl::StrCat("the runner ", fault.detail)});
     }
     Append(result_.diagnostics, proof.diagnostics);
     result_.config.proof = ProofToSave(input_, result_.profile);
@@ -177,7 +183,6 @@ class Converter {
     ABSL_ASSIGN_OR_RETURN(result_.profile, toolkit_.targets.Load(options_.target));
     ABSL_RETURN_IF_ERROR(Inspector(options_.inspection, toolkit_).CheckNames());
     ABSL_RETURN_IF_ERROR(CheckFlagsAgree(options_));
-    ABSL_ASSIGN_OR_RETURN(proving_, Proving::Start(options_.proof, options_.target, result_.profile, toolkit_));
     toolkit_.progress("reading");
     ABSL_ASSIGN_OR_RETURN(input_, LoadQuantized(options_.input, toolkit_.ops));
     const SampleFiles calibration_files = {options_.calibration, options_.samples.channel_last};
@@ -198,6 +203,8 @@ class Converter {
                      options_.threads};
     const std::vector<std::string>& disabled = options_.inspection.disabled;
     pass_options_.disabled.insert(disabled.begin(), disabled.end());
+    ABSL_ASSIGN_OR_RETURN(
+        proving_, Proving::Start(options_.proof, options_.target, result_.profile, toolkit_));
     return absl::OkStatus();
   }
 
@@ -243,8 +250,8 @@ class Converter {
     };
     ABSL_ASSIGN_OR_RETURN(
         const Widening widening,
-        ChooseWidening({input_.model.graph, floats_, toolkit_.ops, convert, cycles, samples_, wanted_db,
-                        options_.threads, toolkit_.progress}));
+        ChooseWidening({input_.model.graph, floats_, toolkit_.ops, convert, cycles, samples_,
+                        wanted_db, options_.threads, toolkit_.progress}));
     result_.widening = widening;
     if (!widening.reached()) {
       result_.diagnostics.push_back(
@@ -388,7 +395,8 @@ class Converter {
     const CaseFolder folder{options_.proof.reproducer};
     ABSL_RETURN_IF_ERROR(CheckNoOverwrite(folder.Files(), used_files_));
     ABSL_RETURN_IF_ERROR(folder.Make());
-    return folder.Write(guilty->model, guilty->inputs, guilty->expected, toolkit_.ops, used_files_).status();
+    return folder.Write(guilty->model, guilty->inputs, guilty->expected, toolkit_.ops, used_files_)
+        .status();
   }
 
   const ConvertOptions& options_;
@@ -423,9 +431,13 @@ std::set<Code> Conversion::AllowedCodes() const {
 }
 
 Readiness Conversion::readiness() const {
-  constexpr std::array kDoubts = {Code::kDepartsFromSimulation, Code::kNotProved, Code::kPartialPipeline,
-                                  Code::kRuinousMask,           Code::kSimulationFarFromFloat,
-                                  Code::kStarvedBranch,         Code::kUntestedForm};
+  constexpr std::array kDoubts = {Code::kDepartsFromSimulation,
+                                  Code::kNotProved,
+                                  Code::kPartialPipeline,
+                                  Code::kRuinousMask,
+                                  Code::kSimulationFarFromFloat,
+                                  Code::kStarvedBranch,
+                                  Code::kUntestedForm};
   const auto is_excused = [&](const Diagnostic& found) {
     return options.policy.Excuses(found) && Policy().SeverityOf(found) == Severity::kError;
   };

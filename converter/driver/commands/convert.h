@@ -9,7 +9,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "converter/driver/device_cost.h"
 #include "converter/driver/inspector.h"
+#include "converter/driver/proving.h"
 #include "converter/driver/rewritten.h"
 #include "converter/driver/samples/load_samples.h"
 #include "converter/emit/encodings_file.h"
@@ -17,8 +19,6 @@
 #include "converter/precision/widening.h"
 #include "converter/target/catalog.h"
 #include "converter/target/profile.h"
-#include "converter/driver/proving.h"
-#include "converter/driver/device_cost.h"
 #include "converter/verify/verification.h"
 
 namespace qconv {
@@ -34,7 +34,7 @@ struct ConvertOptions {
   std::optional<EncodingsVersion> encodings_version;  // by default, the oldest that will do
   Interface interface = Interface::kReals;
   std::optional<double> wanted_db;  // of the outputs against float, on `samples`
-  std::string saved_config;  // optional: where to write the config with all that was chosen
+  std::string saved_config;         // optional: where to write the config with all that was chosen
   bool external_data = false;
   MaskRepair mask_repair = MaskRepair::kRuinous;
   bool verify = true;

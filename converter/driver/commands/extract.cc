@@ -9,11 +9,11 @@
 #include "converter/base/atomic_file.h"
 #include "converter/base/nearest_name.h"
 #include "converter/base/text.h"
+#include "converter/driver/case_folder.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
 #include "converter/driver/samples/load_samples.h"
 #include "converter/emit/excerpt.h"
-#include "converter/driver/case_folder.h"
 #include "converter/verify/trial.h"
 
 namespace qconv {
@@ -93,14 +93,13 @@ absl::StatusOr<Extraction> Extract(const ExtractOptions& options, const Toolkit&
     graph.SetType(graph.Find(name), {tensors[0].dtype(), tensors[0].shape()});
 
   const CaseFolder folder{options.folder, !options.input.encodings.empty()};
-  Extraction result{
-      options,
-      folder.Files(),
-      {},
-      graph.NamesOf(graph.inputs()),
-      graph.NamesOf(graph.outputs()),
-      std::ssize(samples.all),
-      std::move(input.diagnostics)};
+  Extraction result{options,
+                    folder.Files(),
+                    {},
+                    graph.NamesOf(graph.inputs()),
+                    graph.NamesOf(graph.outputs()),
+                    std::ssize(samples.all),
+                    std::move(input.diagnostics)};
   for (const NodeId id : graph.Nodes()) result.ops.push_back(graph.node(id).op);
   Append(result.diagnostics, samples.diagnostics);
   input.files.insert(input.files.end(), samples.files.begin(), samples.files.end());
@@ -110,7 +109,8 @@ absl::StatusOr<Extraction> Extract(const ExtractOptions& options, const Toolkit&
 
   ABSL_ASSIGN_OR_RETURN(ReportFiles reports, ReportFiles::Create(options.reports, input.files));
   ABSL_ASSIGN_OR_RETURN(const std::string data_file,
-      folder.Write(std::move(excerpt), BySample(result.inputs, borders), BySample(result.outputs, borders), toolkit.ops, input.files));
+                        folder.Write(std::move(excerpt), BySample(result.inputs, borders),
+                                     BySample(result.outputs, borders), toolkit.ops, input.files));
   if (!data_file.empty()) result.files.push_back(data_file);
   ABSL_RETURN_IF_ERROR(reports.WriteAndCommit([&] { return ReportJson(result); }));
   return result;

@@ -113,8 +113,10 @@ void AddWidening(const Widening& widening, Summary& summary) {
                            DecibelText(widening.after_db), " against float"),
               widening.reached() ? Tone::kGood : Tone::kBad);
   if (widening.before_cycles && widening.after_cycles) {
-    summary.Add("", absl::StrCat("that takes the estimate from ", CyclesText(*widening.before_cycles), " to ",
-                                 CyclesText(*widening.after_cycles), ", before any barrier is dropped"));
+    summary.Add(
+        "",
+        absl::StrCat("that takes the estimate from ", CyclesText(*widening.before_cycles), " to ",
+                     CyclesText(*widening.after_cycles), ", before any barrier is dropped"));
   }
   for (const Widening::Candidate& candidate : widening.ranking | std::views::take(kMostRanked)) {
     summary.Add("", absl::StrCat(Quoted(candidate.tensors.front()), " alone leaves ",

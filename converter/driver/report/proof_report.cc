@@ -22,22 +22,27 @@ std::string CountsText(const Placement::Counts& counts) {
 std::string PlacementText(const Placement& placement) {
   std::string text = absl::StrCat("compiles in ", Counted(placement.partitions, "partition"));
   if (placement.is_all_integer()) text += ", all in integers";
-  if (!placement.float_ops.empty()) absl::StrAppend(&text, "; in float: ", CountsText(placement.float_ops));
-  if (!placement.cpu_ops.empty()) absl::StrAppend(&text, "; on the CPU: ", CountsText(placement.cpu_ops));
+  if (!placement.float_ops.empty())
+    absl::StrAppend(&text, "; in float: ", CountsText(placement.float_ops));
+  if (!placement.cpu_ops.empty())
+    absl::StrAppend(&text, "; on the CPU: ", CountsText(placement.cpu_ops));
   return text;
 }
 
 std::string RunText(const Proof& proof) {
   if (proof.reach == Proof::Reach::kCompiled) return "NOT RUN, so its numbers there are unknown";
-  std::string text = proof.reach == Proof::Reach::kWhole
-                         ? "ran whole"
-                         : absl::StrCat("NOT RUN WHOLE: ran ", proof.blocks_run, " of the ",
-                                        proof.distinct_blocks, " distinct ones among its ",
-                                        Counted(proof.blocks, "block"), ",");
-  absl::StrAppend(&text, " on ",
-                  proof.given_samples > 0 ? absl::StrCat(proof.given_samples, " of your samples and ") : "",
-                  Counted(proof.seeded_samples, "seeded sample"));
-  if (proof.worst_db) absl::StrAppend(&text, ": at worst ", DecibelText(*proof.worst_db), " against qconv's executor");
+  std::string text =
+      proof.reach == Proof::Reach::kWhole
+          ? "ran whole"
+          : absl::StrCat("NOT RUN WHOLE: ran ", proof.blocks_run, " of the ", proof.distinct_blocks,
+                         " distinct ones among its ", Counted(proof.blocks, "block"), ",");
+  absl::StrAppend(
+      &text, " on ",
+      proof.given_samples > 0 ? absl::StrCat(proof.given_samples, " of your samples and ") : "",
+      Counted(proof.seeded_samples, "seeded sample"));
+  if (proof.worst_db)
+    absl::StrAppend(&text, ": at worst ", DecibelText(*proof.worst_db),
+                    " against qconv's executor");
   return text;
 }
 
@@ -48,7 +53,8 @@ std::string EstimatingChip(const Conversion& conversion) {
 }  // namespace
 
 std::string CyclesText(int64_t cycles) {
-  return absl::StrFormat("%.*f thousand cycles", cycles < 100'000 ? 1 : 0, static_cast<double>(cycles) / 1000);
+  return absl::StrFormat("%.*f thousand cycles", cycles < 100'000 ? 1 : 0,
+                         static_cast<double>(cycles) / 1000);
 }
 
 void AddProof(const Conversion& conversion, Summary& summary) {
@@ -58,7 +64,8 @@ void AddProof(const Conversion& conversion, Summary& summary) {
     return summary.Add("Proof", absl::StrCat("none, so ", conversion.profile.name,
                                              " was judged by its profile: ", proof.why_no_more));
   }
-  const bool is_sound = std::ranges::none_of(proof.faults, &std::string::empty, &Proof::Fault::remedy);
+  const bool is_sound =
+      std::ranges::none_of(proof.faults, &std::string::empty, &Proof::Fault::remedy);
   summary.Add("Proof", absl::StrCat("for the ", proof.chip, ", on ", proof.runner));
   if (proof.frontend != conversion.profile.frontend || conversion.encodings_version) {
     summary.Add("", absl::StrCat("of its QDQ twin for --frontend ", proof.frontend, "; ",
@@ -71,16 +78,20 @@ void AddProof(const Conversion& conversion, Summary& summary) {
                 is_sound && proof.reach == Proof::Reach::kWhole ? Tone::kGood : Tone::kDoubtful);
   }
   if (!proof.why_no_more.empty()) summary.Add("", proof.why_no_more, Tone::kDoubtful);
-  for (const Proof::Fault& fault : proof.faults | std::views::reverse | std::views::take(kMostFaults)) {
+  for (const Proof::Fault& fault :
+       proof.faults | std::views::reverse | std::views::take(kMostFaults)) {
     const bool is_mended = !fault.remedy.empty();
-    summary.Add("", absl::StrCat(is_mended ? "mended" : "NOT MENDED:", " the ", fault.op, " at ", Quoted(fault.tensor),
-                                 is_mended ? " by " : "", fault.cure, "; as it was, the runner ", fault.detail),
+    summary.Add("",
+                absl::StrCat(is_mended ? "mended" : "NOT MENDED:", " the ", fault.op, " at ",
+                             Quoted(fault.tensor), is_mended ? " by " : "", fault.cure,
+                             "; as it was, the runner ", fault.detail),
                 is_mended ? Tone::kPlain : Tone::kBad);
   }
   if (const auto rest = std::ssize(proof.faults) - kMostFaults; rest > 0)
     summary.Add("", absl::StrCat("and ", Counted(rest, "more fault"), "; see --report"));
   if (const std::string& folder = conversion.options.proof.reproducer; !folder.empty())
-    summary.Add("", proof.reproducer ? absl::StrCat("wrote the reproducer to ", folder) : "there is no fault to reproduce");
+    summary.Add("", proof.reproducer ? absl::StrCat("wrote the reproducer to ", folder)
+                                     : "there is no fault to reproduce");
 }
 
 void AddCost(const Conversion& conversion, Summary& summary) {
@@ -88,13 +99,15 @@ void AddCost(const Conversion& conversion, Summary& summary) {
   const DeviceCost& cost = conversion.cost;
   const Proof& proof = conversion.proof;
   const auto dropped = std::ssize(proof.tuning.needless_barriers);
-  summary.Add("Cost", absl::StrCat(Counted(cost.barriers, "barrier"),
-                                   dropped > 0 ? absl::StrCat(" (", dropped, " more were needless)") : "", ", ",
-                                   Counted(cost.conversions, "conversion"), ", ",
-                                   Counted(cost.widened_weights, "widened weight")));
+  summary.Add("Cost",
+              absl::StrCat(Counted(cost.barriers, "barrier"),
+                           dropped > 0 ? absl::StrCat(" (", dropped, " more were needless)") : "",
+                           ", ", Counted(cost.conversions, "conversion"), ", ",
+                           Counted(cost.widened_weights, "widened weight")));
   if (proof.cycles) {
-    summary.Add("", absl::StrCat(CyclesText(*proof.cycles), " by the compiler's estimate for the ",
-                                 EstimatingChip(conversion), "; a figure to compare by, and no latency"));
+    summary.Add(
+        "", absl::StrCat(CyclesText(*proof.cycles), " by the compiler's estimate for the ",
+                         EstimatingChip(conversion), "; a figure to compare by, and no latency"));
   }
   if (proof.untried_barriers > 0) {
     summary.Add("", absl::StrCat("the budget left ", Counted(proof.untried_barriers, "barrier"),
@@ -105,8 +118,11 @@ void AddCost(const Conversion& conversion, Summary& summary) {
 Json ProofJson(const Conversion& conversion) {
   const Proof& proof = conversion.proof;
   const auto fault_json = [](const Proof::Fault& fault) {
-    return Json{{"tensor", fault.tensor}, {"op", fault.op}, {"symptom", NameOf(fault.symptom)},
-                {"detail", fault.detail}, {"remedy", TextOrNull(fault.remedy)}};
+    return Json{{"tensor", fault.tensor},
+                {"op", fault.op},
+                {"symptom", NameOf(fault.symptom)},
+                {"detail", fault.detail},
+                {"remedy", TextOrNull(fault.remedy)}};
   };
   const bool was_run = proof.reach >= Proof::Reach::kBlocks;
   return {{"reach", NameOf(proof.reach)},

@@ -66,11 +66,9 @@ std::string ReportJson(const std::vector<Profile>& profiles) {
 
 std::string ReportJson(const Pipeline& pipeline) {
   const auto pass_json = [](const Pass& pass) {
-    return Json{{"name", pass.name},
-                {"stage", NameOf(pass.stage)},
-                {"about", pass.about},
-                {"integer_only", pass.integer_only},
-                {"plugin", TextOrNull(pass.plugin)}};
+    return Json{{"name", pass.name},          {"stage", NameOf(pass.stage)},
+                {"about", pass.about},        {"integer_only", pass.integer_only},
+                {"speedup", pass.is_speedup}, {"plugin", TextOrNull(pass.plugin)}};
   };
   const auto rule_json = [](const Rule& rule) {
     return Json{{"name", rule.name},

@@ -110,7 +110,8 @@ absl::StatusOr<std::unique_ptr<AtomicFile>> NpzWriter::Finish() && {
   return sink.status;
 }
 
-absl::StatusOr<std::unique_ptr<AtomicFile>> DraftNpz(const std::string& path, const std::vector<std::string>& names,
+absl::StatusOr<std::unique_ptr<AtomicFile>> DraftNpz(
+    const std::string& path, const std::vector<std::string>& names,
     const std::vector<std::vector<Tensor>>& samples) {
   ABSL_ASSIGN_OR_RETURN(NpzWriter writer, NpzWriter::Create(path, std::ssize(samples)));
   for (const std::vector<Tensor>& sample : samples) {

@@ -5,8 +5,8 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <vector>
 #include <string>
+#include <vector>
 
 #include "converter/base/atomic_file.h"
 #include "converter/base/status.h"
@@ -43,7 +43,8 @@ class NpzWriter {
 };
 
 // The draft of a whole file. Each sample has one tensor for each name.
-absl::StatusOr<std::unique_ptr<AtomicFile>> DraftNpz(const std::string& path, const std::vector<std::string>& names,
+absl::StatusOr<std::unique_ptr<AtomicFile>> DraftNpz(
+    const std::string& path, const std::vector<std::string>& names,
     const std::vector<std::vector<Tensor>>& samples);
 
 }  // namespace qconv

@@ -140,11 +140,17 @@ absl::StatusOr<Runner::Answer> Runner::Run(const Job& job, const std::vector<Ten
   const std::string inputs = process_->folder() / "job" / "inputs.npz";
   const std::string outputs = process_->folder() / "job" / "outputs.npz";
   if (!samples.empty()) {
-    ABSL_ASSIGN_OR_RETURN(const auto file, DraftNpz(inputs, graph.NamesOf(graph.inputs()), samples));
+    ABSL_ASSIGN_OR_RETURN(const auto file,
+                          DraftNpz(inputs, graph.NamesOf(graph.inputs()), samples));
     ABSL_RETURN_IF_ERROR(file->Commit());
     exchange.request.update({{"inputs", inputs}, {"outputs", outputs}});
   }
   Ask(exchange, description_.patience_seconds + kSlowness * job.seconds);
+  if (exchange.answer.contains("declined")) {
+    std::string reason;
+    ABSL_RETURN_IF_ERROR(ReadMember(exchange.answer, "declined", reason));
+    return Unsupported("the runner declines it: ", reason);
+  }
   Answer answer{.has_hung = exchange.has_hung};
   if (exchange.answer.contains("failure")) {
     ABSL_RETURN_IF_ERROR(ReadMember(exchange.answer, "failure", answer.failure));
@@ -163,7 +169,8 @@ absl::StatusOr<std::optional<int64_t>> Runner::EstimateCycles(const Job& job) {
   if (!description_.estimates) return std::nullopt;
   ABSL_ASSIGN_OR_RETURN(Exchange exchange, Prepare("estimate", job));
   Ask(exchange, description_.patience_seconds + kSlowness * job.seconds);
-  if (exchange.answer.contains("failure")) return std::nullopt;
+  if (exchange.answer.contains("failure") || exchange.answer.contains("declined"))
+    return std::nullopt;
   int64_t cycles = 0;
   ABSL_RETURN_IF_ERROR(ReadMember(exchange.answer, "cycles", cycles));
   return cycles;

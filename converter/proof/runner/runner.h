@@ -56,7 +56,7 @@ class Runner {
 
   const Description& description() const { return description_; }
 
-  // With no samples, the model is only compiled.
+  // With no samples, the model is only compiled. Unsupported if the runner declines to try.
   absl::StatusOr<Answer> Run(const Job& job, const std::vector<Tensors>& samples);
   // Absent if the runner gives none.
   absl::StatusOr<std::optional<int64_t>> EstimateCycles(const Job& job);

@@ -1,10 +1,10 @@
 #ifndef QCONV_DRIVER_REPORT_INTERNAL_JSON_H_
 #define QCONV_DRIVER_REPORT_INTERNAL_JSON_H_
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <cstdint>
 #include <vector>
 
 #include "converter/driver/load.h"
