@@ -170,8 +170,8 @@ std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
           "Folds a batch into an axis that the target works on at once");
   speedup("split-heads", kLegalise, SplitHeads, "Computes attention one head at a time");
   speedup("tile-rows", kLegalise, TileRows, "Applies a function to a matrix as to an image");
-  speedup("reshape-channels-last", kLegalise, ReshapeChannelsLast,
-          "Merges the axes of a volume in the target's own layout");
+  speedup("pool-volumes", kLegalise, PoolVolumes,
+          "Takes the mean of a volume in the target's own layout");
   manager.Add({"apply-mending-rules", kLegalise, std::bind_front(ApplyMendingRules, rules),
                "Applies the rules that mend a fact, now that all widths are known"});
   legalise(LinearMaps, kLegalise);

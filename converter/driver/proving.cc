@@ -92,9 +92,10 @@ ProofRequest Proving::RequestFor(const Subject& subject) const {
     if (fact.waivable) request.speedups.push_back(fact.id);
   }
   for (const Pass& pass : subject.toolkit.passes.passes()) {
-    if (pass.is_speedup)
+    if (pass.is_speedup) {
       (pass.stage == Stage::kFinish ? request.late_speedups : request.speedups)
           .push_back(pass.name);
+    }
   }
   return request;
 }

@@ -182,10 +182,11 @@ class BarrierSearch {
       return false;
     const auto& [faster, exam] = *last_failure_;
     ABSL_ASSIGN_OR_RETURN(const Culprit culprit, Shrink(examiner_, faster, faster.graph(), exam));
-    const auto guilty = std::find_if(barriers.rbegin(), barriers.rend(), [&](const Barrier& one) {
-      const ValueId id = culprit.part.Find(one.tensor);
-      return id != ValueId::kNone && !culprit.part.value(id).uses.empty();
-    });
+    const auto guilty =
+        std::ranges::find_if(barriers.rbegin(), barriers.rend(), [&](const Barrier& one) {
+          const ValueId id = culprit.part.Find(one.tensor);
+          return id != ValueId::kNone && !culprit.part.value(id).uses.empty();
+        });
     if (guilty == barriers.rend()) return false;
     barriers.erase(std::next(guilty).base());
     return true;

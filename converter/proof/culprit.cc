@@ -118,7 +118,7 @@ absl::StatusOr<std::optional<Culprit>> Localise(Examiner& examiner, const Varian
 
 NodeId Culprit::MainOp(const OpRegistry& ops) const {
   const std::vector<NodeId> nodes = part.Nodes();
-  const auto main = std::find_if(nodes.rbegin(), nodes.rend(), [&](NodeId id) {
+  const auto main = std::ranges::find_if(nodes.rbegin(), nodes.rend(), [&](NodeId id) {
     return !ops.OnlyMoves(part.node(id)) && !part.node(id).Is(kRequantize);
   });
   return main == nodes.rend() ? nodes.back() : *main;

@@ -76,7 +76,7 @@ class NoisyRun {
           return trial_.final.GridOf(id) == nullptr || ShareGrid(trial_.final.value(id), value);
         });
     const bool rounds = value.encoding() != nullptr && !keeps_codes;
-    const Tensor result = rounds ? Jittered(unrounded_, *value.encoding()) : rounded;
+    Tensor result = rounds ? Jittered(unrounded_, *value.encoding()) : rounded;
     const auto found = seen_.find(value.name);
     if (found == seen_.end()) return result;
     results_[value.name] = result;

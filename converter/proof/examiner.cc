@@ -93,9 +93,20 @@ std::optional<double> Examiner::WorstOfWholeRun(const Tuning& tuning) const {
   return run == whole_runs_.end() ? std::nullopt : run->second;
 }
 
-Work Examiner::WorkToExamine(const Graph& part) const {
-  return WorkToCompile(part) + static_cast<double>(sample_count_) * WorkToRun(part, ops());
+std::vector<int> Examiner::TakeModesInTurn() {
+  std::vector<int> modes = runner_.description().modes;
+  modes.resize(std::min(std::ssize(modes), sample_count_));
+  mode_count_ = std::max<int64_t>(std::ssize(modes), 1);
+  return modes;
 }
+
+Work Examiner::WorkOf(const Graph& part, int64_t samples) const {
+  const int64_t compilations = std::clamp<int64_t>(samples, 1, mode_count_);
+  return static_cast<double>(compilations) * WorkToCompile(part) +
+         static_cast<double>(samples) * WorkToRun(part, ops());
+}
+
+Work Examiner::WorkToExamine(const Graph& part) const { return WorkOf(part, sample_count_); }
 
 absl::StatusOr<Model> Examiner::Spell(const Variant& variant, const Graph& part) const {
   if (!IsWhole(variant, part)) {
@@ -118,11 +129,11 @@ absl::StatusOr<Runner::Answer> Examiner::Ask(const Model& spelled, const Graph& 
   inputs.reserve(samples.size());
   for (const Stimulus& sample : samples)
     inputs.push_back(AsWritten(sample.inputs, part, spelled.graph));
-  const Work work =
-      WorkToCompile(part) + static_cast<double>(samples.size()) * WorkToRun(part, ops());
-  ABSL_ASSIGN_OR_RETURN(
-      Runner::Answer answer,
-      runner_.Run({spelled, *request_.profile.simulated_chip, work / kWorkInASecond}, inputs));
+  const Work work = WorkOf(part, std::ssize(samples));
+  ABSL_ASSIGN_OR_RETURN(Runner::Answer answer,
+                        runner_.Run({spelled, *request_.profile.simulated_chip,
+                                     work / kWorkInASecond, mode_count_ > 1},
+                                    inputs));
   budget_.spent += work + (answer.has_hung ? kUsualBudget / 4 : 0);
   return answer;
 }

@@ -35,6 +35,10 @@ class Examiner {
   // What the run of the whole model under this tuning gave, if there was one.
   std::optional<double> WorstOfWholeRun(const Tuning& tuning) const;
 
+  // From now on, the samples of a run take the compiler's modes in turn. A fusion may be right at
+  // one mode and wrong at another. Returns the modes that the model's samples reach.
+  std::vector<int> TakeModesInTurn();
+
   Work WorkToExamine(const Graph& part) const;
   bool CanAfford(const Graph& part, double times = 1) const {
     return budget_.Allows(times * WorkToExamine(part));
@@ -49,6 +53,7 @@ class Examiner {
   Stimuli& stimuli() { return stimuli_; }
 
  private:
+  Work WorkOf(const Graph& part, int64_t samples) const;
   absl::StatusOr<Model> Spell(const Variant& variant, const Graph& part) const;
   absl::StatusOr<Runner::Answer> Ask(const Model& spelled, const Graph& part,
                                      const std::vector<Stimulus>& samples);
@@ -64,6 +69,7 @@ class Examiner {
   Stimuli stimuli_;
   Budget budget_;
   std::vector<std::pair<Tuning, std::optional<double>>> whole_runs_;
+  int64_t mode_count_ = 1;
   int64_t requests_ = 0;
   bool is_known_to_work_ = false;
 };

@@ -37,7 +37,8 @@ std::vector<Stimulus> ChooseSamples(const ProofRequest& request, const Variant& 
     samples.push_back({given});
   const int64_t seeds = SamplesWithin(each, 1.0 / 200, 8);
   for (const bool is_loud : {false, true}) {
-    for (uint32_t number = 0; number < seeds && (is_loud || request.samples.empty()); ++number) {
+    for (uint32_t number = 0; std::cmp_less(number, seeds) && (is_loud || request.samples.empty());
+         ++number) {
       samples.push_back({SeededInputs(request.input, variant.graph(), variant.journal, request.ops,
                                       {number, is_loud}),
                          is_loud});
@@ -270,13 +271,15 @@ class Prover {
 
   absl::Status SeekSpeed() {
     const Exam* baseline = baseline_ ? &*baseline_ : nullptr;
+    proof_.modes = examiner_.TakeModesInTurn();
     ABSL_ASSIGN_OR_RETURN(
         variant_, WithSpeedups(examiner_, std::move(variant_), request_.speedups, baseline));
     ABSL_RETURN_IF_ERROR(DropBarriers(baseline));
     // The search for barriers may have spent all, and what is left of them is dear.
-    if (baseline != nullptr)
+    if (baseline != nullptr) {
       examiner_.budget().limit +=
           examiner_.WorkToExamine(variant_.graph()) + 4 * WorkToCompile(variant_.graph());
+    }
     ABSL_ASSIGN_OR_RETURN(
         variant_, WithSpeedups(examiner_, std::move(variant_), request_.late_speedups, baseline));
     return absl::OkStatus();

@@ -50,6 +50,7 @@ struct Proof {
   std::vector<Fault> faults;
   std::optional<Reproducer> reproducer;
   Tuning tuning;
+  std::vector<int> modes;  // of the compiler, at which the faster forms were run
   int untried_barriers = 0;
   TensorNames right_ops;  // that were run in a part which was right
   std::optional<int64_t> cycles;

@@ -48,9 +48,10 @@ Work WorkToRun(const Graph& graph, const OpRegistry& ops) {
   for (const ValueId id : graph.Values()) {
     const Node* producer = graph.ProducerOf(id);
     const bool is_norm = producer != nullptr && producer->Is("InstanceNormalization");
-    if (!graph.value(id).constant)
+    if (!graph.value(id).constant) {
       work +=
           (is_norm ? kEachNormalisedElement : kEachComputedElement) * ElementsOf(graph.value(id));
+    }
   }
   return work;
 }

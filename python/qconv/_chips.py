@@ -9,6 +9,8 @@ from qconv._program import call
 from qconv.errors import InputError
 from qconv.reports import Report
 
+SHIPPING_MODE = 3  # the most thorough finalization, which can change the numbers
+
 
 @dataclass
 class Chip:

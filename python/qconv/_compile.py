@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from qconv._chips import choose_chip
+from qconv._chips import SHIPPING_MODE, choose_chip
 from qconv._dump import check_is_free
 from qconv._files import scratch_folder
 from qconv._samples import input_names
@@ -18,11 +18,12 @@ from qconv._simulate import (
     read_samples,
     run_process,
 )
-from qconv._simulator_process import SHIPPING_MODE
 from qconv.errors import InputError, ModelError
 
 if TYPE_CHECKING:
     from qconv._files import Arrays, ModelProto, PathLike, Samples
+
+LEAST_DB_BETWEEN_MODES = 20
 
 
 @dataclass
@@ -55,6 +56,22 @@ def seeded_sample(model: PathLike) -> Arrays:
         numbers = random.normal(size=shape) if dtype.kind == "f" else random.integers(2, size=shape)
         sample[port.name] = np.asarray(numbers, dtype)
     return sample
+
+
+def check_modes_agree(path: PathLike, usual: Arrays, shipped: Arrays) -> None:
+    """A fusion that is right at the compiler's default mode may be wrong at the one that ships."""
+    import numpy as np
+
+    for name, array in usual.items():
+        if array.dtype.kind == "b" or array.dtype.itemsize == 8:
+            continue  # a near tie may move an index or a comparison
+        numbers = np.nan_to_num(array.astype(float))
+        error = np.linalg.norm(np.nan_to_num(shipped[name].astype(float)) - numbers)
+        if error > 10 ** (-LEAST_DB_BETWEEN_MODES / 20) * np.linalg.norm(numbers):
+            raise ModelError(
+                f"{path}: at mode {SHIPPING_MODE} the compiler gives a far different '{name}' "
+                "than at its default; convert the model again, with --prove compile"
+            )
 
 
 def compile(
@@ -94,6 +111,8 @@ def compile(
                 f"binary holds the whole model; convert it with --soc {chip.name} "
                 "--frontend ort-qnn --strict"
             )
+        usual = run_process(as_for_the_provider(path, scratch), samples, chip, timeout).arrays
+        check_modes_agree(path, usual, direct.arrays)
         loaded = run_process(wrapper, samples, chip, timeout, mode=SHIPPING_MODE).arrays
         for name, array in direct.arrays.items():
             if not np.array_equal(array, loaded[name], equal_nan=array.dtype.kind == "f"):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 import shlex
 
+from qconv._chips import SHIPPING_MODE
 from qconv._compile import Compilation, compile
 from qconv._console import command_parser, print_lines, reporting_errors, tally
-from qconv._simulator_process import SHIPPING_MODE
 
 
 def make_parser() -> argparse.ArgumentParser:

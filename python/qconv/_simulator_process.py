@@ -20,7 +20,6 @@ from qconv._files import load_arrays, save_arrays
 if TYPE_CHECKING:
     from qconv._files import Arrays
 
-SHIPPING_MODE = 3  # the most thorough finalization, which can change the numbers
 PROVIDER = "QNNExecutionProvider"
 QNN_FLOAT_TYPES = {0x216, 0x232}
 

@@ -166,6 +166,7 @@ class Proof(Record):
     needless_barriers: list[str]
     untried_barriers: int
     speedups: list[str]
+    modes: list[int]
     work: int
 
 

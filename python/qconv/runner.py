@@ -18,12 +18,18 @@ import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from qconv._simulator_process import SHIPPING_MODE, load_provider, open_session, work
+import numpy as np
+
+from qconv._chips import SHIPPING_MODE
+from qconv._files import load_arrays, save_arrays
+from qconv._simulator_process import load_provider, open_session, work
 
 PROTOCOL_VERSION = 1
 CYCLES_EVENT = "Simulated (Accelerator exec cycles)"
 
 if TYPE_CHECKING:
+    from qconv._files import Arrays
+
     Message = dict[str, Any]
 
 
@@ -36,6 +42,7 @@ def describe() -> Message:
         "version": PROTOCOL_VERSION,
         "name": f"the simulator of QAIRT {qairt}, in onnxruntime-qnn {provider.__version__}",
         "frontend": "ort-qnn",
+        "modes": [0, SHIPPING_MODE, 1],  # 2 gives what 0 does
         "estimates": True,
     }
 
@@ -53,6 +60,25 @@ def estimate(request: Message, folder: Path) -> Message:
     return {"cycles": sum(cycles)} if cycles else {"failure": "the compiler gave no estimate"}
 
 
+def run(request: Message, folder: Path) -> Message:
+    if "modes" not in request:
+        return work(request, folder)
+    modes, inputs = np.array(request["modes"]), load_arrays(request["inputs"])
+    outputs: Arrays = {}
+    answers = []
+    for mode in dict.fromkeys(request["modes"]):
+        own = folder / str(mode)
+        own.mkdir()
+        save_arrays({name: array[modes == mode] for name, array in inputs.items()}, own / "in.npz")
+        files = {"inputs": own / "in.npz", "outputs": own / "out.npz"}
+        answers.append(work({**request, **files, "mode": mode}, own))
+        for name, array in load_arrays(own / "out.npz").items():
+            stack = outputs.setdefault(name, np.empty((len(modes), *array.shape[1:]), array.dtype))
+            stack[modes == mode] = array
+    save_arrays(outputs, Path(request["outputs"]))
+    return answers[0]
+
+
 def work_and_exit(request: Message, folder: Path) -> NoReturn:
     try:
         os.chdir(folder)
@@ -60,7 +86,7 @@ def work_and_exit(request: Message, folder: Path) -> NoReturn:
             for stream in (1, 2):
                 os.dup2(log.fileno(), stream)
         try:
-            answer = (estimate if request["task"] == "estimate" else work)(request, folder)
+            answer = (estimate if request["task"] == "estimate" else run)(request, folder)
         except Exception as error:  # ONNX Runtime's errors share no base class
             answer = {"failure": " ".join(str(error).split())}
         Path("answer.json").write_text(json.dumps(answer))

@@ -5,10 +5,12 @@ import re
 
 import numpy as np
 import pytest
+from qconv import ModelError
+from qconv._compile import check_modes_agree
 from support import ROOT, Converted, calibrated, convert_files, grid, model_of, normal, save_pair, weight_grid
-from test_simulate import wheel_command
 
 import htp
+from test_simulate import wheel_command
 
 SILU = "a = Conv(x, v)  s = Sigmoid(a)  b = Mul(a, s)  y = Conv(b, w)"
 GROUP_NORM = """c = Conv(x, v)  g = Reshape(c, groups)  n = InstanceNormalization(g, ones, zeros)
@@ -67,3 +69,10 @@ def test_the_readmes_command_prints_what_the_readme_shows(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     first, *others = re.search(r"^qconv (--.*)", readme, re.M)[1].split()
     assert f"```text\n{wheel_command(first, tmp_path, *others).stdout}```" in readme
+
+
+def test_compile_refuses_a_mode_that_ruins_an_output():
+    usual = {"y": normal(64)}
+    check_modes_agree("model", usual, {"y": usual["y"] + normal(64, seed=1) / 100})
+    with pytest.raises(ModelError, match="far different 'y'"):
+        check_modes_agree("model", usual, {"y": normal(64, seed=1)})

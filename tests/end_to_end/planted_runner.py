@@ -96,10 +96,13 @@ def answer(request, plan):
     floats = Counter(node.op_type for node in graph.ops) - ops
     cpu = {op: count for op, count in ops.items() if op == plan.get("cpu")}
     if "inputs" in request:
+        sound = Graph(request["model"]).model
         plant(graph, plan)
         with np.load(request["inputs"]) as arrays:
             samples = [dict(zip(arrays, sample)) for sample in zip(*arrays.values())]
-        runs = [run_ort(graph.model, sample) for sample in samples]
+        modes = request.get("modes", [0] * len(samples))
+        models = [graph.model if mode == plan.get("mode", mode) else sound for mode in modes]
+        runs = list(map(run_ort, models, samples))
         outputs = {name: np.stack([run[name] for run in runs]) for name in runs[0]}
         np.savez(request["outputs"], **({} if "forgets" in plan else outputs))
     return {"partitions": 1, "cpu_ops": cpu, "float_ops": floats}

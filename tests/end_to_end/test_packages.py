@@ -60,5 +60,5 @@ def test_the_wheel_says_what_it_needs_and_holds_nothing_of_qualcomms(dist):
     with zipfile.ZipFile(path) as wheel:
         names = wheel.namelist()
         metadata = wheel.read(next(name for name in names if name.endswith("/METADATA"))).decode()
-    assert re.search(r"Requires-Dist: onnxruntime-qnn\S*; extra == .htp.", metadata)
+    assert re.search(r"Requires-Dist: onnxruntime-qnn\S*; .*extra == .htp.", metadata)
     assert "qconv/py.typed" in names and not [name for name in names if "qnn" in name.lower()]

@@ -143,7 +143,6 @@ def test_integer_inputs_and_outputs(tmp_path):
     [
         (["--min-sqnr", 30], "--inputs"),
         (["--min-sqnr", "nan"], "decibels"),
-        (["--save-config", "a.yaml"], "--min-sqnr"),
         (["--io", "integer", "--format", "overrides"], "QDQ form"),
     ],
 )

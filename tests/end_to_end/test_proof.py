@@ -198,6 +198,10 @@ def test_an_untested_form_that_is_proved_gets_its_all_clear(tmp_path):
     [
         ({}, []),
         ({"fuses": ["Sigmoid", "Mul"], "width": 4}, ["t_barrier"]),
+        (
+            {"fuses": ["Sigmoid", "Mul"], "width": 6, "mode": 3, "describe": {"modes": [0, 3]}},
+            ["s_barrier"],
+        ),
         ({"fuses": ["Sigmoid", "Mul"]}, ["s_barrier", "t_barrier"]),
     ],
 )

@@ -18,6 +18,7 @@
 #include "converter/driver/implied_clamps.h"
 #include "converter/driver/model_files.h"
 #include "converter/driver/next_commands.h"
+#include "converter/driver/proof_findings.h"
 #include "converter/driver/report/reports.h"
 #include "converter/driver/report_files.h"
 #include "converter/driver/samples/load_samples.h"
@@ -137,24 +138,7 @@ class Converter {
   }
 
   void Adopt(Proof proof) {
-    for (Diagnostic& found : result_.diagnostics) {
-      if (found.code != Code::kUntestedForm || !proof.right_ops.contains(found.tensor)) continue;
-      found.cause = absl::StrCat(
-          "the profile knows nothing of this op's form, and the proof shows it to be right");
-      found.remedy = "nothing";
-      found.own_severity = Severity::kNote;
-    }
-    std::erase_if(result_.non_integer, [&](const NonIntegerOp& op) {
-      return op.effect == Effect::kUntested && proof.right_ops.contains(op.tensor);
-    });
-    for (const Proof::Fault& fault : proof.faults) {
-      if (!fault.remedy.empty() || fault.symptom == Symptom::kRough) continue;
-      result_.non_integer.push_back(
-          {fault.tensor, fault.op,
-           fault.symptom == Symptom::kWrong ? Effect::kWrong : Effect::kRefused,
-           absl::StrCat("the runner ", fault.detail)});
-    }
-    Append(result_.diagnostics, proof.diagnostics);
+    AddProofFindings(proof, result_);
     result_.config.proof = ProofToSave(input_, result_.profile);
     result_.cost = CountCosts(input_.model.graph, result_.model.graph, toolkit_.ops);
     result_.proof = std::move(proof);

@@ -40,9 +40,10 @@ std::string RunText(const Proof& proof) {
       &text, " on ",
       proof.given_samples > 0 ? absl::StrCat(proof.given_samples, " of your samples and ") : "",
       Counted(proof.seeded_samples, "seeded sample"));
-  if (proof.worst_db)
+  if (proof.worst_db) {
     absl::StrAppend(&text, ": at worst ", DecibelText(*proof.worst_db),
                     " against qconv's executor");
+  }
   return text;
 }
 
@@ -89,9 +90,10 @@ void AddProof(const Conversion& conversion, Summary& summary) {
   }
   if (const auto rest = std::ssize(proof.faults) - kMostFaults; rest > 0)
     summary.Add("", absl::StrCat("and ", Counted(rest, "more fault"), "; see --report"));
-  if (const std::string& folder = conversion.options.proof.reproducer; !folder.empty())
+  if (const std::string& folder = conversion.options.proof.reproducer; !folder.empty()) {
     summary.Add("", proof.reproducer ? absl::StrCat("wrote the reproducer to ", folder)
                                      : "there is no fault to reproduce");
+  }
 }
 
 void AddCost(const Conversion& conversion, Summary& summary) {
@@ -108,6 +110,10 @@ void AddCost(const Conversion& conversion, Summary& summary) {
     summary.Add(
         "", absl::StrCat(CyclesText(*proof.cycles), " by the compiler's estimate for the ",
                          EstimatingChip(conversion), "; a figure to compare by, and no latency"));
+  }
+  if (!proof.modes.empty() && (dropped > 0 || !proof.tuning.speedups.empty())) {
+    summary.Add("", absl::StrCat("what makes it faster was run at the compiler's modes ",
+                                 absl::StrJoin(proof.modes, ", ")));
   }
   if (proof.untried_barriers > 0) {
     summary.Add("", absl::StrCat("the budget left ", Counted(proof.untried_barriers, "barrier"),
@@ -143,6 +149,7 @@ Json ProofJson(const Conversion& conversion) {
           {"needless_barriers", proof.tuning.needless_barriers},
           {"untried_barriers", proof.untried_barriers},
           {"speedups", proof.tuning.speedups},
+          {"modes", proof.modes},
           {"work", std::llround(proof.work)}};
 }
 

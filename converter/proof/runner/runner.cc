@@ -99,6 +99,7 @@ absl::Status Runner::Launch() {
   description_.patience_seconds = kUsualPatience;
   ABSL_RETURN_IF_ERROR(ReadMember(answer, "name", description_.name));
   ABSL_RETURN_IF_ERROR(ReadMember(answer, "frontend", description_.frontend));
+  ABSL_RETURN_IF_ERROR(ReadOptionalMember(answer, "modes", description_.modes));
   ABSL_RETURN_IF_ERROR(ReadOptionalMember(answer, "estimates", description_.estimates));
   return ReadOptionalMember(answer, "patience", description_.patience_seconds);
 }
@@ -144,6 +145,9 @@ absl::StatusOr<Runner::Answer> Runner::Run(const Job& job, const std::vector<Ten
                           DraftNpz(inputs, graph.NamesOf(graph.inputs()), samples));
     ABSL_RETURN_IF_ERROR(file->Commit());
     exchange.request.update({{"inputs", inputs}, {"outputs", outputs}});
+    const std::vector<int>& modes = description_.modes;
+    for (size_t i = 0; job.takes_modes_in_turn && !modes.empty() && i < samples.size(); ++i)
+      exchange.request["modes"].push_back(modes[i % modes.size()]);
   }
   Ask(exchange, description_.patience_seconds + kSlowness * job.seconds);
   if (exchange.answer.contains("declined")) {

@@ -34,7 +34,8 @@ class Runner {
  public:
   struct Description {
     std::string name;
-    std::string frontend;  // whose spelling it reads
+    std::string frontend;    // whose spelling it reads
+    std::vector<int> modes;  // of the compiler, the usual one first
     bool estimates = false;
     double patience_seconds = 0;
   };
@@ -42,7 +43,8 @@ class Runner {
   struct Job {
     const Model& model;  // with its Q and DQ nodes
     const Chip& chip;
-    double seconds;  // that the simulator should take
+    double seconds;                    // that the simulator should take
+    bool takes_modes_in_turn = false;  // one for each sample
   };
 
   struct Answer {

@@ -1,5 +1,5 @@
 version: 1
-run: [reshape-channels-last]
+run: [pool-volumes]
 graph: |
   g (float[1,2,3,2,2] x) => (float[1,2,1] y)
   <int64[3] flat = {1, 2, 12}> {
@@ -12,9 +12,11 @@ encodings:
   y: {type: uint8, scale: 0.1, zero_point: 100}
 expect: |
   g (float[1,2,3,2,2] x) => (float[1,2,1] y)
-  <int64[3] flat = {1, 12, 2}> {
+  <int64[4] image = {1, 6, 2, 2}, int64[3] back = {1, 2, 1}> {
     b = Transpose<perm = [0, 2, 3, 4, 1]>(x)
-    c = Reshape(b, flat)
-    a = Transpose<perm = [0, 2, 1]>(c)
-    y = GlobalAveragePool(a)
+    c = Reshape(b, image)
+    d = Transpose<perm = [0, 3, 1, 2]>(c)
+    e = GlobalAveragePool(d)
+    y = Reshape(e, back)
   }
+expect_ledger: {a: dropped}
