@@ -38,6 +38,7 @@ class Examiner {
   // From now on, the samples of a run take the compiler's modes in turn. A fusion may be right at
   // one mode and wrong at another. Returns the modes that the model's samples reach.
   std::vector<int> TakeModesInTurn();
+  void TakeUsualMode() { mode_count_ = 1; }
 
   Work WorkToExamine(const Graph& part) const;
   bool CanAfford(const Graph& part, double times = 1) const {

@@ -274,15 +274,33 @@ class Prover {
     proof_.modes = examiner_.TakeModesInTurn();
     ABSL_ASSIGN_OR_RETURN(
         variant_, WithSpeedups(examiner_, std::move(variant_), request_.speedups, baseline));
-    ABSL_RETURN_IF_ERROR(DropBarriers(baseline));
+    ABSL_ASSIGN_OR_RETURN(const bool are_dropped, DropBarriersAtUsualMode());
+    if (!are_dropped) ABSL_RETURN_IF_ERROR(DropBarriers(baseline));
     // The search for barriers may have spent all, and what is left of them is dear.
     if (baseline != nullptr) {
-      examiner_.budget().limit +=
-          examiner_.WorkToExamine(variant_.graph()) + 4 * WorkToCompile(variant_.graph());
+      Budget& budget = examiner_.budget();
+      budget.limit = std::max(budget.limit, budget.spent) +
+                     2 * examiner_.WorkToExamine(variant_.graph()) +
+                     4 * WorkToCompile(variant_.graph());
     }
     ABSL_ASSIGN_OR_RETURN(
         variant_, WithSpeedups(examiner_, std::move(variant_), request_.late_speedups, baseline));
     return absl::OkStatus();
+  }
+
+  // The user's samples decide for each barrier by itself, which takes many runs. So those are made
+  // at one mode, and only their result at all. Returns whether that held.
+  absl::StatusOr<bool> DropBarriersAtUsualMode() {
+    if (!baseline_ || request_.samples.empty()) return false;
+    Variant cautious = variant_;
+    examiner_.TakeUsualMode();
+    ABSL_RETURN_IF_ERROR(DropBarriers(&*baseline_));
+    examiner_.TakeModesInTurn();
+    if (variant_.tuning == cautious.tuning) return true;
+    ABSL_ASSIGN_OR_RETURN(const Exam exam, examiner_.Run(variant_, variant_.graph()));
+    if (IsAsGood(exam, *baseline_)) return true;
+    variant_ = std::move(cautious);
+    return false;
   }
 
   absl::Status DropBarriers(const Exam* baseline) {

@@ -29,7 +29,7 @@ GOALS = {
     "vae": (1.1, 1),
     "yolo": (1.25, 1),
     "darknet": (1.25, 1),
-    "unet": (2, 1.2),
+    "diffusion_unet": (2, 1.2),
     "denoiser": (2, 1.2),
 }
 MOST_OVER_PEER = 1.05

@@ -205,8 +205,12 @@ def test_an_untested_form_that_is_proved_gets_its_all_clear(tmp_path):
         ({"fuses": ["Sigmoid", "Mul"]}, ["s_barrier", "t_barrier"]),
     ],
 )
-def test_only_needless_barriers_go(tmp_path, plan, kept):
-    fixed = convert_files(tmp_path, *two_silus(tmp_path), *runner(**plan)).assert_verified()
+@pytest.mark.parametrize("has_samples", [False, True])
+def test_only_needless_barriers_go(tmp_path, plan, kept, has_samples):
+    samples = save_samples(tmp_path, {"x": normal(1, 4, 6, 6)}) if has_samples else []
+    fixed = convert_files(
+        tmp_path, *two_silus(tmp_path), *samples, *runner(**plan)
+    ).assert_verified()
     assert barriers(fixed) == kept and fixed.report["cost"]["barriers"] == len(kept)
     assert subcommand(tmp_path, "check", "--in", fixed.path, "--strict")[1].returncode == 0
     again = convert_files(tmp_path, "--in", fixed.path, name="again")
