@@ -42,7 +42,8 @@ def describe() -> Message:
         "version": PROTOCOL_VERSION,
         "name": f"the simulator of QAIRT {qairt}, in onnxruntime-qnn {provider.__version__}",
         "frontend": "ort-qnn",
-        "modes": [0, SHIPPING_MODE, 1],  # 2 gives what 0 does
+        # 2 gives what 0 does. 1 ruins a fused 16-bit SiLU at sizes where all others are right.
+        "modes": [0, SHIPPING_MODE],
         "estimates": True,
     }
 

@@ -112,7 +112,7 @@ void AddCost(const Conversion& conversion, Summary& summary) {
                          EstimatingChip(conversion), "; a figure to compare by, and no latency"));
   }
   if (!proof.modes.empty() && (dropped > 0 || !proof.tuning.speedups.empty())) {
-    summary.Add("", absl::StrCat("what makes it faster was run at the compiler's modes ",
+    summary.Add("", absl::StrCat("what makes it faster holds only for the compiler's modes ",
                                  absl::StrJoin(proof.modes, ", ")));
   }
   if (proof.untried_barriers > 0) {
