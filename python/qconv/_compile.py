@@ -97,8 +97,9 @@ def compile(
         )
         draft.mkdir()
         wrapper = draft / "model.onnx"
+        twin = as_for_the_provider(path, scratch)
         direct = run_process(
-            as_for_the_provider(path, scratch),
+            twin,
             samples,
             chip,
             timeout,
@@ -111,7 +112,7 @@ def compile(
                 f"binary holds the whole model; convert it with --soc {chip.name} "
                 "--frontend ort-qnn --strict"
             )
-        usual = run_process(as_for_the_provider(path, scratch), samples, chip, timeout).arrays
+        usual = run_process(twin, samples, chip, timeout).arrays
         check_modes_agree(path, usual, direct.arrays)
         loaded = run_process(wrapper, samples, chip, timeout, mode=SHIPPING_MODE).arrays
         for name, array in direct.arrays.items():
