@@ -1,7 +1,7 @@
 find_package(GTest CONFIG REQUIRED)
 
 add_library(qconv_readers OBJECT fuzz/readers.cc)
-target_link_libraries(qconv_readers PUBLIC qconv_match qconv_precision)
+target_link_libraries(qconv_readers PUBLIC qconv_driver)
 
 file(GLOB sources CONFIGURE_DEPENDS unit/*.cc)
 add_executable(qconv_tests ${sources})

@@ -1,11 +1,14 @@
 #include "tests/fuzz/readers.h"
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 
 #include "converter/base/atomic_file.h"
 #include "converter/base/text.h"
 #include "converter/base/text_file.h"
+#include "converter/compare/accuracy.h"
+#include "converter/driver/samples/sources.h"
 #include "converter/formats/aimet/encodings_reader.h"
 #include "converter/formats/numpy/npy.h"
 #include "converter/formats/numpy/npz.h"
@@ -14,6 +17,7 @@
 #include "converter/formats/sdk/net_json.h"
 #include "converter/match/rule.h"
 #include "converter/precision/config.h"
+#include "converter/proof/runner/runner.h"
 #include "converter/target/profile_reader.h"
 
 namespace qconv {
@@ -42,6 +46,44 @@ absl::Status Npz(std::string_view bytes) {
   if (bytes.starts_with("\x93NUMPY")) return ParseNpy(bytes).status();
   ABSL_ASSIGN_OR_RETURN(const auto file, FileOf(bytes));
   return ReadNpz(file->draft_path()).status();
+}
+
+Model Rectifier() {
+  Model model;
+  const TensorType type = {DType::kFloat32, Shape{1, 2, 3}};
+  const ValueId x = model.graph.AddValue("x", type);
+  const ValueId y = model.graph.AddValue("y", type);
+  model.graph.AddInput(x);
+  model.graph.AddNode({"Relu", {x}, {y}});
+  model.graph.AddOutput(y);
+  return model;
+}
+
+// Not through OpenSamples, which would take other bytes for an input list, and open what they name.
+absl::Status Samples(std::string_view bytes) {
+  static const Model model = Rectifier();
+  ABSL_ASSIGN_OR_RETURN(const auto file, FileOf(bytes));
+  const NamedArrays arrays = {{kUnnamedArray, OpenNpy(file->draft_path())}};
+  ABSL_ASSIGN_OR_RETURN(const DataSet data, OpenArrays("samples", arrays, model.graph));
+  for (int64_t i = 0; i < data.size; ++i) ABSL_RETURN_IF_ERROR(data.next().status());
+  return absl::OkStatus();
+}
+
+absl::Status Labels(std::string_view bytes) {
+  ABSL_ASSIGN_OR_RETURN(const auto file, FileOf(bytes));
+  return ReadLabels(file->draft_path()).status();
+}
+
+// The bytes are all that a runner prints, when it is asked to describe itself, compile and
+// estimate.
+absl::Status RunnerAnswers(std::string_view bytes) {
+  static const Model model = Rectifier();
+  static const Chip chip = {.names = {"SM8550"}};
+  ABSL_ASSIGN_OR_RETURN(const auto file, FileOf(bytes));
+  ABSL_ASSIGN_OR_RETURN(Runner runner,
+                        Runner::Start(absl::StrCat("cat ", ShellQuoted(file->draft_path()))));
+  ABSL_RETURN_IF_ERROR(runner.Run({model, chip, /*seconds=*/1}, {}).status());
+  return runner.EstimateCycles({model, chip, /*seconds=*/1}).status();
 }
 
 absl::Status Encodings(const std::string& text) {
@@ -82,10 +124,13 @@ const std::map<std::string, Reader>& Readers() {
   static const std::map<std::string, Reader> readers = {
       {"encodings", AsText<Encodings>},
       {"input-list", AsText<InputList>},
+      {"labels", Labels},
       {"net-json", AsText<NetJson>},
       {"npz", Npz},
       {"onnx", Onnx},
       {"rules", AsText<Rules>},
+      {"runner", RunnerAnswers},
+      {"samples", Samples},
   };
   return readers;
 }

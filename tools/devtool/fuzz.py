@@ -21,6 +21,9 @@ MORE_SEEDS = {
     "npz": ["tests/accept/cases/*/expected.npz"],
     "net-json": [],
     "input-list": [],
+    "labels": [],
+    "samples": [],
+    "runner": [],
 }
 LONGEST_INPUT = 8192
 
