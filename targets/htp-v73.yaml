@@ -398,6 +398,15 @@ facts:
     guards: output
     evidence: {level: observed, source: "a Conv, then a Clip on an encoding wider than its bounds, gives 5 dB or less"}
 
+  - id: handed-on-input
+    says: An input that reaches an output with no arithmetic between is neither rounded nor clamped.
+    ops: [Clip, Gather, Relu, Slice, Split]
+    hazard: input-to-output
+    barrier: true
+    guards: input
+    otherwise: inexact
+    evidence: {level: observed, source: "a Slice of an input's first channels, as an output, gives numbers beyond their encoding"}
+
   - id: pad-before-pool
     says: A Pad must not feed an average pool directly.
     ops: [AveragePool, GlobalAveragePool]

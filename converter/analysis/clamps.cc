@@ -41,6 +41,12 @@ ValueId ClampedAt(const Graph& graph, const OpRegistry& ops, ValueId id) {
   return id;
 }
 
+bool IsHandedOn(const Graph& graph, const OpRegistry& ops, ValueId id) {
+  const Node* node = graph.ProducerOf(id);
+  return node != nullptr && (ops.Picks(*node) || PassedRange(graph, *node)) &&
+         ShareGrid(graph.value(node->input(0)), graph.value(id));
+}
+
 bool ClampMatters(const Graph& graph, const OpRegistry& ops, RangeAnalysis& ranges, Use use) {
   const Node& reader = graph.node(use.node);
   const Value& input = graph.value(ClampedAt(graph, ops, reader.input(use.operand)));

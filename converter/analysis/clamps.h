@@ -26,6 +26,10 @@ bool LeavesAlone(Interval passed, Interval range);
 // The tensor whose grid clamped these numbers. A target looks through the moves after it.
 ValueId ClampedAt(const Graph& graph, const OpRegistry& ops, ValueId id);
 
+// Whether the tensor holds codes of its producer's first input, picked or clamped, on the same
+// grid.
+bool IsHandedOn(const Graph& graph, const OpRegistry& ops, ValueId id);
+
 // Whether the reader's result depends on the clamp of this operand's grid.
 bool ClampMatters(const Graph& graph, const OpRegistry& ops, RangeAnalysis& ranges, Use use);
 

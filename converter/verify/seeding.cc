@@ -9,12 +9,14 @@
 #include <set>
 #include <vector>
 
+#include "converter/analysis/clamps.h"
 #include "converter/base/limits.h"
 
 namespace qconv {
 namespace {
 
 constexpr int64_t kDynamicSize = 32;
+constexpr double kOvershoot = 0.125;  // of a range, at each end
 
 // The smallest axis that the value indexes, seen through ops that only move or cast it.
 std::optional<int64_t> IndexLimit(const Graph& graph, const OpRegistry& ops, ValueId start) {
@@ -67,6 +69,22 @@ bool IsOnlyTested(const Graph& graph, const Value& value) {
          });
 }
 
+// Whether an output holds its codes. A target may then skip its Quantize, and so its clamp.
+bool IsHandedToOutput(const Graph& graph, const OpRegistry& ops, ValueId start) {
+  for (std::vector<ValueId> pending = {start}; !pending.empty();) {
+    const Value& value = graph.value(pending.back());
+    pending.pop_back();
+    for (const Use use : value.uses) {
+      for (const ValueId id : graph.node(use.node).outputs) {
+        if (use.operand != 0 || id == ValueId::kNone || !IsHandedOn(graph, ops, id)) continue;
+        if (graph.value(id).is_output) return true;
+        pending.push_back(id);
+      }
+    }
+  }
+  return false;
+}
+
 // The standard fixes this generator's output, but not that of its distributions.
 std::mt19937 GeneratorFor(const Value& value, Seed seed) {
   std::vector<uint32_t> words(value.name.begin(), value.name.end());
@@ -109,7 +127,9 @@ Tensor SeededTensor(const Graph& graph, const OpRegistry& ops, ValueId id, Seed 
     for (double& x : numbers)
       x = whole->lo + std::floor((whole->hi - whole->lo + 1) * Uniform(random));
   } else {
-    const Interval range = value.encoding() ? value.encoding()->range() : Interval{-1, 1};
+    Interval range = value.encoding() ? value.encoding()->range() : Interval{-1, 1};
+    if (seed.is_loud && IsHandedToOutput(graph, ops, id))
+      range = range.Widened(kOvershoot * (range.hi - range.lo));
     for (double& x : numbers) x = (seed.is_loud ? Loud : Bell)(range, random);
   }
   return Tensor::FromDoubles(value.type.dtype, shape, numbers);

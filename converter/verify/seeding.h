@@ -13,7 +13,8 @@ namespace qconv {
 struct Seed {
   uint32_t number = 0;
   // They cover the whole grid and crowd at its ends, so that later tensors reach their clamps.
-  // Indices may count from the end, and true need not be 1.
+  // Indices may count from the end, and true need not be 1. An input that is handed on to an
+  // output goes beyond its grid.
   bool is_loud = false;
 };
 

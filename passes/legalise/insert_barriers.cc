@@ -69,6 +69,14 @@ bool IsChannelShift(const Site& site) {
          shift[shift.size() + 1 - image.size()] == image[1];
 }
 
+bool HandsInputToOutput(const Site& site) {
+  return std::ranges::any_of(site.node.outputs, [&](ValueId id) {
+    if (id == ValueId::kNone || !site.graph.value(id).is_output) return false;
+    while (IsHandedOn(site.graph, site.ops, id)) id = site.graph.ProducerOf(id)->input(0);
+    return site.graph.value(id).is_input;
+  });
+}
+
 bool IsBehindBarrier(const Graph& graph, ValueId id) {
   const Node* producer = graph.ProducerOf(id);
   return producer != nullptr && IsBarrier(*producer);
@@ -163,6 +171,7 @@ Legalisation Fusions() {
        {.name = "channel-shift", .hazard = IsChannelShift},
        {.name = "clipped-shift", .hazard = IsClippedShift},
        {.name = "clipped-silu", .hazard = IsSiluWithClippedGate},
+       {.name = "input-to-output", .hazard = HandsInputToOutput},
        {.name = "square-products", .hazard = MakesSquareProducts}},
       Remedy{"insert-barriers",
              "Keeps apart the ops that the target fuses wrongly",

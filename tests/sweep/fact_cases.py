@@ -179,6 +179,7 @@ CASES = {
     "concat-clamp": (8, lambda n: n.op("Concat", [n.on(n.op("Add", [n.x(2, 8), n.x(2, 8)]), 0, 4), n.x(2, 8)], axis=1)),
     "fused-clamp": (8, lambda n: n.on(n.op("LeakyRelu", [n.on(n.conv(), -1, 1)]), -1, 9)),
     "fused-clip": (8, lambda n: n.on(n.op("Clip", [n.conv(), n.constant(1), n.constant(6)]), 0, 6)),
+    "handed-on-input": (8, lambda n: n.move("Slice", n.on(n.x(1, 4, 6, 6), -1, 1), [0], [3], [1])),
     "pad-before-pool": (
         8,
         lambda n: n.op(
