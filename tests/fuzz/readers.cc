@@ -80,8 +80,10 @@ absl::Status RunnerAnswers(std::string_view bytes) {
   static const Model model = Rectifier();
   static const Chip chip = {.names = {"SM8550"}};
   ABSL_ASSIGN_OR_RETURN(const auto file, FileOf(bytes));
-  ABSL_ASSIGN_OR_RETURN(Runner runner,
-                        Runner::Start(absl::StrCat("cat ", ShellQuoted(file->draft_path()))));
+  // Its folder goes when it ends, so it stays. It answers each request, so that nothing waits.
+  const std::string command = absl::StrCat("cat ", ShellQuoted(file->draft_path()),
+                                           "; echo; while read -r request; do echo '{}'; done");
+  ABSL_ASSIGN_OR_RETURN(Runner runner, Runner::Start(command));
   ABSL_RETURN_IF_ERROR(runner.Run({model, chip, /*seconds=*/1}, {}).status());
   return runner.EstimateCycles({model, chip, /*seconds=*/1}).status();
 }
