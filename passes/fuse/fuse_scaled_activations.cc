@@ -131,15 +131,23 @@ absl::Status FuseScaledActivations(const std::vector<Rule>& rules, Rewriter& rew
     const std::optional<PointwiseGroup> group =
         graph.contains(id) ? ForkedGroupAt(graph, ops, order, id) : std::nullopt;
     if (!group || group->nodes.size() < 3) continue;
+    const Value& result = graph.value(graph.node(id).output());
     const auto is_found_by = [&](const Rule& rule) {
       const auto finds = [&](NodeId root) {
-        const MatchResult result = MatchRule(rule, graph, ops, root);
-        return result.match || (result.near_miss && result.near_miss->code.starts_with("inner-"));
+        const MatchResult found = MatchRule(rule, graph, ops, root);
+        return found.match || (found.near_miss && found.near_miss->code.starts_with("inner-"));
+      };
+      // The group ends where its paths meet, and a rule may go on to the factor after that.
+      const auto finds_more = [&](Use use) {
+        const std::optional<Match> match = MatchRule(rule, graph, ops, use.node).match;
+        return match && std::ranges::any_of(match->nodes,
+                                            [&](const auto& node) { return node.first == id; });
       };
       return rule.mends.empty() && absl::c_linear_search(rewriter.profile().rules, rule.name) &&
              rule.replacement.size() == 1 &&
              absl::c_linear_search(std::array{"Gelu", "HardSwish"}, rule.replacement[0].op) &&
-             std::ranges::any_of(group->nodes, finds);
+             (std::ranges::any_of(group->nodes, finds) ||
+              (result.has_one_reader() && finds_more(*result.uses.begin())));
     };
     std::optional<Fit> fit = FitActivation(
         rewriter, [&](const std::vector<double>& points) { return group->At(graph, ops, points); });
