@@ -70,6 +70,7 @@ Legalisation Scatters();
 Legalisation SlicedTransposes();
 Legalisation SmallCodes();
 Legalisation Stfts();
+Legalisation Thresholds();
 Legalisation TransposedConvs();
 Legalisation TransposedIndices();
 Legalisation UnclaimedConstants();
@@ -226,6 +227,7 @@ std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
   legalise(Saturations, kLegalise);
   legalise(NegativeTails, kLegalise);
   legalise(ChannelSlopes, kLegalise);
+  legalise(Thresholds, kLegalise);
   legalise(ConstantOperands, kLegalise, kIntegerOnly);
   legalise(SameGrids, kLegalise);
   legalise(InputGrids, kLegalise);

@@ -516,6 +516,13 @@ facts:
     otherwise: refused
     evidence: {level: observed, source: "before a Where, both are left to the CPU"}
 
+  - id: compared-grids
+    says: A comparison of two encodings takes numbers as equal that differ by under a hundredth of a step.
+    ops: [Equal, Greater, GreaterOrEqual, Less, LessOrEqual]
+    hazard: threshold-off-grid
+    otherwise: avoided
+    evidence: {level: observed, source: "Less is false for half of the pairs at scales 0.05 and 0.049995, at 8 and at 16 bits"}
+
   - id: negative-indices
     says: A computed index never counts from the end.
     ops: [Gather, GatherElements]

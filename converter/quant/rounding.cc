@@ -71,6 +71,20 @@ Tensor SnapHalfShifted(const Tensor& reals, const Encoding& encoding) {
   return Shifted(snapped, encoding, 0.5F);
 }
 
+std::optional<Tensor> SnapTowards(const Tensor& reals, const Encoding& encoding, bool is_up) {
+  const Tensor nearest = Snap(reals, encoding);
+  const std::vector<double> numbers = reals.ToDoubles();
+  const std::vector<double> next =
+      Snap(Shifted(nearest, encoding, is_up ? 1 : -1), encoding).ToDoubles();
+  std::vector<double> snapped = nearest.ToDoubles();
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    const auto is_on_side = [&](double x) { return is_up ? x >= numbers[i] : x <= numbers[i]; };
+    if (!is_on_side(snapped[i])) snapped[i] = next[i];
+    if (!is_on_side(snapped[i])) return std::nullopt;
+  }
+  return Tensor::FromDoubles(reals.dtype(), reals.shape(), snapped);
+}
+
 Tensor ClampTo(const Tensor& reals, const Encoding& encoding) {
   const CodeType type = encoding.type();
   const auto clamp = [&](float real, int64_t channel) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "converter/base/thread_pool.h"
@@ -31,6 +32,10 @@ Tensor ReferenceDequantize(const Tensor& codes, const Encoding& encoding);
 
 // Snap, for a grid whose numbers all lie half a step above those of `encoding`.
 Tensor SnapHalfShifted(const Tensor& reals, const Encoding& encoding);
+
+// Each number becomes the next one at or above it, or else at or below it, on a per-tensor grid.
+// Nothing if the grid has none for some number.
+std::optional<Tensor> SnapTowards(const Tensor& reals, const Encoding& encoding, bool is_up);
 
 // The clamping of a grid without its rounding.
 Tensor ClampTo(const Tensor& reals, const Encoding& encoding);

@@ -5,11 +5,13 @@
 // given. An op is also widened for a constant that 8 bits would round too coarsely.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -70,10 +72,11 @@ bool HasConstantOnSharedGrid(const Site& site) {
 }
 
 // Whether the constant holds a comparison's thresholds, and has no grid. Rounding them would flip
-// some of its answers.
+// some of its answers, unless align-thresholds can place them.
 bool IsBareThresholds(const Site& site, const Value& constant) {
+  static constexpr std::array<std::string_view, 1> kAlignable = {"threshold-off-grid"};
   return site.Output().type.dtype == DType::kBool && constant.quant.unspecified() != nullptr &&
-         constant.constant->size() > 1;
+         constant.constant->size() > 1 && site.judge.ViolationsAt(site.id, kAlignable).empty();
 }
 
 // The width that a weight or a constant needs its op to have; 0 if any will do.

@@ -118,7 +118,15 @@ def huge_bias(n):
     )
 
 
+def near_ties(n):
+    """Each code meets the same code of an encoding with slightly finer steps."""
+    levels = np.arange(-20, 21) * 0.05
+    x = n.on(n.given(np.stack([levels] * SAMPLES).astype(np.float32)), -6.4, 6.35)
+    return n.op("Less", [x, n.on(n.constant(levels * 0.9999), -6.4 * 0.9999, 6.35 * 0.9999)])
+
+
 LINEAR, FIVE = {"mode": "linear"}, (2, 2, 3, 4, 4)
+
 
 # The width, a function that builds the network, and any other facts whose remedy would hide the fault.
 CASES = {
@@ -210,6 +218,7 @@ CASES = {
     "narrow-sum-axis": (8, lambda n: n.op("CumSum", [n.x(2, 8), n.ints(0)])),
     "first-extreme": (8, lambda n: n.op("ArgMax", [n.x(2, 8)], axis=1, select_last_index=1)),
     "narrow-comparisons": (8, lambda n: n.op("Where", [n.op("GreaterOrEqual", [n.x(2, 8), n.x(2, 8)]), "x0", "x1"])),
+    "compared-grids": (8, near_ties),
     "negative-indices": (8, lambda n: n.op("Gather", [n.x(6, 4), n.indices(-6, 6)])),
     "negative-table-indices": (8, lambda n: n.op("Gather", [n.gain([6, 4]), n.indices(-6, 6)])),
     "whole-base": (8, lambda n: n.op("Pow", [n.constant(2), n.x(2, 8)])),
