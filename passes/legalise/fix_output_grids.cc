@@ -14,6 +14,7 @@
 #include "converter/analysis/ranges.h"
 #include "converter/analysis/shared_grids.h"
 #include "converter/rewrite/remedy.h"
+#include "passes/support/coarse_steps.h"
 #include "passes/support/common_edits.h"
 
 namespace qconv {
@@ -48,6 +49,7 @@ absl::Status FixOutputGrid(Rewriter& rewriter, const Site& site, const Violation
   const Interval reachable = def->range ? def->range(node, input_range) : Interval{};
   const bool clips =
       !grid->per_tensor() || !grid->range().Widened(grid->scale()).Contains(reachable);
+  ReportCoarseSteps(rewriter, site, *fact->output_grid, *fact);
   Edit edit = rewriter.Begin(EditClass::kRegrid,
                              absl::StrCat("put ", node.op, " on the encoding that the target fixes",
                                           clips ? ", and kept its entry's clipping after it" : ""));

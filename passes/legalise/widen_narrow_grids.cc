@@ -8,16 +8,13 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/str_format.h"
 #include "converter/quant/grids.h"
 #include "converter/rewrite/remedy.h"
+#include "passes/support/coarse_steps.h"
 #include "passes/support/common_edits.h"
 
 namespace qconv {
 namespace {
-
-// With fewer of the wider grid's steps in an output's range, one step of error leaves under 40 dB.
-constexpr int kFewestSteps = 320;
 
 // The output, or else the first input.
 Violations FindNarrowGrid(const Site& site) {
@@ -43,15 +40,7 @@ absl::Status WidenNarrowGrid(Rewriter& rewriter, const Site& site, const Violati
   if (limit.type.bits == 16) range.hi = range.lo + 1.01 * limit.span;
   ABSL_ASSIGN_OR_RETURN(const Encoding grid, CoveringGrid(range, {.bits = 16}));
   const QuantState wide = QuantState::On(grid, Origin::kTarget, fact.id);
-
-  const Interval own = site.graph.GridOf(id)->range();
-  if (!is_input && own.hi - own.lo < kFewestSteps * grid.scale()) {
-    rewriter.Report(
-        {Code::kInexactOnTarget, site.Output().name,
-         absl::StrFormat("this %s runs in steps of %.2g, and its range is only %.2g wide (%s)",
-                         site.node.op, grid.scale(), own.hi - own.lo, fact.id),
-         "check that the tensor is meant to be so small; if so, keep the op in float16"});
-  }
+  if (!is_input) ReportCoarseSteps(rewriter, site, grid, fact);
 
   Edit edit = rewriter.Begin(EditClass::kRegrid,
                              "ran an op on a wider encoding, as the target is inexact on its own");
