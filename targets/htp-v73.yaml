@@ -903,6 +903,7 @@ facts:
     ops: [Conv]
     when: {bits: 16, grouping: depthwise, kernel_shape: 5, strides: 2}
     hazard: pads-left-off-zero
+    waivable: true
     otherwise: inexact
     evidence: {level: observed, source: "58 steps at 56 pixels; 1 with a sixth column, with no left pad, or with zero point 0"}
 
