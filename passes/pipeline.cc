@@ -62,6 +62,7 @@ Legalisation PoolRounding();
 Legalisation Powers();
 Legalisation Ranks();
 Legalisation Recurrences();
+Legalisation RepeatedOperands();
 Legalisation RoiAligns();
 Legalisation RowEndPads();
 Legalisation SameGrids();
@@ -262,6 +263,7 @@ std::vector<Constraint> RegisterBuiltinPasses(const std::vector<Rule>& rules,
   speedup("limit-norms", kFinish, LimitNorms,
           "Keeps a GroupNorm's clamp by limits on its channels, in place of a barrier");
   again("merge-duplicates", kFinish);
+  legalise(RepeatedOperands, kFinish);
   manager.Add({"cast-float16-islands", kFinish, CastFloat16Islands,
                "Runs each op at a float16 tensor in float16, between Casts"});
   again("remove-dead-code", kFinish);

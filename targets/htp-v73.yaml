@@ -737,6 +737,21 @@ facts:
     otherwise: fails
     evidence: {level: observed, source: "such a Max does not finalize"}
 
+  - id: self-extremum
+    says: An 8-bit Max or Min of a tensor with itself spoils that tensor, at many sizes.
+    ops: [Max, Min]
+    when: {bits: 8}
+    hazard: repeated-operand
+    evidence: {level: observed, source: "after a Conv to 12 x 12, the tensor's other reader gives 3 dB or less; at 48 x 6, so does a Relu after the Max"}
+
+  - id: computed-extremum
+    says: An 8-bit Max or Min of two computed tensors spoils them, at many sizes.
+    ops: [Max, Min]
+    when: {bits: 8}
+    hazard: two-computed-operands
+    widen: true
+    evidence: {level: observed, source: "after a Conv to 12 x 14 or 37 x 6, the tensor's other reader gives 0 dB or less"}
+
   - id: nearest-images
     says: A nearest Resize takes round_prefer_ceil only on images.
     ops: [Resize]
@@ -1160,6 +1175,7 @@ remedies:
   - {id: use-whole-grid, says: an encoding that holds all its results, hazard: saturates}
   - {id: start-at-zero, says: an encoding that starts at zero, hazard: unused-negatives}
   - {id: share-grid, says: its inputs on its output's encoding, ops: [Concat, Max, Min, Pad], hazard: several-grids}
+  - {id: separate-operands, says: a constant for its second operand, ops: [Max, Min], hazard: repeated-operand}
   - id: respell
     says: other ops in its place
     ops: [AveragePool, Conv, ConvTranspose, CumSum, MaxPool, Pad, Pow, Resize]

@@ -5,6 +5,16 @@
 
 namespace qconv {
 
+bool IsBarrier(const Graph& graph, const Node& node) {
+  if (!node.Is("Max") || node.inputs().size() != 2) return false;
+  if (node.input(0) == node.input(1)) return true;
+  const Value& input = graph.value(node.input(0));
+  const std::optional<Tensor> floor = graph.SmallConstant(node.input(1));
+  return floor && floor->shape().empty() && input.encoding() != nullptr &&
+         ShareGrid(input, graph.value(node.output())) &&
+         LeavesAlone({.lo = floor->ToDoubles()[0]}, input.encoding()->range());
+}
+
 std::optional<Interval> PassedRange(const Graph& graph, const Node& node) {
   if (node.Is(kRequantize)) return Interval{};
   if (node.Is("Relu")) return Interval{.lo = 0};

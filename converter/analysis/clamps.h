@@ -9,10 +9,9 @@
 
 namespace qconv {
 
-// Max(a, a), which changes no number, and keeps a target from fusing the ops around it.
-inline bool IsBarrier(const Node& node) {
-  return node.Is("Max") && node.inputs().size() == 2 && node.input(0) == node.input(1);
-}
+// Max(a, a), or the Max of a and the lowest number of its grid. It changes no number, and keeps a
+// target from fusing the ops around it.
+bool IsBarrier(const Graph& graph, const Node& node);
 
 // The numbers that a node returns unchanged, if it is a clamp with known bounds.
 std::optional<Interval> PassedRange(const Graph& graph, const Node& node);

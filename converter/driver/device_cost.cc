@@ -16,7 +16,7 @@ DeviceCost CountCosts(const Graph& input, const Graph& final, const OpRegistry& 
   DeviceCost cost;
   for (const NodeId id : final.Nodes()) {
     const Node& node = final.node(id);
-    cost.barriers += static_cast<int>(IsBarrier(node));
+    cost.barriers += static_cast<int>(IsBarrier(final, node));
     cost.conversions += static_cast<int>(node.Is(kRequantize));
     for (const Use use : ops.FloatOperands(final, id, Role::kWeight)) {
       const Value& weight = final.value(node.operands[use.operand]);

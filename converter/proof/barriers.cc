@@ -31,7 +31,7 @@ std::vector<Clamping> GuardedBy(const Graph& graph, const OpRegistry& ops, const
   if (barrier.guards == Clamp::kOfInput) return {OfGrid(graph, ops, ClampedAt(graph, ops, before))};
   std::vector<Clamping> clamps;
   for (const Use use : graph.value(before).uses) {
-    if (!IsBarrier(graph.node(use.node)) || use.operand != 0) continue;
+    if (!IsBarrier(graph, graph.node(use.node)) || use.operand != 0) continue;
     for (const Use next : graph.value(graph.node(use.node).output()).uses) {
       const Node& reader = graph.node(next.node);
       const std::optional<Interval> passed = PassedRange(graph, reader);
@@ -51,13 +51,13 @@ std::vector<Barrier> BarriersOf(const Variant& variant, const Profile& profile) 
     const auto fact = std::ranges::find(profile.facts, edit.fact, &Fact::id);
     if (fact == profile.facts.end() || !fact->AsksForBarrier()) continue;
     for (const NodeId id : edit.added_or_rewired) {
-      if (graph.contains(id) && IsBarrier(graph.node(id)))
+      if (graph.contains(id) && IsBarrier(graph, graph.node(id)))
         reasons[graph.value(graph.node(id).input(0)).name].push_back(&*fact);
     }
   }
   std::vector<Barrier> barriers;
   for (const NodeId id : graph.Nodes()) {
-    if (!IsBarrier(graph.node(id))) continue;
+    if (!IsBarrier(graph, graph.node(id))) continue;
     const auto facts = reasons.extract(graph.value(graph.node(id).input(0)).name);
     if (facts.empty()) continue;
     Barrier& barrier = barriers.emplace_back(id, facts.key(), facts.mapped().front()->id);
@@ -73,7 +73,7 @@ Graph WithoutBarriers(const Graph& part, const TensorNames& tensors) {
   Graph graph = part;
   for (const NodeId id : part.Nodes()) {
     const Node& node = part.node(id);
-    if (!IsBarrier(node) || !tensors.contains(part.value(node.input(0)).name) ||
+    if (!IsBarrier(part, node) || !tensors.contains(part.value(node.input(0)).name) ||
         part.value(node.output()).is_output)
       continue;
     for (const Use use : part.value(node.output()).uses) graph.SetOperand(use, node.input(0));
@@ -93,7 +93,7 @@ absl::Status MeasureUnclamped(const Trial& trial, const std::vector<Barrier>& ba
       const Value& output = graph.value(node->output());
       fused.insert(node->output());
       const bool goes_on =
-          (IsBarrier(*node) || trial.ops.OnlyMoves(*node)) && output.has_one_reader();
+          (IsBarrier(graph, *node) || trial.ops.OnlyMoves(*node)) && output.has_one_reader();
       node = goes_on ? &graph.node(output.uses.begin()->node) : nullptr;
     }
   }

@@ -79,7 +79,7 @@ bool HandsInputToOutput(const Site& site) {
 
 bool IsBehindBarrier(const Graph& graph, ValueId id) {
   const Node* producer = graph.ProducerOf(id);
-  return producer != nullptr && IsBarrier(*producer);
+  return producer != nullptr && IsBarrier(graph, *producer);
 }
 
 // A Reshape of a product with a constant weight into square matrices, as wide as that weight.

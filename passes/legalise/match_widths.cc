@@ -71,6 +71,11 @@ bool HasConstantOnSharedGrid(const Site& site) {
          std::ranges::all_of(site.Activations(), shares_grid);
 }
 
+bool ReadsTwoComputedTensors(const Site& site) {
+  return site.node.inputs().size() == 2 && site.node.input(0) != site.node.input(1) &&
+         !site.Input(0).constant && !site.Input(1).constant;
+}
+
 // Whether the constant holds a comparison's thresholds, and has no grid. Rounding them would flip
 // some of its answers, unless align-thresholds can place them.
 bool IsBareThresholds(const Site& site, const Value& constant) {
@@ -147,7 +152,8 @@ absl::Status MatchWidths(Rewriter& rewriter, const Site& site, const Violation& 
 Legalisation MixedWidths() {
   return {
       {{"mixed-types", FindMixedTypes},
-       {.name = "constant-on-shared-grid", .hazard = HasConstantOnSharedGrid}},
+       {.name = "constant-on-shared-grid", .hazard = HasConstantOnSharedGrid},
+       {.name = "two-computed-operands", .hazard = ReadsTwoComputedTensors}},
       Remedy{"match-widths",
              "Runs an op whose tensors differ in width at the widest, between explicit conversions",
              {"grids", "mixed-types", "forms", kAnyHazard},

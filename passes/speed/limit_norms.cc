@@ -61,8 +61,9 @@ absl::Status LimitNorms(Rewriter& rewriter) {
   return ForEachNode(graph, "Reshape", [&](NodeId, const Node& reshape) {
     const Value& input = graph.value(reshape.input(0));
     const Node* barrier = graph.ProducerOf(reshape.input(0));
-    const Node* norm =
-        barrier != nullptr && IsBarrier(*barrier) ? graph.ProducerOf(barrier->input(0)) : nullptr;
+    const Node* norm = barrier != nullptr && IsBarrier(graph, *barrier)
+                           ? graph.ProducerOf(barrier->input(0))
+                           : nullptr;
     const std::optional<NormTail> tail = TailAfter(graph, reshape);
     const bool fits = norm != nullptr && norm->Is("InstanceNormalization") && tail &&
                       input.has_one_reader() && ShareGrid(input, graph.value(reshape.output())) &&

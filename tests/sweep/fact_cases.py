@@ -83,6 +83,13 @@ def mostly_negative_gelu(n):
     n.op("Gelu", [n.given(n.random.uniform(-200, 3, [SAMPLES, 1, 8, 16, 16]).astype(np.float32))])
 
 
+def extremum(n, of_itself):
+    first = n.on(n.conv(n.x(1, 8, 14, 14), 6, (3, 3)), -8, 8)
+    second = first if of_itself else n.on_grid_of(first, n.op("Sin", [first]))
+    larger = n.on_grid_of(first, n.op("Max", [first, second]))
+    return n.op("Concat", [n.op("Neg", [first]), n.op("Abs", [larger])], axis=1)
+
+
 def sliced_transpose(n):
     moved = n.move("Transpose", n.x(1, 8, 32, 36), perm=[0, 1, 3, 2])
     n.move("Transpose", n.op("Relu", [n.move("Slice", moved, [0], [16], [-1])]), perm=[0, 1, 3, 2])
@@ -295,6 +302,8 @@ CASES = {
         8,
         lambda n: n.on_grid_of("x0", n.op("Max", [n.x(1, 4, positive=True), n.constant([[0, 1, 0, 1]])])),
     ),
+    "self-extremum": (8, lambda n: extremum(n, of_itself=True)),
+    "computed-extremum": (8, lambda n: extremum(n, of_itself=False)),
     "nearest-images": (8, lambda n: n.resize((2, 5, 3), [1, 1, 2], nearest_mode="round_prefer_ceil")),
     "transposed-indices": (8, lambda n: n.op("ArgMax", [n.conv()], axis=1)),
     "deep-indices": (8, lambda n: n.op("ArgMin", [n.x(*FIVE)], axis=1)),
