@@ -389,6 +389,36 @@ facts:
     forgets_input_clamp: true
     evidence: {level: observed, source: "a Conv on a narrow encoding, then a LeakyRelu on a wider one, is not clipped"}
 
+  - id: clamp-before-slice
+    says: A Relu after a Slice loses the clamp of the encoding before that Slice.
+    ops: [Relu]
+    after: [Slice, Split]
+    hazard: earlier-clamp
+    barrier: true
+    guards: input
+    otherwise: inexact
+    evidence: {level: observed, source: "a Conv on a narrow encoding, a Slice, and a Relu on a wider one give -4 dB"}
+
+  - id: clamp-before-resize
+    says: A LeakyRelu or PRelu loses the clamp of the encoding before a Resize or a Concat.
+    ops: [LeakyRelu, PRelu]
+    after: [Concat, Resize]
+    hazard: earlier-clamp
+    barrier: true
+    guards: input
+    otherwise: inexact
+    evidence: {level: observed, source: "a Conv on a narrow encoding, such an op on the same, and a LeakyRelu on a wider one give -4 dB"}
+
+  - id: clamp-before-shuffle
+    says: A Concat loses the clamp of the encoding before an op that only rearranges its input.
+    ops: [Concat]
+    after: [Concat, DepthToSpace, SpaceToDepth, Tile]
+    hazard: earlier-clamp
+    barrier: true
+    guards: input
+    otherwise: inexact
+    evidence: {level: observed, source: "a Conv on a narrow encoding, such an op on the same, and a Concat on a wider one give -1 dB or less"}
+
   - id: fused-clip
     says: A Clip that is fused with the op before it clamps only to its encoding.
     ops: [Clip]

@@ -57,9 +57,10 @@ bool IsHandedOn(const Graph& graph, const OpRegistry& ops, ValueId id) {
          ShareGrid(graph.value(node->input(0)), graph.value(id));
 }
 
-bool ClampMatters(const Graph& graph, const OpRegistry& ops, RangeAnalysis& ranges, Use use) {
+bool ClampMatters(const Graph& graph, const OpRegistry& ops, RangeAnalysis& ranges, Use use,
+                  ValueId clamped) {
   const Node& reader = graph.node(use.node);
-  const Value& input = graph.value(ClampedAt(graph, ops, reader.input(use.operand)));
+  const Value& input = graph.value(clamped);
   const Encoding* output = graph.value(reader.output()).encoding();
   const OpDef* def = ops.Find(reader);
   if (output == nullptr || def == nullptr) return false;

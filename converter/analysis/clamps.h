@@ -29,8 +29,9 @@ ValueId ClampedAt(const Graph& graph, const OpRegistry& ops, ValueId id);
 // grid.
 bool IsHandedOn(const Graph& graph, const OpRegistry& ops, ValueId id);
 
-// Whether the reader's result depends on the clamp of this operand's grid.
-bool ClampMatters(const Graph& graph, const OpRegistry& ops, RangeAnalysis& ranges, Use use);
+// Whether the reader's result depends on the clamp of `clamped`, whose codes are its operand's.
+bool ClampMatters(const Graph& graph, const OpRegistry& ops, RangeAnalysis& ranges, Use use,
+                  ValueId clamped);
 
 }  // namespace qconv
 

@@ -119,7 +119,7 @@ std::optional<Violation> LostClamp(const Site& site, int operand) {
   };
   const auto fact = std::ranges::find_if(site.profile.facts, forgets);
   if (fact == site.profile.facts.end() ||
-      !ClampMatters(site.graph, site.ops, site.judge.ranges(), {site.id, operand}))
+      !ClampMatters(site.graph, site.ops, site.judge.ranges(), {site.id, operand}, id))
     return std::nullopt;
   // A range from calibration seldom clips. One that starts at zero stands for a Relu.
   const bool is_relu = writer != NodeId::kNone && site.graph.GridOf(id)->range().lo == 0 &&
@@ -131,6 +131,22 @@ std::optional<Violation> LostClamp(const Site& site, int operand) {
       is_relu ? " without its clamp at zero: " : " unclipped, should it leave its range: ",
       lost.reason);
   return std::move(lost).AtOperand(operand).Called(Code::kLostClamp);
+}
+
+// Whether the node depends on a clamp that lies before the op that computes one of its operands.
+bool NeedsEarlierClamp(const Site& site) {
+  const Graph& graph = site.graph;
+  return std::ranges::any_of(site.ops.FloatOperands(graph, site.id, Role::kData), [&](Use use) {
+    const Value& operand = graph.value(ClampedAt(graph, site.ops, site.node.input(use.operand)));
+    if (operand.producer == NodeId::kNone || IsBarrier(graph, graph.node(operand.producer)))
+      return false;
+    return std::ranges::any_of(graph.node(operand.producer).inputs(), [&](ValueId id) {
+      return id != ValueId::kNone && IsOnOneScale(graph.value(id)) &&
+             ShareGrid(graph.value(id), operand) &&
+             ClampMatters(graph, site.ops, site.judge.ranges(), use,
+                          ClampedAt(graph, site.ops, id));
+    });
+  });
 }
 
 Violations FindLostClamps(const Site& site) {
@@ -166,6 +182,7 @@ Legalisation Fusions() {
        {.name = "always", .hazard = [](const Site& site) { return site.OutputBits() > 0; }},
        {.name = "sixteen-bits", .hazard = [](const Site& site) { return site.OutputBits() == 16; }},
        {.name = "clip-inside-grid", .hazard = ClipsInsideGrid},
+       {.name = "earlier-clamp", .hazard = NeedsEarlierClamp},
        {.name = "image-silu", .hazard = IsImageSilu},
        {.name = "unlimited-norm", .hazard = IsUnlimitedNorm},
        {.name = "channel-shift", .hazard = IsChannelShift},

@@ -83,9 +83,18 @@ def mostly_negative_gelu(n):
     n.op("Gelu", [n.given(n.random.uniform(-200, 3, [SAMPLES, 1, 8, 16, 16]).astype(np.float32))])
 
 
+def clipped_conv(n):
+    return n.on(n.conv(n.x(1, 8, 8, 8)), -1, 1)
+
+
+def doubled(n, x):
+    return n.on_grid_of(x, n.op("Resize", [x, "", n.constant([1, 1, 2, 2])], mode="nearest"))
+
+
 def extremum(n, of_itself):
-    first = n.on(n.conv(n.x(1, 8, 14, 14), 6, (3, 3)), -8, 8)
-    second = first if of_itself else n.on_grid_of(first, n.op("Sin", [first]))
+    x = n.x(1, 8, 30, 8)
+    first = n.on(n.conv(x, 6, (3, 3)), -8, 8)
+    second = first if of_itself else n.on(n.conv(x, 6, (3, 3)), -8, 8)
     larger = n.on_grid_of(first, n.op("Max", [first, second]))
     return n.op("Concat", [n.op("Neg", [first]), n.op("Abs", [larger])], axis=1)
 
@@ -193,6 +202,14 @@ CASES = {
     "lone-channel-slopes": (16, lambda n: n.op("PRelu", [n.x(1, 4, 4, 4), n.gain([4, 1, 1])])),
     "concat-clamp": (8, lambda n: n.op("Concat", [n.on(n.op("Add", [n.x(2, 8), n.x(2, 8)]), 0, 4), n.x(2, 8)], axis=1)),
     "fused-clamp": (8, lambda n: n.on(n.op("LeakyRelu", [n.on(n.conv(), -1, 1)]), -1, 9)),
+    "clamp-before-slice": (8, lambda n: n.on(n.op("Relu", [n.move("Slice", clipped_conv(n), [1], [5], [2])]), 0, 6)),
+    "clamp-before-resize": (8, lambda n: n.on(n.op("LeakyRelu", [doubled(n, clipped_conv(n))]), -6, 6)),
+    "clamp-before-shuffle": (
+        8,
+        lambda n: n.on(
+            n.op("Concat", [n.move("SpaceToDepth", clipped_conv(n), blocksize=2), n.x(1, 2, 4, 4)], axis=1), -6, 6
+        ),
+    ),
     "fused-clip": (8, lambda n: n.on(n.op("Clip", [n.conv(), n.constant(1), n.constant(6)]), 0, 6)),
     "handed-on-input": (8, lambda n: n.move("Slice", n.on(n.x(1, 4, 6, 6), -1, 1), [0], [3], [1])),
     "pad-before-pool": (
