@@ -11,4 +11,4 @@ expect: |
     fixed = Sigmoid(x)
     y = Requantize(fixed)
   }
-expect_diagnostics: [inexact-on-target y, added-conversion y]
+expect_diagnostics: [inexact-on-target y]

@@ -1,5 +1,5 @@
 version: 1
-run: [insert-barriers, check-target]
+run: [insert-barriers, separate-operands, check-target]
 graph: |
   g (float[1,4] x) => (float[1,2] y, float[1,2] z) <int64[1] from = {0}, int64[1] to = {2}, int64[1] axes = {1}> {
     y = Slice(x, from, to, axes)
@@ -12,8 +12,9 @@ encodings:
   n: {type: uint8, scale: 0.01, zero_point: 128}
   z: {type: uint8, scale: 0.01, zero_point: 128}
 expect: |
-  g (float[1,4] x) => (float[1,2] y, float[1,2] z) <int64[1] from = {0}, int64[1] to = {2}, int64[1] axes = {1}> {
-    kept = Max(x, x)
+  g (float[1,4] x) => (float[1,2] y, float[1,2] z)
+    <int64[1] from = {0}, int64[1] to = {2}, int64[1] axes = {1}, float lowest = {-1.28}> {
+    kept = Max(x, lowest)
     y = Slice(kept, from, to, axes)
     n = Abs(x)
     z = Slice(n, from, to, axes)
